@@ -1,0 +1,1 @@
+"""Count word pairs, induce word senses from raw text and tag every occurrence, on Spark."""

@@ -1,0 +1,1 @@
+"""Pair counting and measures of association."""

@@ -1,0 +1,19 @@
+"""Failures that reach the user as a plain message and an exit status, without a stack trace."""
+
+
+class WsdSparkError(Exception):
+    """The job failed for a reason that the message explains."""
+
+    exit_status = 1
+
+
+class InputError(WsdSparkError):
+    """A mistake in the call or in the input. The message names the file and place, or the setting."""
+
+    exit_status = 2
+
+
+class StoreBusyError(WsdSparkError):
+    """Another run changed the store first; trying again later may work."""
+
+    exit_status = 75

@@ -1,0 +1,32 @@
+"""The one way to reach a path or URL, on the driver and in tasks."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import fsspec
+from fsspec.implementations.local import LocalFileSystem
+
+from wsd_spark.errors import InputError
+
+
+@dataclass(frozen=True)
+class Opener:
+    """Finds the file system of a URL. The user's storage options go to every remote one."""
+
+    storage_options: Mapping[str, Any] = field(default_factory=dict)
+
+    def locate(self, url: str) -> tuple[fsspec.AbstractFileSystem, str]:
+        """The file system of ``url``, and the path within it."""
+        protocol = fsspec.utils.get_protocol(url)
+        if protocol in LocalFileSystem.protocol:
+            return LocalFileSystem(), LocalFileSystem._strip_protocol(url)
+        try:
+            return fsspec.core.url_to_fs(url, **self.storage_options)
+        except (ImportError, ValueError) as error:
+            raise InputError(f"cannot open {url}: {error}") from error
+
+    def absolute(self, url: str) -> str:
+        """``url`` in a form that means the same in a task, whatever its working folder."""
+        fs, path = self.locate(url)
+        return path if isinstance(fs, LocalFileSystem) else url.rstrip("/")

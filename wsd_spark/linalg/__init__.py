@@ -1,0 +1,1 @@
+"""Sparse blocks and their randomized SVD."""

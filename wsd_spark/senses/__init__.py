@@ -1,0 +1,1 @@
+"""Context vectors, clustering and labels."""

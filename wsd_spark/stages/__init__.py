@@ -1,0 +1,1 @@
+"""The Spark stages: which kernel runs over which partitions."""

@@ -1,0 +1,1 @@
+"""The store: tables, manifests, publishing and resuming."""

@@ -1,0 +1,1 @@
+"""Readers for each format, tokens and stop words."""
