@@ -1,0 +1,183 @@
+"""Stop lists: a language's function words, a user's list of words, or an NSP file of patterns."""
+
+import hashlib
+import json
+import runpy
+import unicodedata
+from collections.abc import Iterable
+from dataclasses import astuple, dataclass
+from functools import cache
+from importlib.metadata import distribution
+from typing import Literal
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import regex
+
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+
+MAX_FILE_BYTES = 16 << 20
+
+LANGUAGES = {
+    "da": "danish",
+    "de": "german",
+    "en": "english",
+    "es": "spanish",
+    "fr": "french",
+    "it": "italian",
+    "ko": "korean",
+    "nl": "dutch",
+    "no": "norwegian",
+    "pt": "portuguese",
+    "ru": "russian",
+    "sv": "swedish",
+    "tr": "turkish",
+    "zh": "chinese",
+}
+
+# Function words that the library's English list lacks; they would rank among the commonest content words.
+_MORE_ENGLISH = (
+    "also although among cannot could however might must shall since though unless upon whether whose "
+    "within without would"
+)
+
+_PATTERN_LINE = regex.compile(r"/(.+)/")
+_MODE_LINE = regex.compile(r"@stop\.mode\s*=\s*(or|and)", regex.IGNORECASE)
+_COMMENT = regex.compile(r"(?:^|\s)(?:#|//).*")
+_SEPARATOR = regex.compile(r"[\s,;|，、]+")
+_QUOTES = "\"'“”‘’«»[](){}"
+
+
+@dataclass(frozen=True)
+class StopWords:
+    """Words that keep their place in a text but are left out of pairs.
+
+    A pair is dropped if either of its words is stopped (``mode`` "or"), or only if both are ("and").
+    """
+
+    words: tuple[str, ...] = ()
+    patterns: tuple[str, ...] = ()
+    mode: Literal["or", "and"] = "or"
+    any_case: bool = False
+
+    @property
+    def digest(self) -> str:
+        """A hash of the content, whatever the order and layout of the file that it came from."""
+        return hashlib.sha256(json.dumps(astuple(self)).encode()).hexdigest()[:16]
+
+    def mask(self, words: pa.Array, *, keep_case: bool) -> np.ndarray:
+        """Which of ``words`` are stopped. They are in NFC and, unless ``keep_case``, case-folded."""
+        listed = list(self.words)
+        if self.any_case or not keep_case:
+            listed += [unicodedata.normalize("NFC", word.casefold()) for word in self.words]
+        spelled = pc.utf8_lower(words) if self.any_case and keep_case else words
+        stopped = np.array(pc.is_in(spelled, pa.array(listed, words.type)), dtype=bool)
+        if self.patterns:
+            search = _any_of(self.patterns, keep_case=keep_case).search
+            stopped |= np.fromiter(map(bool, map(search, words.to_pylist())), bool, len(words))
+        return stopped
+
+
+def load_stop_words(spec: str, *, opener: Opener = Opener()) -> StopWords:  # noqa: B008
+    """The stop list that ``spec`` names: a language's code or English name, a file, or "none"."""
+    name = spec.strip().lower()
+    if name == "none":
+        return StopWords()
+    if (language := LANGUAGES.get(name, name)) in LANGUAGES.values():
+        return _library_list(language)
+    lines = _read_lines(spec, opener)
+    if any(_PATTERN_LINE.fullmatch(line) and not line.startswith("//") for line in lines):
+        return _parse_patterns(lines, spec)
+    return _parse_words(lines, spec)
+
+
+@cache
+def _library_list(language: str) -> StopWords:
+    # Only the module of lists is run: importing the whole package would load SciPy, Numba and JAX.
+    lists = runpy.run_path(str(distribution("bm25s").locate_file("bm25s/stopwords.py")))
+    if language == "english":
+        words = [*lists["STOPWORDS_EN_PLUS"], *_MORE_ENGLISH.split()]
+    else:
+        words = lists[f"STOPWORDS_{language.upper()}"]
+    return StopWords(_with_pieces(words), any_case=True)
+
+
+def _read_lines(url: str, opener: Opener) -> list[str]:
+    fs, path = opener.locate(url)
+    try:
+        with fs.open(path, "rb") as file:
+            content = file.read(MAX_FILE_BYTES + 1)
+        if len(content) > MAX_FILE_BYTES:
+            raise InputError(f"{url} is too large for a stop list: the limit is {MAX_FILE_BYTES >> 20} MiB")
+        return [line.strip() for line in content.decode("utf-8-sig").splitlines()]
+    except FileNotFoundError:
+        raise InputError(
+            f"the stop list {url!r} is not a file, 'none', or one of these languages: "
+            + ", ".join(f"{name} ({code})" for code, name in LANGUAGES.items())
+        ) from None
+    except OSError as error:
+        raise InputError(f"cannot read the stop list {url}: {error.strerror or error}") from error
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise InputError(f"{url}, line {line}: a stop list must be saved as UTF-8") from error
+
+
+def _parse_words(lines: list[str], url: str) -> StopWords:
+    if any(line.startswith("|") for line in lines):  # Snowball's lists mark their comments with a bar
+        lines = [line.partition("|")[0] for line in lines]
+    mode: Literal["or", "and"] = "or"
+    rows: dict[int, list[str]] = {}
+    for number, line in enumerate(lines, 1):
+        if line.lower().startswith("@stop"):
+            mode = _parse_mode(line, f"{url}, line {number}")
+        elif entries := [entry for entry in _SEPARATOR.split(_COMMENT.sub("", line)) if entry]:
+            rows[number] = entries
+    crowded = [number for number, entries in rows.items() if len(entries) > 1]
+    if len(rows) > 5 and crowded == [min(rows)] and len(lines[crowded[0] - 1].replace(", ", ",").split()) > 1:
+        raise InputError(
+            f"{url}, line {crowded[0]} looks like a title: begin it with #, or give each word its own line"
+        )
+    return StopWords(_with_pieces(entry for entries in rows.values() for entry in entries), mode=mode)
+
+
+def _parse_patterns(lines: list[str], url: str) -> StopWords:
+    mode: Literal["or", "and"] = "and"
+    patterns = set()
+    for number, line in enumerate(lines, 1):
+        place = f"{url}, line {number}"
+        if line.lower().startswith("@stop"):
+            mode = _parse_mode(line, place)
+        elif match := _PATTERN_LINE.fullmatch(line):
+            patterns.add(_checked_pattern(unicodedata.normalize("NFC", match[1]), place))
+        elif line and not line.startswith("#"):
+            raise InputError(f"{place}: expected a /pattern/, as on the other lines, not {line[:60]!r}")
+    return StopWords(patterns=tuple(sorted(patterns)), mode=mode)
+
+
+def _parse_mode(line: str, place: str) -> Literal["or", "and"]:
+    if not (match := _MODE_LINE.fullmatch(line)):
+        raise InputError(f"{place}: expected @stop.mode=OR or @stop.mode=AND, not {line[:60]!r}")
+    return "or" if match[1].lower() == "or" else "and"
+
+
+def _checked_pattern(pattern: str, place: str) -> str:
+    try:
+        regex.compile(pattern)
+    except (regex.error, RecursionError) as error:
+        raise InputError(f"{place}: /{pattern[:60]}/ is not a regular expression: {error}") from error
+    return pattern
+
+
+def _with_pieces(entries: Iterable[str]) -> tuple[str, ...]:
+    """The entries and the tokens that they fall into: "don't" stands for "don" and "t" as well."""
+    words = {unicodedata.normalize("NFC", entry).strip(_QUOTES) or entry for entry in entries}
+    words |= {word.replace("'", "’") for word in words} | {word.replace("’", "'") for word in words}
+    return tuple(sorted(words.union(regex.findall(r"\w+", " ".join(words)))))
+
+
+def _any_of(patterns: tuple[str, ...], *, keep_case: bool) -> regex.Pattern[str]:
+    # /\bThe\b/ should find the folded word, but /^[A-Z]/ must not come to match every word.
+    branches = [p if keep_case or "[" in p or r"\p" in p else f"(?i:{p})" for p in patterns]
+    return regex.compile(f"(?|{'|'.join(branches)})")
