@@ -1,0 +1,27 @@
+"""Index arithmetic that NumPy lacks."""
+
+from collections.abc import Iterator
+
+import numpy as np
+
+
+def ranges(starts: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    """The ranges ``start .. start + size``, end to end."""
+    ends = np.cumsum(sizes)
+    return np.repeat(starts - (ends - sizes), sizes) + np.arange(ends[-1] if len(ends) else 0)
+
+
+def run_bounds(values: np.ndarray) -> np.ndarray:
+    """Where each run of equal values starts, and the last one ends."""
+    if not len(values):
+        return np.zeros(1, np.int64)
+    return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
+
+
+def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
+    """Each distinct integer label, in rising order, with its positions, in rising order."""
+    narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # up to 16 bits NumPy sorts by radix
+    order = np.argsort(narrow, kind="stable")
+    bounds = run_bounds(narrow[order])
+    for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+        yield int(labels[order[start]]), order[start:end]
