@@ -1,0 +1,21 @@
+"""Settings of the word matrix and its SVD."""
+
+from typing import Literal
+
+from pydantic import Field
+
+from wsd_spark.settings.base import Settings
+
+Weighting = Literal["counts", "g2", "ppmi"]
+
+
+class EmbedSettings(Settings):
+    """Which matrix is reduced, and how far."""
+
+    weighting: Weighting = Field("ppmi", description="What the word matrix holds.")
+    rows: int = Field(50_000, ge=1, description="How many of the most frequent words get a vector.")
+    columns: int = Field(50_000, ge=1, description="How many of the most frequent words are contexts.")
+    dimensions: int | None = Field(
+        None, ge=1, le=2000, description="Length of a vector.  [default: a tenth of the columns, at most 300]"
+    )
+    power_iterations: int = Field(4, ge=0, le=100, description="More make the SVD slower and more exact.")
