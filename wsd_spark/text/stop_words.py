@@ -17,25 +17,9 @@ import regex
 
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
+from wsd_spark.text.languages import LANGUAGES
 
 MAX_FILE_BYTES = 16 << 20
-
-LANGUAGES = {
-    "da": "danish",
-    "de": "german",
-    "en": "english",
-    "es": "spanish",
-    "fr": "french",
-    "it": "italian",
-    "ko": "korean",
-    "nl": "dutch",
-    "no": "norwegian",
-    "pt": "portuguese",
-    "ru": "russian",
-    "sv": "swedish",
-    "tr": "turkish",
-    "zh": "chinese",
-}
 
 # Function words that the library's English list lacks; they would rank among the commonest content words.
 _MORE_ENGLISH = (
