@@ -1,0 +1,27 @@
+"""Plain texts, a line or a file each. They are headless unless the user names a word to find in them."""
+
+from collections.abc import Iterator
+from pathlib import PurePosixPath
+
+from wsd_spark.settings.instances import InstanceSettings
+from wsd_spark.text.instances.instance import HEADLESS, Entry
+from wsd_spark.text.instances.source import Source
+
+
+def read_texts(source: Source, settings: InstanceSettings, *, by_line: bool, alone: bool) -> Iterator[Entry]:
+    """An id is the file's path, the line's number or both; the answer is the name of the subfolder."""
+    if by_line:
+        prefix = "" if alone else f"{source.relative}:"
+        lines = enumerate(source.text.split("\n"), start=1)
+        texts = [(f"{prefix}{number}", line) for number, line in lines if line.strip()]
+    else:
+        texts = [(source.relative, source.text)]
+    for instance_id, raw in texts:
+        text = " ".join(raw.split())
+        yield Entry(
+            settings.instance_word or HEADLESS,
+            instance_id,
+            text,
+            search=(0, len(text)) if settings.instance_word else None,
+            answers=PurePosixPath(source.relative).parts[:-1][:1],
+        )
