@@ -1,0 +1,32 @@
+"""Measures of association, and how pairs are ranked by one."""
+
+from typing import Literal, TypeAlias
+
+from pydantic import Field
+
+from wsd_spark.settings.base import Settings
+
+# Spelled as in the Ngram Statistics Package.
+Measure: TypeAlias = Literal[
+    "ll", "tmi", "pmi", "ps", "x2", "phi", "tscore", "dice", "jaccard", "odds",
+    "leftFisher", "rightFisher", "twotailed",
+]  # fmt: skip
+
+
+class RankingSettings(Settings):
+    """Which measure scores the pairs, and which of them are written."""
+
+    measure: Measure | None = Field(
+        default=None, description="Score each pair by this measure of association."
+    )
+    precision: int = Field(default=4, ge=0, le=30, description="Decimal places of a score in an .nsp file.")
+    min_frequency: int = Field(default=1, ge=1, description="Leave out pairs seen less often; totals stay.")
+    min_score: float | None = Field(
+        default=None, allow_inf_nan=False, description="Leave out pairs that score less."
+    )
+    max_rank: int | None = Field(
+        default=None, ge=1, description="Leave out pairs ranked lower in an .nsp file."
+    )
+    pmi_exponent: float = Field(
+        default=1, gt=0, le=100, description="For pmi, the power to which n11 is raised."
+    )
