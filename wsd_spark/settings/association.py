@@ -1,8 +1,8 @@
 """Measures of association, and how pairs are ranked by one."""
 
-from typing import Literal, TypeAlias
+from typing import Literal, Self, TypeAlias
 
-from pydantic import Field
+from pydantic import Field, model_validator
 
 from wsd_spark.settings.base import Settings
 
@@ -20,13 +20,21 @@ class RankingSettings(Settings):
         default=None, description="Score each pair by this measure of association."
     )
     precision: int = Field(default=4, ge=0, le=30, description="Decimal places of a score in an .nsp file.")
-    min_frequency: int = Field(default=1, ge=1, description="Leave out pairs seen less often; totals stay.")
-    min_score: float | None = Field(
+    min_n11: int = Field(default=1, ge=1, description="Leave out pairs seen less often; totals stay.")
+    score_cutoff: float | None = Field(
         default=None, allow_inf_nan=False, description="Leave out pairs that score less."
     )
-    max_rank: int | None = Field(
+    rank_cutoff: int | None = Field(
         default=None, ge=1, description="Leave out pairs ranked lower in an .nsp file."
     )
     pmi_exponent: float = Field(
         default=1, gt=0, le=100, description="For pmi, the power to which n11 is raised."
     )
+
+    @model_validator(mode="after")
+    def _measure_is_named(self) -> Self:
+        if self.measure is None and (self.score_cutoff, self.rank_cutoff) != (None, None):
+            raise ValueError("--score-cutoff and --rank-cutoff need a --measure")
+        if self.pmi_exponent != 1 and self.measure != "pmi":
+            raise ValueError("--pmi-exponent needs --measure pmi")
+        return self
