@@ -1,0 +1,23 @@
+"""The default method: from a word's contexts to labelled senses and a tagger. See docs/method.md.
+
+Memory is 1.2 kB for each word with a vector, and for the word at hand the square of its sample's size.
+"""
+
+from wsd_spark.senses.induction.clusters import Clusters, cluster_contexts
+from wsd_spark.senses.induction.contexts import REACH, cut_windows
+from wsd_spark.senses.induction.senses import Senses, describe_senses, induce_senses
+from wsd_spark.senses.induction.space import WordSpace
+from wsd_spark.senses.induction.tagger import NO_SENSE, Tagger
+
+__all__ = [
+    "NO_SENSE",
+    "REACH",
+    "Clusters",
+    "Senses",
+    "Tagger",
+    "WordSpace",
+    "cluster_contexts",
+    "cut_windows",
+    "describe_senses",
+    "induce_senses",
+]

@@ -1,0 +1,73 @@
+"""What lets a reader name a sense: the words that mark it, its substitutes and its typical contexts."""
+
+import numpy as np
+
+from wsd_spark.senses.induction.contexts import REACH, Contexts
+from wsd_spark.senses.induction.space import unit
+
+_MARKERS, _SUBSTITUTES, _EXAMPLES = 10, 6, 5
+_SUBSTITUTE_WORDS = 15_000  # rarer words make poor labels
+_SUBSTITUTE_CANDIDATES = 600
+_EXAMPLE_CANDIDATES = 40
+_EXAMPLE_OVERLAP = 0.4  # the share of its words that an example may have in common with an earlier one
+
+
+def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
+    """For each sense, words that are in many of its contexts, and in few others or elsewhere in the corpus."""
+    space = contexts.space
+    ranked = np.sort(np.where(contexts.weights > 0, contexts.words, -1), axis=1)
+    rows, columns = np.nonzero(np.diff(ranked, axis=1, prepend=-1))
+    words, places = np.unique(ranked[rows, columns], return_inverse=True)
+    found = np.array([np.bincount(places, member[rows], len(words)) for member in members.T])
+    sizes = members.sum(axis=0)[:, None]
+    by_chance = space.frequencies[words] * (contexts.words >= 0).sum(axis=1).mean()
+    in_others = (found.sum(axis=0) - found) / np.maximum(sizes.sum() - sizes, 1)
+    # Discounting a context keeps out the words of a single story.
+    scores = np.sqrt((found - 1).clip(0)) * np.log(
+        (found + 0.5) / (sizes * (by_chance + in_others) + 0.5)
+    ).clip(0)
+    scores *= 0.3 + (unit(members.T @ contexts.topics) @ space.topic[words].T).clip(0)
+    scores[:, np.isin(words, contexts.words[:, REACH])] = 0
+    return [words[_best(row, _MARKERS)] for row in scores]
+
+
+def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
+    """For each sense, words that are used like the target and that fit the sense's frames and topic."""
+    space = contexts.space
+    targets = contexts.words[:, REACH]
+    first, second = space.first[:-1][:_SUBSTITUTE_WORDS], space.second[:-1][:_SUBSTITUTE_WORDS]
+    # A word fits after its left neighbours if it is the second word that they expect, and the reverse.
+    before, after = np.split(unit(members.T @ contexts.frames), [first.shape[1]], axis=1)
+    likeness = first @ (space.first[targets].mean(axis=0) + after.mean(axis=0))
+    likeness += second @ (space.second[targets].mean(axis=0) + before.mean(axis=0))
+    likeness[space.weights[: len(likeness)] == 0] = 0
+    likeness[targets[(targets >= 0) & (targets < len(likeness))]] = 0
+    words = _best(likeness, _SUBSTITUTE_CANDIDATES)
+    topics = unit(members.T @ contexts.topics)
+    scores = 0.25 * likeness[words] + 0.5 * (before @ second[words].T + after @ first[words].T)
+    scores += (topics + 0.5 * space.topic[targets].mean(axis=0)) @ space.topic[words].T
+    return [words[_best(row, _SUBSTITUTES)] for row in scores]
+
+
+def typical_rows(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
+    """For each sense, contexts near its centre and far from the others', of which no two are near copies."""
+    centres = unit(members.T @ contexts.vectors)
+    fits = contexts.vectors @ (centres - 0.5 * centres.mean(axis=0)).T
+    examples = []
+    for fit, member in zip(fits.T, members.T, strict=True):
+        chosen: dict[int, set[int]] = {}
+        for row in _best((fit - fit.min() + 1) * member, _EXAMPLE_CANDIDATES):
+            words = set(contexts.words[row, contexts.weights[row] > 0].tolist())
+            if all(len(words & other) < _EXAMPLE_OVERLAP * len(words) for other in chosen.values()):
+                chosen[row] = words
+            if len(chosen) == _EXAMPLES:
+                break
+        examples.append(np.array(list(chosen), np.int32))
+    return examples
+
+
+def _best(scores: np.ndarray, count: int) -> np.ndarray:
+    """The places of the highest positive scores, from the highest down."""
+    least = np.partition(scores, -count)[-count] if len(scores) > count else 0
+    places = np.flatnonzero((scores > 0) & (scores >= least))
+    return places[np.argsort(-scores[places], kind="stable")[:count]].astype(np.int32)

@@ -1,0 +1,122 @@
+"""Merges usages into a tree, and cuts it into senses.
+
+The usages of one sense differ in topic too: a bank is founded in one, lends in another. What they share is
+the part of their topic that bears on the target. So usages are compared by their *focus*, a topic in which
+each word also counts by its closeness to the target.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+import numpy as np
+from scipy import sparse
+
+from wsd_spark.senses.induction.contexts import REACH, Contexts, pool
+from wsd_spark.senses.induction.space import unit
+from wsd_spark.senses.induction.usages import membership
+
+_FOCUS_FLOOR = 0.02  # the weight of a word that has nothing to do with the target
+_COHERENCE_WEIGHT, _USUAL_COHERENCE = 0.7, 0.55
+_LINK_WEIGHT, _USUAL_LINK, _LINK_FLOOR = 0.04, 0.4, 0.08
+
+
+class Clusters(NamedTuple):
+    """A cluster for each context, from 0 for the largest, or -1; and each cluster's place in the tree.
+
+    A place is the way from the root: "2.1" is the first branch of the second, and "" the root itself.
+    """
+
+    labels: np.ndarray
+    branches: list[str]
+
+
+@dataclass
+class _Sums:
+    """For two groups, sums over all pairs of different contexts, one from each. They add when groups merge."""
+
+    sizes: np.ndarray
+    tables: np.ndarray  # (3, groups, groups): products of foci, products of topics, edges
+
+    def merge(self, kept: int, gone: int) -> None:
+        self.sizes[kept] += self.sizes[gone]
+        self.tables[:, kept] += self.tables[:, gone]
+        self.tables[:, :, kept] += self.tables[:, :, gone]
+        rest = np.arange(len(self.sizes)) != gone
+        self.sizes, self.tables = self.sizes[rest], self.tables[:, rest][:, :, rest]
+
+    def affinities(self) -> np.ndarray:
+        """How likely each two groups are to be one sense, on the scale of a cosine."""
+        pairs = np.maximum(np.outer(self.sizes, self.sizes) - np.diag(self.sizes), 1)
+        focus, topic, edges = self.tables[0] / pairs, self.tables[1] / pairs, self.tables[2]
+        # No context was paired with itself, so these are the centroids' lengths without the sample's noise.
+        lengths, coherence = (np.sqrt(table.diagonal().clip(1e-3)) for table in (focus, topic))
+        links = edges * edges.sum() / np.outer(edges.sum(axis=0), edges.sum(axis=0))
+        affinities = (
+            np.minimum(focus / np.outer(lengths, lengths), 1.1)
+            # A tight group is more often a fixed phrase or a narrow topic, and must differ more to be a sense.
+            + _COHERENCE_WEIGHT * (np.maximum.outer(coherence, coherence) - _USUAL_COHERENCE)
+            + _LINK_WEIGHT * np.log((links + _LINK_FLOOR) / _USUAL_LINK)
+        )
+        np.fill_diagonal(affinities, -np.inf)
+        return affinities
+
+
+def merge_usages(
+    contexts: Contexts, usages: np.ndarray, graph: sparse.csr_array, *, cut: float, min_size: float
+) -> Clusters:
+    """Merge the closest groups until no affinity reaches ``cut``; groups under ``min_size`` go first.
+
+    The order of the merges does not depend on ``cut``, so a higher one only divides the senses of a lower.
+    """
+    members = membership(usages)
+    tables = [
+        _products(_foci(contexts), members),
+        _products(contexts.topics, members),
+        members.T @ (graph @ members),
+    ]
+    sums = _Sums(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
+    labels = usages
+    while len(sums.sizes) > 1:
+        affinities = sums.affinities()
+        if (is_small := sums.sizes < min_size).any():
+            affinities[~is_small] = -np.inf
+        elif affinities.max() < cut:
+            break
+        kept, gone = _closest(affinities)
+        sums.merge(kept, gone)
+        labels = np.where(labels == gone, kept, labels - (labels > gone))
+    order = np.argsort(-sums.sizes, kind="stable")
+    branches = _branches(sums)
+    return Clusters(np.argsort(order)[labels], [branches[group] for group in order])
+
+
+def _foci(contexts: Contexts) -> np.ndarray:
+    # The mean topic stands in where the target has no vector, and adapts it to the text at hand.
+    vectors = contexts.space.topic
+    target = unit(vectors[contexts.words[:, REACH]].mean(axis=0) + unit(contexts.topics.mean(axis=0)))
+    words, places = np.unique(contexts.words, return_inverse=True)
+    closeness = (vectors[words] @ target).clip(0) + _FOCUS_FLOOR
+    return unit(pool(contexts.words, contexts.weights * closeness[places], vectors))
+
+
+def _products(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
+    totals = members.T @ vectors
+    return totals @ totals.T - np.diag(np.einsum("ij,ij->i", vectors, vectors) @ members)
+
+
+def _closest(affinities: np.ndarray) -> list[int]:
+    return sorted(divmod(int(affinities.argmax()), len(affinities)))
+
+
+def _branches(sums: _Sums) -> list[str]:
+    """Merge on to the root, and return the way down to each group; the larger side of a fork is 1."""
+    ways: list[list[str]] = [[] for _ in sums.sizes]
+    leaves = [[group] for group in range(len(ways))]
+    while len(leaves) > 1:
+        kept, gone = _closest(sums.affinities())
+        for side, group in zip("12", sorted((kept, gone), key=lambda g: -sums.sizes[g]), strict=True):
+            for leaf in leaves[group]:
+                ways[leaf].insert(0, side)
+        leaves[kept] += leaves.pop(gone)
+        sums.merge(kept, gone)
+    return [".".join(way) for way in ways]

@@ -1,0 +1,79 @@
+"""What a corpus knows of its words, in the form in which the method reads it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.settings.induction import TOPIC_DIMENSIONS
+
+# A word of this frequency counts half (Arora, Liang and Ma 2017).
+_HALF_WEIGHT_FREQUENCY = 1e-3
+_ROUNDING = 1e-5
+
+
+@dataclass(frozen=True)
+class WordSpace:
+    """The N most frequent words, whose ids are their ranks.
+
+    Every array is float32 and has one more row, of zeros, so that the id -1 stands for no word.
+    """
+
+    words: pa.Array
+    frequencies: np.ndarray  # share of all tokens
+    weights: np.ndarray  # how much a word tells of a context's topic; 0 for stop words and numbers
+    topic: np.ndarray  # unit vectors: the words that it occurs near
+    first: np.ndarray  # unit vectors: the words that come right after it
+    second: np.ndarray  # unit vectors: the words that come right before it
+
+    def __len__(self) -> int:
+        return len(self.words)
+
+    @classmethod
+    def build(
+        cls,
+        words: pa.Array,
+        counts: np.ndarray,
+        total_tokens: int,
+        stop: np.ndarray,
+        vectors: Mapping[str, np.ndarray],
+        singular_values: Mapping[str, np.ndarray] | None = None,
+    ) -> Self:
+        """``vectors`` has the "topic", "first" and "second" of `wsd_spark.settings.induction`, each (N, d).
+
+        ``words``, ``counts`` and ``stop`` may run on past N.
+        """
+        size = len(vectors["topic"])
+        words = words[:size]
+        frequencies = counts[:size] / max(total_tokens, 1)
+        weights = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequencies) * ~stop[:size]
+        topic = _without_common_direction(vectors["topic"][:, :TOPIC_DIMENSIONS], frequencies * weights)
+        # Years and amounts occur around every word, and would make senses of their own.
+        is_number = np.array(pc.match_substring_regex(words, r"^\pN"), dtype=bool)
+        weights *= ~is_number & topic.any(axis=1)
+        first, second = (
+            _without_common_direction(vectors[side], np.ones(len(vectors[side])))
+            for side in ("first", "second")
+        )
+        return cls(words, *(_padded(array, size) for array in (frequencies, weights, topic, first, second)))
+
+
+def unit(vectors: np.ndarray) -> np.ndarray:
+    """Scaled to length 1 along the last axis. What is zero but for rounding becomes zero."""
+    lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
+    return vectors * ((lengths > _ROUNDING) / np.maximum(lengths, _ROUNDING)).astype(vectors.dtype)
+
+
+def _without_common_direction(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:
+    vectors = unit(vectors)
+    common = unit(weights @ vectors).astype(np.float32)
+    return unit(vectors - np.outer(vectors @ common, common))
+
+
+def _padded(array: np.ndarray, size: int) -> np.ndarray:
+    padded = np.zeros((size + 1, *array.shape[1:]), np.float32)
+    padded[: min(size, len(array))] = array[:size]
+    return padded

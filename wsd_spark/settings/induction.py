@@ -1,0 +1,36 @@
+"""Settings of the default sense method, and the embeddings that it needs."""
+
+from pydantic import Field
+
+from wsd_spark.settings.base import Settings
+from wsd_spark.settings.counting import CountSettings
+from wsd_spark.settings.embedding import EmbedSettings
+
+# Beside vectors["topic"], from the default count set, the method reads one more embedding: that of adjacent
+# pairs, in order, stop words included. Its U·√Σ is vectors["first"] and its V·√Σ is vectors["second"].
+ADJACENT_SET = "adjacent"
+ADJACENT_COUNTS = CountSettings(window=2, ordered=True, min_count=2, stop_words="none")
+ADJACENT_EMBEDDING = EmbedSettings(dimensions=64)
+
+# The method reads no more of the topic vectors than this: longer ones found no better senses.
+TOPIC_DIMENSIONS = 160
+
+
+class InductionSettings(Settings):
+    """How a word's contexts are divided into senses."""
+
+    sample_size: int = Field(default=600, ge=1, le=5000, description="Most contexts clustered for a word.")
+    granularity: float = Field(
+        default=0.68, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
+    )
+    min_sense_share: float = Field(
+        default=0.03, ge=0, le=0.5, description="Smallest share of a word's contexts that can be a sense."
+    )
+
+
+class TaggingSettings(Settings):
+    """Which occurrences get a sense."""
+
+    min_confidence: float = Field(
+        default=0.0, ge=0, le=1, description="Leave occurrences below this confidence without a sense."
+    )
