@@ -11,7 +11,13 @@ Link = Literal["single", "complete", "average", "weighted"]
 CriterionName = Literal["i1", "i2", "e1", "g1", "h1", "h2"]
 
 
-class ClusteringSettings(Settings):
+class SimilarityChoice(Settings):
+    """How vectors are compared."""
+
+    similarity: Similarity = Field(default="cosine", description="How alike two vectors are.")
+
+
+class ClusteringSettings(SimilarityChoice):
     """A clustering method, and how many clusters it makes."""
 
     clustering: Literal["rb", "rbr", "kmeans", "agglomerative", "divisive", "bagglo", "graph"] = Field(
@@ -20,7 +26,6 @@ class ClusteringSettings(Settings):
     clusters: int = Field(
         default=2, ge=1, description="Number of clusters, unless a stopping rule chooses it."
     )
-    similarity: Similarity = Field(default="cosine", description="How alike two vectors are.")
     space: Literal["vector", "similarity"] = Field(
         default="vector",
         description="Whether rb, rbr and kmeans work on the vectors or on pairwise similarities.",

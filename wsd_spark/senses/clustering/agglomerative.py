@@ -10,12 +10,12 @@ from sklearn.preprocessing import normalize
 
 from wsd_spark.senses.clustering.criteria import merge_greedily
 from wsd_spark.senses.clustering.partitional import RepeatedBisections
-from wsd_spark.senses.clustering.result import Dendrogram, Method
+from wsd_spark.senses.clustering.result import Clusterer, Dendrogram
 from wsd_spark.senses.clustering.similarity import Matrix, similarities
 from wsd_spark.settings.clustering import ClusteringSettings, Link
 
 
-class Agglomerative(Method):
+class Agglomerative(Clusterer):
     """Merges until there are k clusters, or no two are more similar than the cutoff."""
 
     dendrogram: Dendrogram

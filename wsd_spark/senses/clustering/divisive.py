@@ -9,7 +9,7 @@ import numpy as np
 from scipy.spatial.distance import squareform
 
 from wsd_spark.senses.clustering.agglomerative import merge_by_link
-from wsd_spark.senses.clustering.result import Method
+from wsd_spark.senses.clustering.result import Clusterer
 from wsd_spark.senses.clustering.similarity import Matrix, similarities
 from wsd_spark.settings.clustering import ClusteringSettings
 
@@ -22,7 +22,7 @@ _TIGHTNESS: dict[str, Callable[[np.ndarray], float]] = {
 }
 
 
-class Divisive(Method):
+class Divisive(Clusterer):
     """Splits until there are k clusters, or each is tighter than the cutoff."""
 
     def __init__(self, vectors: Matrix, settings: ClusteringSettings, seed: int) -> None:

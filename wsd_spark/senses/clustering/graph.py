@@ -7,11 +7,11 @@ import numpy as np
 from scipy import sparse
 from sklearn.cluster import spectral_clustering
 
-from wsd_spark.senses.clustering.result import Method
+from wsd_spark.senses.clustering.result import Clusterer
 from wsd_spark.senses.clustering.similarity import similarities
 
 
-class GraphCut(Method):
+class GraphCut(Clusterer):
     """Joins each vector to its most similar ones, and cuts the graph where the edges are weakest."""
 
     @cached_property

@@ -9,14 +9,14 @@ from wsd_spark.senses.clustering.agglomerative import Agglomerative, BiasedAgglo
 from wsd_spark.senses.clustering.divisive import Divisive
 from wsd_spark.senses.clustering.graph import GraphCut
 from wsd_spark.senses.clustering.partitional import KMeans, RefinedBisections, RepeatedBisections
-from wsd_spark.senses.clustering.result import UNCLUSTERED, Clustering, Method, number_by_size
+from wsd_spark.senses.clustering.result import UNCLUSTERED, Clusterer, Clustering, number_by_size
 from wsd_spark.senses.clustering.similarity import Matrix
 from wsd_spark.senses.clustering.stopping import choose_k
 from wsd_spark.settings.clustering import ClusteringSettings
 
 MAX_PAIRWISE = 15_000  # about 3 GB
 
-METHODS: dict[str, type[Method]] = {
+METHODS: dict[str, type[Clusterer]] = {
     "rb": RepeatedBisections,
     "rbr": RefinedBisections,
     "kmeans": KMeans,

@@ -5,13 +5,13 @@ from functools import cached_property
 import numpy as np
 
 from wsd_spark.senses.clustering.criteria import merit, refine
-from wsd_spark.senses.clustering.result import Method
+from wsd_spark.senses.clustering.result import Clusterer
 from wsd_spark.senses.clustering.similarity import Matrix
 from wsd_spark.senses.clustering.space import Space
 from wsd_spark.settings.clustering import ClusteringSettings
 
 
-class KMeans(Method):
+class KMeans(Clusterer):
     """All k clusters at once, from k random points. I1 is k-means on unit vectors, I2 its spherical form."""
 
     @cached_property
@@ -22,7 +22,7 @@ class KMeans(Method):
         return _best_of_trials(self._space, k, self.settings, np.random.default_rng(self.seed))
 
 
-class RepeatedBisections(Method):
+class RepeatedBisections(Clusterer):
     """Splits one cluster in two until there are k, each time by the split that is best for the whole."""
 
     def __init__(self, vectors: Matrix, settings: ClusteringSettings, seed: int) -> None:

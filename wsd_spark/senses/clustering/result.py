@@ -41,7 +41,7 @@ class Clustering:
         return np.bincount(self.labels[self.labels != UNCLUSTERED])
 
 
-class Method(ABC):
+class Clusterer(ABC):
     """A way to partition two or more non-zero vectors. Work that serves every k is done once."""
 
     dendrogram: Dendrogram | None = None

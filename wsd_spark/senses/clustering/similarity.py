@@ -1,6 +1,7 @@
 """Measures of how alike two vectors are.
 
-Match, Dice, Jaccard and overlap compare sets: the features at which each vector is not zero.
+Match, Dice and overlap compare sets: the features at which each vector is not zero. Jaccard is Tanimoto's
+extended form, which is the same on binary vectors.
 """
 
 from collections.abc import Callable
@@ -49,6 +50,11 @@ def _euclidean(left: Matrix, right: Matrix) -> np.ndarray:
     return 1 / (1 + euclidean_distances(left, right))
 
 
+def _jaccard(left: Matrix, right: Matrix) -> np.ndarray:
+    shared = _dot(left, right)
+    return _divide(shared, np.add.outer((left * left).sum(axis=1), (right * right).sum(axis=1)) - shared)
+
+
 def _on_sets(formula: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Measure:
     """The measure whose ``formula`` takes the number of shared features and the sizes of the two sets."""
 
@@ -65,6 +71,6 @@ _MEASURES: dict[Similarity, Measure] = {
     "euclidean": _euclidean,
     "match": _on_sets(lambda shared, a, b: shared),
     "dice": _on_sets(lambda shared, a, b: _divide(2 * shared, a + b)),
-    "jaccard": _on_sets(lambda shared, a, b: _divide(shared, a + b - shared)),
+    "jaccard": _jaccard,
     "overlap": _on_sets(lambda shared, a, b: _divide(shared, np.minimum(a, b))),
 }

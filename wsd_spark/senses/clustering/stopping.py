@@ -11,12 +11,12 @@ import numpy as np
 from scipy import sparse
 
 from wsd_spark.senses.clustering.criteria import direction, merit
-from wsd_spark.senses.clustering.result import Method
+from wsd_spark.senses.clustering.result import Clusterer
 from wsd_spark.senses.clustering.similarity import Matrix
 from wsd_spark.senses.clustering.space import Space
 
 
-def choose_k(method: Method) -> int:
+def choose_k(method: Clusterer) -> int:
     """The number of clusters that the stopping rule of ``method``'s settings picks."""
     settings, sign = method.settings, direction(method.settings.criterion)
     values = _until_flat(islice(_criterion_by_k(method), settings.stopping_limit), settings.stopping_delta)
@@ -67,7 +67,7 @@ def random_like(vectors: Matrix, rng: np.random.Generator) -> Matrix:
     return shuffled
 
 
-def _criterion_by_k(method: Method) -> Iterator[float]:
+def _criterion_by_k(method: Clusterer) -> Iterator[float]:
     space, criterion = Space.of(method.vectors, method.settings), method.settings.criterion
     for k in range(1, len(space) + 1):
         yield direction(criterion) * merit(space.summarise(method.partition(k)), criterion)
