@@ -120,6 +120,12 @@ def test_quotation_marks_may_be_plain_text_between_tabs(write):
     ]
 
 
+def test_doubtful_words_and_positions_are_counted(write):
+    tally, path = Counter(), write("a.csv", "word,position,context\nbank,0-4,bank\nBank,0-3,the bank")
+    assert marked(read_instances([path], tally=tally))[1] == ("Bank", "2", "the [bank]")
+    assert list(tally.values()) == [1, 1]
+
+
 def test_columns_can_be_named(write):
     path = write("rows", "Wort|Satz\nHaus|Die Häuser dort\n")
     settings = InstanceSettings(word_column="wort", context_column="Satz", inflection_language="de")

@@ -22,6 +22,11 @@ def test_spellings_of_a_key():
     }
 
 
+@pytest.mark.parametrize("text", ["word,id,sense\nw,1,a\n,,", '"w";"1";"a"', '"w"\t"1"\t"a"', "w, 1, a"])
+def test_keys_from_spreadsheets(text):
+    assert parse(text) == {"w": {"1": {"a": 1}}}
+
+
 @given(st.dictionaries(st.text("ab1/.", min_size=1), st.sampled_from([1.0, 0.5, 1e-7, 12.0]), min_size=1))
 def test_labels_and_weights_survive_writing(weights):
     key = {"bank.n": {"1": weights}}
@@ -39,7 +44,7 @@ def test_files(tmp_path):
         read_key(tmp_path / "b.key")
 
 
-@pytest.mark.parametrize("text", ["w 1 a\nw,2,a", "w 1 a\nw 1 b"])
+@pytest.mark.parametrize("text", ["w 1 a\nw|2|a", "w 1 a\nw 1 b"])
 def test_bad_lines_are_named(text):
     with pytest.raises(InputError, match=r"a\.key, line 2"):
         parse(text)

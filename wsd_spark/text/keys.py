@@ -23,7 +23,7 @@ _PART_OF_SPEECH = re.compile(r"(?<=.)[.-](?:[nvajr]|noun|verb|adj|adv)$")
 _WEIGHTED = re.compile(r"(.+)/(\d+\.?\d{0,30}(?:[eE][-+]?\d{1,2})?|\.\d{1,30})")
 _MARKUP_ID = re.compile(r"""<(?:instance|sense)\s+id=["']([^"'<>]+)["']""")
 _HEADER = re.compile(
-    r"(?i)(?:word|lemma|target)\W+(?:instance|context)?[\W_]?(?:id)?\W+\w*(?:label|sense|cluster)\w*\W*"
+    r"(?i)\W?(?:word|lemma|target)\W+(?:instance|context)?[\W_]?(?:id)?\W+\w*(?:label|sense|cluster)\w*\W*"
 )
 
 
@@ -49,15 +49,15 @@ def read_key(url: str | PathLike[str], *, tally: Counter[str] | None = None, ope
 def parse_key(document: str, *, name: str, tally: Counter[str]) -> Key:
     """The key in the text of the file ``name``."""
     key: Key = {}
-    for number, line in enumerate(document.splitlines(), start=1):
+    for number, line in enumerate(document.split("\n"), start=1):
         # Senseval's comments start with !!.
         line = line.partition("!!")[0].strip()
-        if not line:
+        if not line.strip(",;"):
             continue
         if line.startswith("# ") or _HEADER.fullmatch(line[:100]):
             tally["comment or header lines skipped"] += 1
             continue
-        fields = [UNNAMED, *_MARKUP_ID.findall(line)] if line.startswith("<instance") else line.split()
+        fields = [UNNAMED, *_MARKUP_ID.findall(line)] if line.startswith("<instance") else _fields(line)
         if len(fields) < 2:
             raise InputError(
                 f"{name}, line {number}: expected 'word instance-id label', divided by spaces or tabs, "
@@ -108,6 +108,14 @@ def without_non_senses(key: Key, *, tally: Counter[str]) -> Key:
             else:
                 tally["gold instances left out for having no tag but P or U"] += 1
     return kept
+
+
+def _fields(line: str) -> list[str]:
+    """A key that went through a spreadsheet has quotation marks, or commas or semicolons for spaces."""
+    fields = line.split()
+    if len(fields) == 1 or fields[0].endswith((",", ";")):
+        fields = re.split(r"[\s,;]+", line)
+    return list(filter(None, (field.strip('"') for field in fields)))
 
 
 def _label_and_weight(field: str) -> tuple[str, float]:

@@ -38,7 +38,10 @@ class TargetFinder:
 
     def is_at(self, word: str, text: str, span: Span) -> bool:
         """Whether a span that is said to hold ``word`` seems to, in whatever language."""
-        return text[slice(*span)].lower().startswith(lemma_of(word)[:3]) or bool(self.find(word, text, span))
+        if text[slice(*span)].lower().startswith(lemma_of(word)[:3]):
+            return True
+        found = self.find(word, text, span)
+        return found is not None and found[0] == span[0]
 
     def _any_form(self, lemma: str) -> str:
         longest_first = sorted(self._forms[lemma], key=lambda form: (-len(form), form))

@@ -25,7 +25,7 @@ _REST_OF_WORD = regex.compile(r"[^\W_]*")
 
 def parse_positions(cell: str, *, place: str) -> list[Span]:
     """Half-open ranges from ``12``, ``12-16``, ``(12, 16)`` or ``12-16,40-44``."""
-    if cell.strip().lower() in _MISSING:
+    if _MISSING.intersection(cell.lower().split() or [""]):
         return []
     numbers = [int(number) for number in _NUMBER.findall(cell)]
     if not _POSITIONS.fullmatch(cell) or (len(numbers) > 1 and len(numbers) % 2):
@@ -56,8 +56,11 @@ def place_heads(
             continue
         if len(spans) > 1:
             tally["instances with several heads, of which the first is taken"] += 1
-            spans = [span for span in spans if finder.is_at(entry.word, entry.text, span)] or spans
-        placed.append(replace(entry, head=spans[0]))
+        head = next((span for span in spans if finder.is_at(entry.word, entry.text, span)), None)
+        if not head:
+            tally["positions that do not seem to hold the word, kept unless it stands elsewhere"] += 1
+            head = finder.find(entry.word, entry.text, (0, len(entry.text))) or spans[0]
+        placed.append(replace(entry, head=head))
     return placed
 
 

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from unicodedata import normalize
 
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
@@ -121,6 +122,9 @@ def _entries(
                 entries.append(entry)
     if not entries:
         raise InputError(f"{_names(sources)}: no instances")
+    words = {word for word, _ in seen}
+    if doubles := len(words) - len({normalize("NFKC", word).casefold().rstrip(".") for word in words}):
+        tally["words that differ from another only in case or form, kept apart as spelled"] += doubles
     return entries
 
 
@@ -147,7 +151,7 @@ def _is_key(source: Source, settings: InstanceSettings) -> bool:
     if source.name.lower().endswith(".key") or "<sense id=" in opening:
         return True
     if _format_of(source, settings) == "table":
-        return find_header(opening.splitlines(), settings, name=source.name) is None and "\t" in opening
+        return find_header(opening.splitlines(), settings, name=source.name) is None
     return _format_of(source, settings) == "text"
 
 
