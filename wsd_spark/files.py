@@ -14,7 +14,9 @@ from wsd_spark.errors import InputError
 class Opener:
     """Finds the file system of a URL. The user's storage options go to every remote one."""
 
-    storage_options: Mapping[str, Any] = field(default_factory=dict)
+    storage_options: Mapping[str, Any] = field(
+        default_factory=dict, hash=False, repr=False
+    )  # may hold secrets
 
     def locate(self, url: str) -> tuple[fsspec.AbstractFileSystem, str]:
         """The file system of ``url``, and the path within it."""

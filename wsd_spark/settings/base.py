@@ -1,5 +1,8 @@
 """The base of every group of settings."""
 
+from collections.abc import Mapping
+from typing import Any, Self
+
 from pydantic import BaseModel, ConfigDict
 
 
@@ -11,3 +14,8 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        """This group's settings, picked out of a mapping that may hold others too."""
+        return cls.model_validate({name: values[name] for name in cls.model_fields if name in values})

@@ -1,0 +1,149 @@
+"""The files of tokenised text and of count sets. A word's id is its row in the vocabulary.
+
+Files never change, so a worker keeps the vocabulary-sized ones that it read last.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.counts.pairs import Marginals, PairTable
+from wsd_spark.counts.runs import Run
+from wsd_spark.settings.counting import CountSettings, TokenSettings
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Result
+from wsd_spark.store.store import Store
+from wsd_spark.text.stop_words import StopWords
+from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.text.word_index import WordIndex
+
+
+class Vocabulary:
+    """Words and their counts, the most frequent first."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.words: pa.Array = table["word"].cast(pa.large_string()).combine_chunks()
+        self.counts: np.ndarray = table["count"].to_numpy()
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def index(self) -> WordIndex:
+        return WordIndex(self.words)
+
+    def translate(self, ids: np.ndarray, words: pa.Array) -> np.ndarray:
+        """A stream of positions in ``words`` as word ids. An unknown word gets the id past the last."""
+        found = self.index.find(words)
+        found[found < 0] = len(self)
+        return np.append(found, np.int32(BREAK)).take(ids)  # BREAK is -1, the last element
+
+
+@dataclass(frozen=True)
+class TokenisedCorpus:
+    """The corpus as streams of word ids, one for each file of the documents table."""
+
+    folder: Folder
+    result: Result
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return tokenizer_for(TokenSettings.from_stored(self.result.recipe.settings))
+
+    @property
+    def parts(self) -> list[DataFile]:
+        return self.result.tables["tokens"]
+
+    @property
+    def n_words(self) -> int:
+        return self.result.rows("vocabulary")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return _read_vocabulary(self.folder, self.result.tables["vocabulary"][0])
+
+    def most_frequent(self, n_words: int) -> Vocabulary:
+        """The head of the vocabulary, read without the rest."""
+        return Vocabulary(self.folder.read_head(self.result.tables["vocabulary"][0], n_words))
+
+    def stream(self, part: DataFile) -> np.ndarray:
+        return self.vocabulary.translate(*self.folder.read_arrays(part, ["ids", "words"]))
+
+    def text_bounds(self, part: DataFile) -> np.ndarray:
+        return self.folder.read_arrays(part, ["text_bounds"])[0]
+
+
+@dataclass(frozen=True)
+class CountSet:
+    """Unpruned pair counts in shards, with their marginals."""
+
+    tokens: TokenisedCorpus
+    result: Result
+
+    @classmethod
+    def open(cls, store: Store, name: str) -> "CountSet":
+        result = store.result(f"counts/{name}")
+        return cls(TokenisedCorpus(store.folder, store.manifest.source(result, "tokens")), result)
+
+    @property
+    def settings(self) -> CountSettings:
+        """All but the stop list, which is in `stop_words`."""
+        return CountSettings.from_stored(self.result.recipe.settings)
+
+    @property
+    def stop_words(self) -> StopWords:
+        stored = self.result.recipe.settings["stop_list"]
+        return StopWords(**stored | {key: tuple(stored[key]) for key in ("words", "patterns")})
+
+    @property
+    def n_listed(self) -> int:
+        return self.result.rows("pairs")
+
+    @property
+    def shards(self) -> list[DataFile]:
+        return self.result.tables["runs"]
+
+    def pairs(self, shard: DataFile) -> PairTable:
+        """The pairs of one shard that reach the set's minimum count."""
+        return read_pairs(self.tokens.folder, shard, self.result.tables["marginals"][0], self.settings)
+
+
+def tokenizer_for(settings: TokenSettings) -> Tokenizer:
+    return Tokenizer(settings.token_pattern, settings.keep_case)
+
+
+def read_pairs(folder: Folder, shard: DataFile, marginals: DataFile, settings: CountSettings) -> PairTable:
+    run = Run.unpack(folder.read_bytes(shard))
+    totals = _read_marginals(folder, marginals)
+    return PairTable.of(run, totals, ordered=settings.ordered, min_count=settings.min_count)
+
+
+def write_marginals(folder: Folder, name: str, marginals: Marginals) -> DataFile:
+    arrays = {
+        "as_first": marginals.as_first,
+        "as_second": marginals.as_second,
+        "total": np.array([marginals.total]),
+    }
+    return folder.write_arrays(name, arrays, rows=len(marginals.as_first), compress=True)
+
+
+def sum_marginals(folder: Folder, files: list[DataFile]) -> Marginals:
+    marginals = Marginals.zeros(files[0].rows)
+    for file in files:
+        as_first, as_second, total = folder.read_arrays(file, ["as_first", "as_second", "total"])
+        marginals.as_first += as_first
+        marginals.as_second += as_second
+        marginals.total += int(total[0])
+    return marginals
+
+
+@lru_cache(maxsize=1)
+def _read_marginals(folder: Folder, file: DataFile) -> Marginals:
+    return sum_marginals(folder, [file])
+
+
+@lru_cache(maxsize=1)
+def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
+    return Vocabulary(folder.read_table(file))

@@ -1,0 +1,147 @@
+"""Reads and writes a store's files, on the driver and in tasks.
+
+A task's files have fixed names and fixed content, and appear whole or not at all. A retried or
+speculative task therefore replaces a file by its equal, and a table's folder never holds a row twice.
+"""
+
+import uuid
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import IO, Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.parquet as pq
+from fsspec import AbstractFileSystem
+from fsspec.implementations.local import LocalFileSystem
+
+from wsd_spark.files import Opener
+from wsd_spark.store.manifest import DataFile
+
+_ROW_GROUP = 1 << 20
+
+
+@dataclass(frozen=True)
+class Folder:
+    """A folder of a store. New files go into it; any file of the store can be read through it."""
+
+    opener: Opener
+    root: str
+    path: str = ""
+
+    def __truediv__(self, name: str) -> "Folder":
+        return replace(self, path=self._relative(name))
+
+    @property
+    def url(self) -> str:
+        return f"{self.root}/{self.path}".rstrip("/")
+
+    def file(self, name: str) -> DataFile:
+        """A file that an earlier step wrote here, named without asking the file system."""
+        return DataFile(path=self._relative(name), rows=0, size=0)
+
+    def locate(self, path: str) -> tuple[AbstractFileSystem, str]:
+        """The file system and full path for a path relative to the store."""
+        fs, root = self.opener.locate(self.root)
+        return fs, f"{root}/{path}".rstrip("/")
+
+    def names(self) -> list[str]:
+        fs, path = self.locate(self.path)
+        fs.invalidate_cache()
+        try:
+            found = [entry.rstrip("/") for entry in fs.ls(path, detail=False)]
+        except FileNotFoundError:
+            return []
+        return [entry.rpartition("/")[2] for entry in found if entry != path]
+
+    def remove(self) -> None:
+        fs, path = self.locate(self.path)
+        fs.invalidate_cache()
+        with suppress(FileNotFoundError):
+            fs.rm(path, recursive=True)
+
+    def write_bytes(self, name: str, content: bytes, *, rows: int = 0, exclusive: bool = False) -> DataFile:
+        """With ``exclusive``, raises FileExistsError unless this call is the one that creates the file."""
+        with self._create(name, exclusive=exclusive) as file:
+            file.write(content)
+        return DataFile(path=self._relative(name), rows=rows, size=len(content))
+
+    def read_bytes(self, file: DataFile) -> bytes:
+        fs, path = self.locate(file.path)
+        return fs.cat_file(path)
+
+    def copy(self, file: DataFile, name: str) -> DataFile:
+        return self.write_bytes(name, self.read_bytes(file), rows=file.rows)
+
+    def write_table(self, name: str, table: pa.Table, **options: Any) -> DataFile:
+        """Write Parquet; ``options`` are those of `pyarrow.parquet.write_table`."""
+        defaults = {"compression": "zstd", "row_group_size": _ROW_GROUP, "write_statistics": False}
+        with self._create(name) as file:
+            pq.write_table(table, file, **(defaults | options))
+            return DataFile(path=self._relative(name), rows=len(table), size=file.tell())
+
+    def read_table(self, file: DataFile, columns: Sequence[str] | None = None) -> pa.Table:
+        with self.open(file) as source:
+            return pq.ParquetFile(source).read(columns, use_threads=False)
+
+    def read_head(self, file: DataFile, n_rows: int) -> pa.Table:
+        """Up to ``n_rows`` first rows of a Parquet file that has some."""
+        with self.open(file) as source:
+            return pa.table(next(pq.ParquetFile(source).iter_batches(n_rows, use_threads=False)))
+
+    def write_arrays(
+        self, name: str, arrays: Mapping[str, np.ndarray | pa.Array], *, rows: int = 0, compress: bool = False
+    ) -> DataFile:
+        """Write flat arrays of any lengths, as an Arrow file of one row with a list for each."""
+        lists = {key: pa.LargeListArray.from_arrays([0, len(array)], array) for key, array in arrays.items()}
+        batch = pa.record_batch(lists)
+        options = pa.ipc.IpcWriteOptions(compression="lz4" if compress else None, use_threads=False)
+        with self._create(name) as file:
+            with pa.ipc.new_file(file, batch.schema, options=options) as writer:
+                writer.write(batch)
+            return DataFile(path=self._relative(name), rows=rows, size=file.tell())
+
+    def read_arrays(self, file: DataFile, names: Sequence[str]) -> list[Any]:
+        """Read-only NumPy arrays, or Arrow arrays for strings. On disk they are mapped, not copied."""
+        with self.open(file) as source:
+            schema = pa.ipc.open_file(source).schema
+            fields = [schema.get_field_index(name) for name in names]
+            options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
+            batch = pa.ipc.open_file(source, options=options).get_batch(0)
+        arrays = [batch[name].values for name in names]
+        return [array.to_numpy() if pa.types.is_primitive(array.type) else array for array in arrays]
+
+    def open(self, file: DataFile) -> IO[bytes]:
+        fs, path = self.locate(file.path)
+        return pa.memory_map(path) if isinstance(fs, LocalFileSystem) else fs.open(path, "rb")
+
+    def _relative(self, name: str) -> str:
+        return f"{self.path}/{name}".lstrip("/")
+
+    @contextmanager
+    def _create(self, name: str, *, exclusive: bool = False) -> Iterator[IO[bytes]]:
+        fs, path = self.locate(self._relative(name))
+        if not isinstance(fs, LocalFileSystem):
+            # An object store shows an upload only once it is complete.
+            sink = pa.BufferOutputStream()
+            yield sink
+            fs.pipe_file(path, sink.getvalue().to_pybytes(), mode="create" if exclusive else "overwrite")
+            return
+        target, draft = Path(path), Path(self.locate(f"work/drafts/{uuid.uuid4().hex}")[1])
+        for folder in target.parent, draft.parent:
+            folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with pa.OSFile(str(draft), "wb") as file:
+                yield file
+            if exclusive:
+                target.hardlink_to(draft)  # unlike a rename, a link fails if the name is taken
+            else:
+                draft.replace(target)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+def part_name(number: int, suffix: str = "parquet") -> str:
+    return f"part-{number:05}.{suffix}"

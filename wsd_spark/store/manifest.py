@@ -1,0 +1,78 @@
+"""The manifest: everything that one version of a store consists of."""
+
+import hashlib
+import json
+from datetime import datetime
+from typing import Any
+
+from pydantic import BaseModel
+
+FORMAT = 1
+
+
+class DataFile(BaseModel, frozen=True):
+    """A file as the task that wrote it reported it. The path is relative to the store."""
+
+    path: str
+    rows: int
+    size: int
+
+
+class Recipe(BaseModel, frozen=True):
+    """All that a stage's output depends on. Equal recipes give equal output."""
+
+    stage: str
+    settings: dict[str, Any]
+    sources: dict[str, str] = {}  # the name of each result that is read, and its recipe's fingerprint
+    inputs: list[tuple[str, int, Any]] = []  # each input file's URL, size and time of change
+
+    @property
+    def fingerprint(self) -> str:
+        content = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        return hashlib.sha256(content.encode()).hexdigest()[:24]
+
+
+class Output(BaseModel, frozen=True):
+    """What a stage wrote, what it counted on the way, and what the user should be told."""
+
+    tables: dict[str, list[DataFile]]
+    counters: dict[str, int] = {}
+    notices: list[str] = []
+
+
+class Result(Output, frozen=True):
+    """A finished stage."""
+
+    recipe: Recipe
+    fingerprint: str
+
+    def rows(self, table: str) -> int:
+        return sum(file.rows for file in self.tables[table])
+
+
+class Manifest(BaseModel, frozen=True):
+    """Results by name: corpus, tokens/…, counts/SET, vectors/SET, senses and tags."""
+
+    format: int = FORMAT
+    version: int = 0
+    published: datetime | None = None
+    results: dict[str, Result] = {}
+
+    def with_result(self, name: str, result: Result) -> "Manifest":
+        """Set ``name`` to ``result``, and leave out whatever was computed from a result that it replaces."""
+        results = {**self.results, name: result}
+        while stale := [name for name, result in results.items() if not _is_current(result, results)]:
+            results = {name: result for name, result in results.items() if name not in stale}
+        return self.model_copy(update={"results": results})
+
+    def source(self, result: Result, stage: str) -> Result:
+        """The result of ``stage`` that ``result`` was computed from."""
+        sources = (self.results[name] for name in result.recipe.sources)
+        return next(source for source in sources if source.recipe.stage == stage)
+
+
+def _is_current(result: Result, results: dict[str, Result]) -> bool:
+    return all(
+        name in results and results[name].fingerprint == fingerprint
+        for name, fingerprint in result.recipe.sources.items()
+    )
