@@ -1,6 +1,7 @@
 """Index arithmetic that NumPy lacks."""
 
 from collections.abc import Iterator
+from itertools import pairwise
 
 import numpy as np
 
@@ -22,6 +23,5 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each distinct integer label, in rising order, with its positions, in rising order."""
     narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # up to 16 bits NumPy sorts by radix
     order = np.argsort(narrow, kind="stable")
-    bounds = run_bounds(narrow[order])
-    for start, end in zip(bounds[:-1], bounds[1:], strict=True):
+    for start, end in pairwise(run_bounds(narrow[order])):
         yield int(labels[order[start]]), order[start:end]

@@ -118,7 +118,7 @@ def _random_panel(grid: Grid, strip: int, width: int, seed: int) -> np.ndarray:
 
 
 def _gram(panel: np.ndarray) -> np.ndarray:
-    """In float64, since it squares the condition number: in float32 real counts lose their weak directions."""
+    """In float64: it squares the condition number, and in float32 real counts lose weak directions."""
     gram = np.zeros((panel.shape[1], panel.shape[1]))
     for start in range(0, len(panel), _GRAM_ROWS):
         rows = panel[start : start + _GRAM_ROWS].astype(np.float64)

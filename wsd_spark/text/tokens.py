@@ -43,6 +43,12 @@ class Tokens:
         """Text i has the tokens ``ids[text_bounds[i]:text_bounds[i + 1]]``."""
         return np.searchsorted(self.starts, self.text_offsets)
 
+    def word_counts(self) -> np.ndarray:
+        """How often each of `words` occurs."""
+        counts = np.zeros(len(self.words) + 1, np.int64)
+        np.add.at(counts, self.ids, 1)  # BREAK falls on the spare last element
+        return counts[:-1]
+
     def locate(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """For positions in `ids`: the number of the text, and the token's range of characters in it."""
         text = np.searchsorted(self.text_bounds, positions, side="right") - 1

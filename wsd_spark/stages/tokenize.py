@@ -1,0 +1,83 @@
+"""Tokenise the documents once, for all the count sets that agree on what a token is.
+
+Each part keeps its own small list of words, so no task waits for the vocabulary. One task then adds the
+lists up, in about 100 bytes for each distinct word.
+"""
+
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.errors import InputError
+from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.stages.job import Job, Site
+from wsd_spark.store import schemas
+from wsd_spark.store.counts import TokenisedCorpus, tokenizer_for
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output, Recipe
+from wsd_spark.text.scripts import segmentation_warnings
+from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.word_index import WordIndex
+
+_TASK_BYTES = 64 << 20  # of compressed text
+
+
+def tokenize(job: Job, settings: TokenSettings) -> tuple[str, TokenisedCorpus]:
+    """The corpus as word ids, and the name of that result."""
+    stored = settings.model_dump(mode="json", include=set(TokenSettings.model_fields))
+    is_default = stored == TokenSettings().model_dump(mode="json")
+    name = "tokens" if is_default else f"tokens/{Recipe(stage='tokens', settings=stored).fingerprint[:8]}"
+    compute = partial(_tokenize, job.store.result("corpus").tables["documents"], tokenizer_for(settings))
+    return name, TokenisedCorpus(
+        job.store.folder, job.stage(name, compute, settings=stored, sources=["corpus"])
+    )
+
+
+def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Output:
+    batches = site.engine.share_out(
+        list(enumerate(documents)), [part.size for part in documents], _TASK_BYTES
+    )
+    written = site.engine.map("tokenise", partial(_tokenize_parts, site.out / "tokens", tokenizer), batches)
+    parts = [part for batch in written for part in batch]
+    n_tokens = sum(part.rows for part in parts)
+    if not n_tokens:
+        raise InputError(f"the corpus is empty: nothing in it matches the token pattern {tokenizer.pattern}")
+    [(vocabulary, notices)] = site.engine.map(
+        "vocabulary", partial(_add_up_words, site.out / "vocabulary"), [parts]
+    )
+    return Output(
+        tables={"tokens": parts, "vocabulary": [vocabulary]},
+        counters={"words": n_tokens, "distinct words": vocabulary.rows},
+        notices=notices,
+    )
+
+
+def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: list[tuple[int, DataFile]]) -> list[DataFile]:
+    written = []
+    for number, part in parts:
+        tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
+        counts = tokens.word_counts()
+        arrays = {
+            "ids": tokens.ids,
+            "text_bounds": tokens.text_bounds,
+            "words": tokens.words,
+            "counts": counts,
+        }
+        written.append(out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum())))
+    return written
+
+
+def _add_up_words(out: Folder, parts: list[DataFile]) -> tuple[DataFile, list[str]]:
+    index, totals = WordIndex(), np.zeros(0, np.int64)
+    for part in parts:
+        words, counts = out.read_arrays(part, ["words", "counts"])
+        ids = index.add(words)
+        if len(index) > len(totals):
+            totals = np.pad(totals, (0, len(index)))
+        totals[ids] += counts
+    totals = totals[: len(index)]
+    table = pa.table([index.words, totals], schema=schemas.VOCABULARY)
+    by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
+    file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
+    return file, segmentation_warnings(index.words, totals)

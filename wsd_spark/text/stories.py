@@ -1,0 +1,22 @@
+"""Recognises stories that were resent word for word."""
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import xxhash
+
+# Shorter texts are headings, credits and stock phrases, which recur without having been resent.
+MIN_STORY_WORDS = 20
+
+
+def fingerprint(text: bytes) -> str | None:
+    """A 128-bit hash of a UTF-8 story, however its lines were wrapped; None if it is too short to be one."""
+    if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS:
+        return None
+    return xxhash.xxh3_128_hexdigest(text.translate(None, b" \t\r\n"))
+
+
+def later_copies(stories: pa.Table) -> pa.Array:
+    """The ``doc_key`` of every copy but the earliest, by ``date`` and then ``doc_id``, of each story."""
+    ordered = stories.sort_by([(name, "ascending") for name in ("fingerprint", "date", "doc_id", "doc_key")])
+    is_copy = pc.equal(ordered["fingerprint"][1:], ordered["fingerprint"][:-1])
+    return ordered["doc_key"][1:].filter(is_copy).combine_chunks()
