@@ -1,0 +1,73 @@
+"""Reads a TOML configuration. Its keys are the long flags; a table [COMMAND] holds for that command alone."""
+
+import difflib
+import tomllib
+from collections.abc import Callable, Collection, Mapping
+from pathlib import Path
+from typing import Any
+
+from wsd_spark.errors import InputError
+
+MAX_CONFIG_BYTES = 16 << 20
+
+# Flags that are given as KEY=VALUE may be written as a table.
+_TABLES_OF_PAIRS = ("conf", "storage_option")
+
+
+def read_config(
+    path: str, command: str, keys_by_command: Callable[[], Mapping[str, Collection[str]]]
+) -> dict[str, Any]:
+    """The values for ``command``. One file can serve all commands, so keys of the others are passed over."""
+    known = keys_by_command()
+    shared, own = {}, {}
+    for key, value in _load(path).items():
+        if isinstance(value, dict) and key in known:
+            section = _checked(value, known[key], f"{path}, [{key}]")
+            own = section if key == command else own
+        else:
+            shared[key] = value
+    every_key = {key for keys in known.values() for key in keys}
+    values = _checked(shared, every_key, path, tables=known) | own
+    return {key: value for key, value in values.items() if key in known[command]}
+
+
+def _load(path: str) -> dict[str, Any]:
+    try:
+        if Path(path).expanduser().stat().st_size > MAX_CONFIG_BYTES:
+            raise InputError(
+                f"{path} is too large for a configuration: the limit is {MAX_CONFIG_BYTES >> 20} MiB"
+            )
+        return tomllib.loads(Path(path).expanduser().read_text("utf-8-sig"))
+    except OSError as error:
+        raise InputError(f"cannot read the configuration {path}: {error.strerror}") from error
+    except UnicodeDecodeError as error:
+        raise InputError(f"{path} must be saved as UTF-8") from error
+    except (tomllib.TOMLDecodeError, RecursionError) as error:
+        raise InputError(f"{path} is not valid TOML: {error}") from error
+
+
+def _checked(
+    table: Mapping[str, Any], known: Collection[str], place: str, tables: Collection[str] = ()
+) -> dict[str, Any]:
+    values = {}
+    for spelling, value in table.items():
+        key = spelling.lower().replace("-", "_")
+        if key not in known:
+            near = difflib.get_close_matches(key, [*known, *tables], n=1, cutoff=0.4)
+            advice = f"; did you mean {near[0].replace('_', '-')!r}?" if near else ""
+            raise InputError(f"{place}: unknown key {spelling!r}{advice}")
+        if key in values:
+            raise InputError(f"{place}: {spelling!r} is set twice")
+        values[key] = _pairs(value) if key in _TABLES_OF_PAIRS and isinstance(value, dict) else value
+    return values
+
+
+def _pairs(table: Mapping[str, Any], prefix: str = "") -> list[str]:
+    """TOML reads ``spark.driver.memory = "2g"`` as nested tables; this joins the names again."""
+    pairs = []
+    for key, value in table.items():
+        if isinstance(value, dict):
+            pairs += _pairs(value, f"{prefix}{key}.")
+        else:
+            pairs.append(f"{prefix}{key}={str(value).lower() if isinstance(value, bool) else value}")
+    return pairs

@@ -1,0 +1,124 @@
+"""Commands whose flags are made from groups of settings."""
+
+import datetime
+import types
+from collections.abc import Callable, Mapping
+from functools import wraps
+from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+
+import click
+from click.core import ParameterSource
+from pydantic import ValidationError
+from pydantic.fields import FieldInfo
+
+from wsd_spark.cli.config import read_config
+from wsd_spark.errors import InputError
+from wsd_spark.settings.base import Settings
+
+Group = TypeVar("Group", bound=Settings)
+
+_OPPOSITES = {"ordered": "unordered"}
+_VALUES_WITH_COMMAS = ("conf", "storage_option")
+
+
+class Given:
+    """The settings that the user gave, by flag or in the configuration. Flags win."""
+
+    def __init__(self, values: Mapping[str, Any], origins: Mapping[str, str]) -> None:
+        self._values, self._origins = values, origins
+
+    def __contains__(self, name: str) -> bool:
+        return name in self._values
+
+    def get(self, group: type[Group]) -> Group:
+        """One group's settings, checked, with defaults for those not given."""
+        try:
+            return group.from_stored(self._values)
+        except ValidationError as failure:
+            error = failure.errors()[0]
+            reason = error["msg"].removeprefix("Value error, ")
+            if not error["loc"]:
+                raise InputError(reason) from None
+            raise InputError(
+                f"{self._origins[str(error['loc'][0])]} is {error['input']!r}: {reason}"
+            ) from None
+
+    def over_file(self, path: str) -> "Given":
+        """These settings laid over those of a TOML file, such as a preset."""
+        context = click.get_current_context()
+        values = read_config(path, str(context.command.name), lambda: _keys_by_command(context))
+        fields = {parameter.name: parameter for parameter in context.command.params}
+        values = {
+            name: _as_list(name, value) if fields[name].multiple else value for name, value in values.items()
+        }
+        origins = {name: f"{name.replace('_', '-')} in {path}" for name in values}
+        return Given(values | dict(self._values), origins | dict(self._origins))
+
+
+def with_settings(*groups: type[Settings]) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    """Give a command a flag for each field, and --config. It receives them as one argument, ``given``."""
+    fields = {name: field for group in groups for name, field in group.model_fields.items()}
+
+    def decorate(command: Callable[..., None]) -> Callable[..., None]:
+        @wraps(command)
+        def with_given(**arguments: Any) -> None:
+            context = click.get_current_context()
+            flags = {name: arguments.pop(name) for name in fields}
+            values = {
+                name: _as_list(name, value) if isinstance(value, tuple) else value
+                for name, value in flags.items()
+                if context.get_parameter_source(name) is ParameterSource.COMMANDLINE
+            }
+            given = Given(values, {name: f"--{name.replace('_', '-')}" for name in values})
+            command(given=given.over_file(path) if (path := arguments.pop("config")) else given, **arguments)
+
+        decorated = click.option("--config", metavar="FILE", help="TOML file of settings; flags win.")(
+            with_given
+        )
+        for name, field in reversed(fields.items()):
+            decorated = _option(name, field)(decorated)
+        return decorated
+
+    return decorate
+
+
+class _Setting(click.Option):
+    """A flag that a configuration file may set too."""
+
+
+def _option(name: str, field: FieldInfo) -> Callable[[Callable[..., None]], Callable[..., None]]:
+    flag, kind = name.replace("_", "-"), field.annotation
+    if get_origin(kind) in (Union, types.UnionType):
+        kind = get_args(kind)[0]
+    shows_default = field.default is not False and field.default not in (None, (), "")
+    text = f"{field.description}  [default: {_spell(field.default)}]" if shows_default else field.description
+    common: dict[str, Any] = {"cls": _Setting, "help": text}
+    if kind is bool:
+        return click.option(f"--{flag}/--{_OPPOSITES.get(name, f'no-{flag}')}", name, **common)
+    if get_origin(kind) is Literal:
+        return click.option(
+            f"--{flag}", name, type=click.Choice(get_args(kind), case_sensitive=False), **common
+        )
+    metavar = {int: "N", float: "X", datetime.date: "DATE"}.get(kind, "TEXT")  # type: ignore[arg-type]
+    return click.option(f"--{flag}", name, metavar=metavar, multiple=get_origin(kind) is tuple, **common)
+
+
+def _spell(value: Any) -> str:
+    return ",".join(map(str, value)) if isinstance(value, tuple) else str(value)
+
+
+def _as_list(name: str, value: Any) -> Any:
+    """A list may be one value, several, or values with commas between them."""
+    items = value if isinstance(value, list | tuple) else [value]
+    if name in _VALUES_WITH_COMMAS or not all(isinstance(item, str) for item in items):
+        return items
+    return [part.strip() for item in items for part in item.split(",") if part.strip()]
+
+
+def _keys_by_command(context: click.Context) -> dict[str, list[str]]:
+    root = context.find_root().command
+    commands = root.commands.values() if isinstance(root, click.Group) else [root]
+    return {
+        str(command.name): [str(option.name) for option in command.params if isinstance(option, _Setting)]
+        for command in commands
+    }
