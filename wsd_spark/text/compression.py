@@ -16,8 +16,8 @@ CHUNK_BYTES = 1 << 18  # the passes over a chunk stay in the processor's cache
 _MAGIC = re.compile(
     rb"(?P<gzip>\x1f\x8b|\x1f\Z)"
     rb"|(?P<bzip2>BZh[1-9](?:1AY&SY|\x17rE8P\x90|.{0,5}\Z))"
-    rb"|(?P<xz>\xfd7zXZ)"
-    rb"|(?P<zstd>\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18)",
+    rb"|(?P<xz>\xfd7zXZ|\xfd7z?X?\Z)"
+    rb"|(?P<zstd>\x28\xb5\x2f\xfd|\x28\xb5\x2f?\Z|[\x50-\x5f]\x2a\x4d\x18)",
     re.DOTALL,
 )
 
@@ -60,7 +60,7 @@ def _decompress(file: BinaryIO, data: bytes, codec: str, url: str) -> Iterator[b
             data = more.lstrip(b"\0")
 
 
-def _codec(name: str) -> tuple[Callable[[], Any], type[Exception]]:
+def _codec(name: str) -> tuple[Callable[[], Any], Any]:
     """What makes a decompressor for one member, and the error that it raises."""
     if name == "gzip":
         from isal import igzip_lib

@@ -138,7 +138,7 @@ def _list_remote(fs: fsspec.AbstractFileSystem, path: str, url: str) -> Listing:
 
     # A listed name lacks the protocol, the host and any chained URL, which tasks will need.
     first, link, chained = url.partition("::")
-    prefix = first.rstrip("/").removesuffix(path.rstrip("/"))
+    prefix = first.removesuffix(path) if first.endswith(path) else first.rstrip("/").removesuffix(path)
     listing = Listing([], [])
     for name, info in found.items():
         if clutter := _clutter(name, root, is_store):

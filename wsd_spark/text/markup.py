@@ -20,7 +20,7 @@ _TREC_ENTITIES = {"hyph;": "-", "blank;": " "}
 
 def boundary(name: str) -> re.Pattern[str]:
     """Matches the start tag of an element, capturing its attributes, or its end tag."""
-    return re.compile(rf"<(?:(?i:{name})((?:\s[^<>]*)?)|/(?i:{name})\s*)>")
+    return re.compile(rf"<(?:(?i:{name})((?:\s[^<>]*+)?+)|/(?i:{name})\s*)>")
 
 
 def split_documents(stream: Stream, tags: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
@@ -112,7 +112,11 @@ def one_line(markup: str) -> str:
 
 def resolve_entities(text: str) -> str:
     """A bare ampersand stays; typesetters' codes such as &LR; and control characters become spaces."""
-    return _ENTITY.sub(lambda match: _character(match[0]), text) if "&" in text else text
+    return _ENTITY.sub(_resolve, text) if "&" in text else text
+
+
+def _resolve(entity: re.Match[str]) -> str:
+    return _character(entity[0])
 
 
 @lru_cache(maxsize=4096)

@@ -31,6 +31,7 @@ _PATTERN_LINE = regex.compile(r"/(.+)/")
 _MODE_LINE = regex.compile(r"@stop\.mode\s*=\s*(or|and)", regex.IGNORECASE)
 _COMMENT = regex.compile(r"(?:^|\s)(?:#|//).*")
 _SEPARATOR = regex.compile(r"[\s,;|，、]+")
+_PHRASE = regex.compile(r"\w:? +\w")
 _QUOTES = "\"'“”‘’«»[](){}"
 
 
@@ -59,8 +60,7 @@ class StopWords:
         spelled = pc.utf8_lower(words) if self.any_case and keep_case else words
         stopped = np.array(pc.is_in(spelled, pa.array(listed, words.type)), dtype=bool)
         if self.patterns:
-            search = _any_of(self.patterns, keep_case=keep_case).search
-            stopped |= np.fromiter(map(bool, map(search, words.to_pylist())), bool, len(words))
+            stopped |= _search(words, self.patterns, keep_case=keep_case)
         return stopped
 
 
@@ -118,12 +118,18 @@ def _parse_words(lines: list[str], url: str) -> StopWords:
             mode = _parse_mode(line, f"{url}, line {number}")
         elif entries := [entry for entry in _SEPARATOR.split(_COMMENT.sub("", line)) if entry]:
             rows[number] = entries
-    crowded = [number for number, entries in rows.items() if len(entries) > 1]
-    if len(rows) > 5 and crowded == [min(rows)] and len(lines[crowded[0] - 1].replace(", ", ",").split()) > 1:
-        raise InputError(
-            f"{url}, line {crowded[0]} looks like a title: begin it with #, or give each word its own line"
-        )
+    _refuse_title([(number, lines[number - 1]) for number in rows], url)
     return StopWords(_with_pieces(entry for entries in rows.values() for entry in entries), mode=mode)
+
+
+def _refuse_title(rows: list[tuple[int, str]], url: str) -> None:
+    """A capitalised phrase above a list that has no phrases: its words should not be stopped unnoticed."""
+    phrases = [number for number, line in rows if _PHRASE.search(_COMMENT.sub("", line))]
+    on_top = [number for number, _ in rows[: len(phrases)]]
+    if phrases and phrases == on_top and len(rows) >= 2 * len(phrases) and rows[0][1][0].isupper():
+        raise InputError(
+            f"{url}, line {phrases[0]} looks like a title: begin it with #, or give each word its own line"
+        )
 
 
 def _parse_patterns(lines: list[str], url: str) -> StopWords:
@@ -161,7 +167,17 @@ def _with_pieces(entries: Iterable[str]) -> tuple[str, ...]:
     return tuple(sorted(words.union(regex.findall(r"\w+", " ".join(words)))))
 
 
-def _any_of(patterns: tuple[str, ...], *, keep_case: bool) -> regex.Pattern[str]:
+def _search(words: pa.Array, patterns: tuple[str, ...], *, keep_case: bool) -> np.ndarray:
+    """Which words hold a match of any pattern."""
     # /\bThe\b/ should find the folded word, but /^[A-Z]/ must not come to match every word.
     branches = [p if keep_case or "[" in p or r"\p" in p else f"(?i:{p})" for p in patterns]
-    return regex.compile(f"(?|{'|'.join(branches)})")
+    either = "|".join(branches)
+    try:
+        # Arrow's engine is far quicker, but its \b and \w know only ASCII, and it has no look-around.
+        found = np.array(pc.match_substring_regex(words, either), dtype=bool)
+        unsure = np.flatnonzero(pc.invert(pc.string_is_ascii(words)))
+    except pa.ArrowInvalid:
+        found, unsure = np.zeros(len(words), bool), np.arange(len(words))
+    search = regex.compile(f"(?|{either})").search
+    found[unsure] = [search(word) is not None for word in words.take(unsure).to_pylist()]
+    return found

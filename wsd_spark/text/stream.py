@@ -56,13 +56,17 @@ class Stream:
     def text(self) -> Iterator[str]:
         """The content without a byte order mark, and with every line end made a newline."""
         encoding = "utf-8-sig" if self.encoding == "utf-8" else self.encoding
-        decoder = io.IncrementalNewlineDecoder(codecs.getincrementaldecoder(encoding)(_COUNTING), True)
+        decoder = codecs.getincrementaldecoder(encoding)(_COUNTING)
+        newlines = io.IncrementalNewlineDecoder(None, translate=True)
+        has_returns = False  # until then, a pass over the text is saved
         for chunk in itertools.chain(self.chunks, [b""]):
             _decoding_for.set(self.tally)
             try:
                 text = decoder.decode(chunk, final=not chunk)
             except UnicodeError as error:
                 raise InputError(f"{self.url} is not in {self.encoding}: {error}") from error
+            if has_returns := has_returns or "\r" in text:
+                text = newlines.decode(text, final=not chunk)
             if text:
                 yield text
 

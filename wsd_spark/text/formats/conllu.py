@@ -1,5 +1,6 @@
 """CoNLL-U: a sentence is a context. "# newdoc" groups sentences; without it each is a document."""
 
+import re
 from collections.abc import Iterator
 
 from conllu import TokenList, parse_token_and_metadata
@@ -8,8 +9,9 @@ from conllu.exceptions import ParseException
 from wsd_spark.text.document import Document
 from wsd_spark.text.stream import Pieces, Stream
 
-# The library leaves columns with other names than its own unparsed, which is three times as fast.
+# The library leaves columns with other names than its own unparsed, which saves time.
 _COLUMNS = ("id", "form", *(f"unused {number}" for number in range(3, 10)), "spacing")
+_SPACES = re.compile("  +")
 _BARE_NEWDOC = {"newdoc": lambda key, value: (key, value or "")}
 
 
@@ -39,6 +41,7 @@ def _parse(stream: Stream, first: int, block: str) -> TokenList:
     for number, line in enumerate(block.split("\n"), first):
         if line.count("\t") < 9 and not line.lstrip().startswith("#"):
             raise stream.error(f"line {number}", "a CoNLL-U token has 10 columns, with tabs between them")
+    block = _SPACES.sub(" ", block)  # or the library would take them for the end of a column
     try:
         return parse_token_and_metadata(block, fields=_COLUMNS, metadata_parsers=_BARE_NEWDOC)
     except (ParseException, ValueError) as error:

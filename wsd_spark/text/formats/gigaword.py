@@ -16,7 +16,7 @@ _ID = re.compile(r"([A-Za-z]+)(?:_([A-Za-z]{3}))?[_-]?(\d{8})(?!\d)")
 # The layout of the corpus itself, which is read without a look at each paragraph.
 _USUAL_ATTRIBUTES = re.compile(r' id="([^"\s]+)" type="([a-z]+)" ?')
 _USUAL_START = re.compile(
-    r"\n(?:<HEADLINE>\n([^<]*)</HEADLINE>\n)?(?:<DATELINE>[^<]*</DATELINE>\n)?<TEXT>\n<P>\n"
+    r"\n(?:<HEADLINE>\n([^<]*+)</HEADLINE>\n)?+(?:<DATELINE>[^<]*+</DATELINE>\n)?+<TEXT>\n<P>\n"
 )
 _USUAL_END = "\n</P>\n</TEXT>\n"
 
@@ -31,8 +31,9 @@ def read(stream: Stream) -> Iterator[Document]:
             named = markup.parse_attributes(attributes)
             doc_id, kind = named.get("id") or str(number), named.get("type", "story").lower()
         if kind in wanted or "all" in wanted:
-            title_and_text = _usual_story(content) or _any_story(content)
-            yield Document._make((doc_id, *_origin(doc_id.partition(".")[0]), *title_and_text))
+            date, source, language = _origin(doc_id.partition(".")[0])
+            title, text = _usual_story(content) or _any_story(content)
+            yield Document(doc_id, date, source, language, title, text)
         else:
             stream.tally[unwanted] += 1
 
@@ -53,7 +54,7 @@ def _usual_story(content: str) -> tuple[str | None, str] | None:
     text = "\r".join(content[start.end() : -len(_USUAL_END)].split("\n</P>\n<P>\n"))
     if "<" in text:
         return None
-    title = start[1] and markup.one_line(start[1])
+    title = start[1] and markup.resolve_entities(start[1].replace("\n", " ").strip())
     return title or None, markup.resolve_entities(text.replace("\n", " ").replace("\r", "\n"))
 
 

@@ -26,6 +26,8 @@ def _records(stream: Stream) -> Iterator[tuple[int, dict[str, Any]]]:
 
 
 def _parse(stream: Stream, number: int, line: str) -> dict[str, Any]:
+    if line.lstrip().startswith("["):
+        raise stream.error(f"line {number}", "this is a JSON list; `jq -c '.[]'` gives one object a line")
     try:
         record = _DECODER.decode(line)
         if _SURROGATE_ESCAPE.search(line):
@@ -40,5 +42,5 @@ def _parse(stream: Stream, number: int, line: str) -> dict[str, Any]:
     except RecursionError:
         raise stream.error(f"line {number}", "the JSON is nested too deeply") from None
     if not isinstance(record, dict):
-        raise stream.error(f"line {number}", "JSON Lines has one object a line, not a list or other value")
+        raise stream.error(f"line {number}", "JSON Lines has one object a line, not a bare value")
     return record

@@ -1,0 +1,104 @@
+import pickle
+import re
+
+import pyarrow as pa
+import pytest
+
+from wsd_spark.errors import InputError
+from wsd_spark.text.languages import LANGUAGES
+from wsd_spark.text.stop_words import load_stop_words
+
+
+def stopped(stop_words, words, keep_case=False):
+    words = words.split()
+    mask = stop_words.mask(pa.array(words, pa.large_string()), keep_case=keep_case)
+    return " ".join(word for word, stop in zip(words, mask, strict=True) if stop)
+
+
+@pytest.fixture
+def load(tmp_path):
+    def load(content):
+        (tmp_path / "stop").write_bytes(content.encode() if isinstance(content, str) else content)
+        return load_stop_words(str(tmp_path / "stop"))
+
+    return load
+
+
+def test_english_stops_function_words_only():
+    english = load_stop_words("English")
+    assert (
+        stopped(english, "the line of interest bill state system fire don t s would")
+        == "the of don t s would"
+    )
+    assert stopped(english, "The THE Bank", keep_case=True) == "The THE"
+    assert english == load_stop_words("EN") == pickle.loads(pickle.dumps(english))
+
+
+def test_other_languages():
+    assert stopped(load_stop_words("ru"), "и замок время мир на") == "и на"
+    assert (
+        stopped(load_stop_words("german"), "daß dass DASS Bank Über", keep_case=True) == "daß dass DASS Über"
+    )
+    assert len({load_stop_words(code).digest for code in LANGUAGES}) == len(LANGUAGES)
+    assert stopped(load_stop_words("None"), "the") == ""
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "\ufeffthe\r\n\r\ncafé \r\ndon't\r\n",
+        "# my list\ndon't, the,café  # accented",
+        'the;"cafe\u0301"\tdon’t',
+        "['the', 'café', \"don't\"]",
+        " | Snowball's style\nthe | article\ncafé\ndon't",
+    ],
+)
+def test_word_files_as_users_type_them(load, content):
+    stop_words = load(content)
+    assert stop_words.digest == load("the\ncafé\ndon't").digest != load("the").digest
+    assert stopped(stop_words, "the café don t don't list article") == "the café don t don't"
+    assert stop_words.mode == "or"
+
+
+def test_a_file_matches_exactly_only_when_case_is_kept(load):
+    assert stopped(load("The Straße"), "the strasse") == "the strasse"
+    assert stopped(load("The Straße"), "the The THE", keep_case=True) == "The"
+
+
+def test_nsp_patterns(load):
+    stop_words = load("/\\b[a-z]\\b/\n/^The$/\n/ing/\n/^[A-Z]+$/\n")
+    assert stop_words.mode == "and"
+    assert stopped(stop_words, "a día the then ringer bank") == "a the ringer"
+    assert stopped(stop_words, "the The NATO", keep_case=True) == "The NATO"
+    assert stopped(stop_words, "") == ""
+    assert stopped(load(r"/(a)\1/" + "\n" + r"/(o)\1(?!k)/"), "baa book zoo") == "baa zoo"
+    assert load("@stop.mode=OR\r\n/a/").mode == "or"
+
+
+def test_senseclusters_list_agrees_with_a_loop(data):
+    stop_words = load_stop_words(str(data / "nsp/stoplist-nsp.regex"))
+    words = sorted(set(re.findall(r"\w+", (data / "nsp/input.txt").read_text())))
+    patterns = [re.compile(pattern) for pattern in stop_words.patterns]
+    expected = [word for word in words if any(pattern.search(word) for pattern in patterns)]
+    assert len(expected) > 20
+    assert stopped(stop_words, " ".join(words), keep_case=True).split() == expected
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        ("/a/\n/(/", "line 2: .* not a regular expression"),
+        ("/a/\nthe", "line 2: expected a /pattern/"),
+        ("@stop.mode=XOR\n/a/", "line 1: expected @stop.mode"),
+        (b"the\ncaf\xe9", "line 2: .* UTF-8"),
+        ("Words for the bank study\na\nan\nof\nthe\nto", "line 1 looks like a title"),
+    ],
+)
+def test_bad_files(load, content, message):
+    with pytest.raises(InputError, match=message):
+        load(content)
+
+
+def test_an_unknown_language_lists_the_known_ones():
+    with pytest.raises(InputError, match=r"'englsh' is not a file.*english \(en\)"):
+        load_stop_words("englsh")
