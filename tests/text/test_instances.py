@@ -95,7 +95,7 @@ def test_ids_may_collide_only_in_training(write):
         "id\tword\tstart\tend\ttext\tlabel\n"
         "a\tbank\t4\t8\tThe banks, closed\tmoney\nb\tlie\t4\t6\tShe lay down\trest",
         TABLE.replace("4-9", "1").replace("4-7", "1.0"),
-        TABLE.replace("4-9", "4").replace("4-7", "4"),
+        TABLE.replace("4-9", "6").replace("4-7", "4"),
         TABLE.replace("4-9", "").replace("4-7", "NA"),
         TABLE.replace("4-7", "400-403"),
         TABLE.replace("4-9", '"11-17,3-8"'),
@@ -174,6 +174,11 @@ def test_bad_input_is_named(write, name, content, message):
     with pytest.raises(InputError, match=message) as error:
         read_instances([write(name, content)])
     assert name in str(error.value)
+
+
+def test_a_text_in_the_word_column_is_refused(write):
+    with pytest.raises(InputError, match="limit of 500"):
+        read_instances([write("a.csv", f"word,context\n{'bank ' * 200},bank")])
 
 
 def test_a_file_without_answers_is_no_gold(write):

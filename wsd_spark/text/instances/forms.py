@@ -10,6 +10,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.text.instances.instance import Span
 from wsd_spark.text.keys import lemma_of
 
+MAX_WORD = 500
 # What may stand between the parts of a compound: take_place, take place, take-place.
 _JOINT = r"[\s_-]+"
 
@@ -18,6 +19,10 @@ class TargetFinder:
     """Finds the forms of some target words. The dictionaries load when first needed, once for all words."""
 
     def __init__(self, words: Collection[str], *, language: str) -> None:
+        if len(longest := max(words, key=len, default="")) > MAX_WORD:
+            raise InputError(
+                f"the word {longest[:40]!r}... is longer than the limit of {MAX_WORD} characters"
+            )
         self._words = words
         self._language = language
         self._patterns: dict[str, tuple[regex.Pattern[str], ...]] = {}

@@ -20,7 +20,8 @@ _POSITIONS = re.compile(r"(?:\d{1,9}+(?:\.0+)?(?!\d)|[\s,;:()\[\]–-])+")
 _PIECE = re.compile(r"\S+")
 _WORD_START = regex.compile(r"\w")
 _WORD_END = regex.compile(r"(?r)\w")
-_REST_OF_WORD = regex.compile(r"[^\W_]*")
+_START_OF_WORD = regex.compile(r"(?r)[^\W_]{1,100}")
+_REST_OF_WORD = regex.compile(r"[^\W_]{1,100}")
 
 
 def parse_positions(cell: str, *, place: str) -> list[Span]:
@@ -101,7 +102,5 @@ def _whole_words(text: str, start: int, end: int) -> Span | None:
     if not (first and last):
         return None
     start = first.start()
-    while start and text[start - 1].isalnum():
-        start -= 1
-    rest = _REST_OF_WORD.match(text, last.end())
-    return start, rest.end() if rest else last.end()
+    before, after = _START_OF_WORD.match(text, 0, start), _REST_OF_WORD.match(text, last.end())
+    return before.start() if before else start, after.end() if after else last.end()
