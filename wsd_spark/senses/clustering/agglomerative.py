@@ -6,12 +6,11 @@ import numpy as np
 from scipy import sparse
 from scipy.cluster.hierarchy import linkage
 from scipy.spatial.distance import squareform
-from sklearn.preprocessing import normalize
 
 from wsd_spark.senses.clustering.criteria import merge_greedily
 from wsd_spark.senses.clustering.partitional import RepeatedBisections
 from wsd_spark.senses.clustering.result import Clusterer, Dendrogram
-from wsd_spark.senses.clustering.similarity import Matrix, similarities
+from wsd_spark.senses.clustering.similarity import Matrix, similarities, unit_rows
 from wsd_spark.settings.clustering import ClusteringSettings, Link
 
 
@@ -41,11 +40,11 @@ class BiasedAgglomerative(Agglomerative):
     which steer the early merges, where sparse vectors give little to go on."""
 
     def __init__(self, vectors: Matrix, settings: ClusteringSettings, seed: int) -> None:
-        unit = normalize(sparse.csr_array(vectors))
+        unit = unit_rows(sparse.csr_array(vectors))
         k = isqrt(unit.shape[0])
         groups = RepeatedBisections(unit, ClusteringSettings(trials=settings.trials), seed).partition(k)
         likeness = similarities(unit, (unit.T @ np.eye(k)[groups]).T, "cosine")
-        joined = sparse.hstack([unit, sparse.csr_array(normalize(likeness))], format="csr")
+        joined = sparse.hstack([unit, sparse.csr_array(unit_rows(likeness))], format="csr")
         super().__init__(joined if sparse.issparse(vectors) else joined.toarray(), settings, seed)
 
 

@@ -5,7 +5,6 @@ from functools import cached_property
 
 import numpy as np
 from scipy import sparse
-from sklearn.cluster import spectral_clustering
 
 from wsd_spark.senses.clustering.result import Clusterer
 from wsd_spark.senses.clustering.similarity import similarities
@@ -25,6 +24,8 @@ class GraphCut(Clusterer):
         return edges.maximum(edges.T)
 
     def partition(self, k: int) -> np.ndarray:
+        from sklearn.cluster import spectral_clustering  # slow to import, and no other method needs it
+
         n = self.vectors.shape[0]
         if k in (1, n):
             return np.arange(n) % k

@@ -9,9 +9,6 @@ from typing import TypeAlias
 
 import numpy as np
 from scipy import sparse
-from sklearn.metrics.pairwise import euclidean_distances
-from sklearn.preprocessing import normalize
-from sklearn.utils.extmath import safe_sparse_dot
 
 from wsd_spark.settings.clustering import Similarity
 
@@ -24,8 +21,19 @@ def similarities(left: Matrix, right: Matrix, measure: Similarity) -> np.ndarray
     return _MEASURES[measure](left.astype(np.float32), right.astype(np.float32))
 
 
+def unit_rows(rows: Matrix) -> Matrix:
+    """Each row at length 1; a zero row stays zero."""
+    lengths = np.sqrt(_squares(rows))
+    return sparse.diags_array(_divide(np.ones_like(lengths), lengths), format="csr") @ rows
+
+
 def _dot(left: Matrix, right: Matrix) -> np.ndarray:
-    return safe_sparse_dot(left, right.T, dense_output=True)
+    product = left @ right.T
+    return product if isinstance(product, np.ndarray) else product.toarray()
+
+
+def _squares(rows: Matrix) -> np.ndarray:
+    return (rows * rows).sum(axis=1)
 
 
 def _divide(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
@@ -33,26 +41,27 @@ def _divide(numerator: np.ndarray, denominator: np.ndarray) -> np.ndarray:
 
 
 def _cosine(left: Matrix, right: Matrix) -> np.ndarray:
-    return _dot(normalize(left), normalize(right))
+    return _dot(unit_rows(left), unit_rows(right))
 
 
 def _correlation(left: Matrix, right: Matrix) -> np.ndarray:
     # Centring the products, not the vectors, keeps sparse vectors sparse.
     def sum_and_spread(rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         scaled_sum = rows.sum(axis=1) / np.float32(rows.shape[1] ** 0.5)
-        return scaled_sum, np.sqrt(np.maximum((rows * rows).sum(axis=1) - scaled_sum**2, 0))
+        return scaled_sum, np.sqrt(np.maximum(_squares(rows) - scaled_sum**2, 0))
 
     (left_sum, left_spread), (right_sum, right_spread) = sum_and_spread(left), sum_and_spread(right)
     return _divide(_dot(left, right) - np.outer(left_sum, right_sum), np.outer(left_spread, right_spread))
 
 
 def _euclidean(left: Matrix, right: Matrix) -> np.ndarray:
-    return 1 / (1 + euclidean_distances(left, right))
+    squared = np.add.outer(_squares(left), _squares(right)) - 2 * _dot(left, right)
+    return 1 / (1 + np.sqrt(np.maximum(squared, 0)))
 
 
 def _jaccard(left: Matrix, right: Matrix) -> np.ndarray:
     shared = _dot(left, right)
-    return _divide(shared, np.add.outer((left * left).sum(axis=1), (right * right).sum(axis=1)) - shared)
+    return _divide(shared, np.add.outer(_squares(left), _squares(right)) - shared)
 
 
 def _on_sets(formula: Callable[[np.ndarray, np.ndarray, np.ndarray], np.ndarray]) -> Measure:

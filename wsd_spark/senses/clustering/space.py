@@ -10,9 +10,8 @@ from typing import Self
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from wsd_spark.senses.clustering.similarity import Matrix, similarities
+from wsd_spark.senses.clustering.similarity import Matrix, similarities, unit_rows
 from wsd_spark.settings.clustering import ClusteringSettings
 
 
@@ -31,7 +30,7 @@ class Space:
         rows = sparse.csr_array(vectors, dtype=np.float32)
         if settings.similarity == "correlation":
             return cls._centred(rows)
-        unit = normalize(rows)
+        unit = unit_rows(rows)
         return cls(unit, unit)
 
     @classmethod

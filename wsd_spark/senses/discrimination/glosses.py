@@ -1,13 +1,16 @@
 """Two uses of a dictionary: more words for a word's vector, and a name for a cluster."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
 from scipy import sparse
-from sklearn.feature_extraction.text import TfidfTransformer
 
+from wsd_spark.senses.clustering import UNCLUSTERED
+from wsd_spark.senses.clustering.similarity import similarities
 from wsd_spark.senses.discrimination.contexts import Contexts
 from wsd_spark.senses.discrimination.matching import lemmas
 from wsd_spark.text.dictionary import Definition, Dictionary
@@ -17,6 +20,9 @@ from wsd_spark.text.tokens import BREAK, Tokenizer
 from wsd_spark.text.word_index import WordIndex
 
 _PART_OF_SPEECH = re.compile(r"[.-]([nvar])$")
+# Both were settled on the gold senses of SENSEVAL-2.
+_COMMON_FIT = 0.5  # the share of its fit to all clusters that a sense loses, since some fit any text
+_ORDER_PENALTY = 0.3  # dictionaries list the common senses first
 
 
 @dataclass(frozen=True)
@@ -38,32 +44,43 @@ class Glossary:
         return self._bags([" ".join(sense.gloss for sense in own) for own in senses], index).sign()
 
     def name_clusters(self, word: str, contexts: Contexts, labels: np.ndarray) -> list[Definition | None]:
-        """For each cluster, the sense of ``word`` whose definition is most like its contexts, if any is.
+        """For each cluster, the sense of ``word`` whose definition shares most with its contexts (Lesk 1986).
 
-        Both sides are widened by the definitions of their words, since few words are shared outright
-        (Patwardhan and Pedersen 2006). A cluster counts for what sets it apart from the others.
+        Lemmas count for more the rarer they are in the dictionary and the nearer to the head. A cluster that
+        shares none gets no sense.
         """
         senses, n_clusters = self._senses_of(word), labels.max() + 1
         if not senses or not n_clusters:
             return [None] * n_clusters
         index = WordIndex(contexts.vocabulary.words)
-        defined = self._bags([f"{sense.synonyms} {sense.gloss}" for sense in senses], index)
-        used = contexts.bags(contexts.is_content)
-        used.resize(len(contexts), len(index))
-        bags = sparse.vstack([used, defined], format="csr").sign()
-        own = np.flatnonzero(np.bincount(bags.indices))
-        own = own[index.words.take(own).to_numpy(zero_copy_only=False) != lemma_of(word)]
-        glosses = self.gloss_words(index.words.take(own), index)
-        itself = sparse.eye_array(len(index), format="csr")[own]
-        meanings = TfidfTransformer().fit_transform(glosses) + itself
-        vectors = TfidfTransformer().fit_transform(bags[:, own]) @ meanings
-        lengths = np.sqrt(vectors.multiply(vectors).sum(axis=1))
-        fit = (vectors[: len(contexts)] @ vectors[len(contexts) :].T).toarray()
-        fit /= np.maximum(np.outer(lengths[: len(contexts)], lengths[len(contexts) :]), 1e-12)
-        means = np.array([fit[labels == cluster].mean(axis=0) for cluster in range(n_clusters)])
-        # Half the overall fit is taken away: wordy definitions fit everything, but so does a dominant sense.
-        best = (means - fit.mean(axis=0) / 2).argmax(axis=1)
-        return [senses[sense] if means[cluster, sense] else None for cluster, sense in enumerate(best)]
+        defined = self._bags([f"{sense.synonyms} {sense.gloss}" for sense in senses], index).sign()
+        tokens = np.flatnonzero(contexts.is_content & (labels[contexts.rows] != UNCLUSTERED))
+        nearness = np.maximum(contexts.distances[tokens], 1) ** -0.5
+        cells = labels[contexts.rows[tokens]], contexts.ids[tokens]
+        used = sparse.csr_array((nearness, cells), shape=(n_clusters, len(index)))
+        as_lemmas = self._weighted_lemmas(index.words.to_pylist(), without=lemma_of(word))
+        fit = similarities(used @ as_lemmas, defined @ as_lemmas, "cosine")
+        scores = (fit - _COMMON_FIT * fit.mean(axis=0)) / np.arange(1, len(senses) + 1) ** _ORDER_PENALTY
+        return [
+            senses[best] if fit[cluster, best] else None for cluster, best in enumerate(scores.argmax(axis=1))
+        ]
+
+    def _weighted_lemmas(self, words: list[str], *, without: str) -> sparse.csr_array:
+        """(words, lemmas), with the lemma's inverse frequency among all definitions where a word has it."""
+        own = lemmas(words, self.language)
+        spread, n_glosses = self._lemma_spread
+        weights = [np.log(1 + n_glosses / (1 + spread[lemma])) * (lemma != without) for lemma in own]
+        return sparse.csr_array((weights, (np.arange(len(own)), WordIndex().add(pa.array(own)))))
+
+    @cached_property
+    def _lemma_spread(self) -> tuple[Counter[str], int]:
+        """How many definitions have each lemma, and how many there are."""
+        index, spread = WordIndex(), Counter[str]()
+        glosses = sorted({sense.gloss for senses in self.dictionary.entries.values() for sense in senses})
+        counts = self._bags(glosses, index).sign().sum(axis=0)
+        for lemma, count in zip(lemmas(index.words.to_pylist(), self.language), counts.tolist(), strict=True):
+            spread[lemma] += count
+        return spread, len(glosses)
 
     def _senses_of(self, word: str) -> list[Definition]:
         tagged = _PART_OF_SPEECH.search(word)

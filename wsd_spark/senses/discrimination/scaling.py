@@ -4,7 +4,6 @@ from collections.abc import Callable
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
 from wsd_spark.linalg.svd import truncated_svd
 from wsd_spark.senses.clustering.similarity import Matrix
@@ -15,7 +14,9 @@ MIN_RANK = 10  # SenseClusters' rule: a matrix too narrow for this many dimensio
 # The new size of each entry. The logarithm is of 1 + x, so that a count of 1 does not vanish.
 _ROW_MODELS: dict[RowModel, Callable[[sparse.csr_array], np.ndarray]] = {
     "none": lambda sizes: sizes.data,
-    "maxtf": lambda sizes: 0.5 + 0.5 * normalize(sizes, "max").data,
+    "maxtf": lambda sizes: (
+        0.5 + 0.5 * sizes.data / np.repeat(sizes.max(axis=1).toarray(), np.diff(sizes.indptr))
+    ),
     "sqrt": lambda sizes: np.sqrt(sizes.data),
     "log": lambda sizes: np.log2(1 + sizes.data),
 }

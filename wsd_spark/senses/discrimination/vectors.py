@@ -5,9 +5,8 @@ from dataclasses import dataclass
 
 import numpy as np
 from scipy import sparse
-from sklearn.preprocessing import normalize
 
-from wsd_spark.senses.clustering.similarity import Matrix
+from wsd_spark.senses.clustering.similarity import Matrix, unit_rows
 from wsd_spark.senses.discrimination.association import significant_pairs
 from wsd_spark.senses.discrimination.contexts import Contexts
 from wsd_spark.senses.discrimination.features import choose_features, within_context_limits
@@ -106,5 +105,5 @@ def join(views: Sequence[Matrix]) -> Matrix:
     """Several vectors of the same contexts as one, in which each has the same weight."""
     if len(views) == 1:
         return views[0]
-    joined = sparse.hstack([sparse.csr_array(normalize(view)) for view in views], format="csr")
+    joined = sparse.hstack([sparse.csr_array(unit_rows(view)) for view in views], format="csr")
     return joined if any(map(sparse.issparse, views)) else joined.toarray()

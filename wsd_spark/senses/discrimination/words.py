@@ -6,11 +6,10 @@ from typing import Self
 
 import numpy as np
 from rapidfuzz import fuzz, process
-from sklearn.preprocessing import normalize
 
 from wsd_spark.errors import InputError
 from wsd_spark.senses.clustering import UNCLUSTERED, check_size, cluster
-from wsd_spark.senses.clustering.similarity import Matrix, similarities
+from wsd_spark.senses.clustering.similarity import Matrix, similarities, unit_rows
 from wsd_spark.senses.discrimination.contexts import Contexts
 from wsd_spark.senses.discrimination.matching import merge_spellings
 from wsd_spark.senses.discrimination.method import Method
@@ -73,7 +72,7 @@ class WordVectors:
         clusters = {}
         for label in [*range(len(found.sizes)), UNCLUSTERED]:
             if len(members := rows[found.labels == label]):
-                unit = normalize(self.vectors[members])
+                unit = unit_rows(self.vectors[members])
                 order = np.argsort(-(unit @ unit.sum(axis=0)), kind="stable")
                 clusters[label] = [self.words[row] for row in members[order]]
         return clusters
