@@ -1,0 +1,179 @@
+"""The command that clusters given instances."""
+
+import logging
+import os
+from collections import Counter
+from collections.abc import Callable, Iterable, Sequence
+from functools import partial
+from typing import TYPE_CHECKING
+
+import click
+
+from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.presets import make_discriminator, names_a_method, with_preset
+from wsd_spark.errors import InputError
+from wsd_spark.settings.discrimination import (
+    DiscriminationSettings,
+    PresetChoice,
+    SplitSettings,
+    TextSettings,
+)
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.settings.instances import InstanceSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.files import Opener
+    from wsd_spark.senses.discrimination.discriminator import WordClusters
+    from wsd_spark.senses.discrimination.tasks import WordTask
+    from wsd_spark.senses.induction import WordSpace
+
+logger = logging.getLogger(__name__)
+
+_WORDS_SHOWN = 10
+
+
+class _TrainTakesSeveral(click.Command):
+    """Lets ``--train`` take every name up to the next flag, so that it can be given a shell pattern."""
+
+    def parse_args(self, ctx: click.Context, args: list[str]) -> list[str]:
+        spelled: list[str] = []
+        for argument in args:
+            if spelled[-2:-1] == ["--train"] and not argument.startswith("-"):
+                spelled.append("--train")
+            spelled.append(argument)
+        return super().parse_args(ctx, spelled)
+
+
+@click.command(cls=_TrainTakesSeveral)
+@click.argument("instances", nargs=-1, required=True)
+@click.option("--key", required=True, metavar="OUT.key", help="Where to write each instance's cluster.")
+@click.option("--train", multiple=True, metavar="FILE...", help="Instances or plain text to learn from.")
+@click.option("--store", metavar="STORE", help="A store to learn from.")
+@with_settings(
+    PresetChoice,
+    DiscriminationSettings,
+    SplitSettings,
+    InductionSettings,
+    TextSettings,
+    InstanceSettings,
+    SetChoice,
+    SeedChoice,
+    SparkSettings,
+)
+def discriminate(
+    instances: tuple[str, ...], key: str, train: tuple[str, ...], store: str | None, given: Given
+) -> None:
+    """Cluster the given instances of words, or texts without a target.
+
+    Beside OUT.key go OUT.clusters.txt, with each cluster's labels and instances, and OUT.newick if there is
+    a dendrogram. The method is that of `run`, unless a preset or any setting of one is given.
+    """
+    from wsd_spark.files import Opener
+    from wsd_spark.senses.discrimination.tasks import word_tasks
+    from wsd_spark.text.instances import read_instances
+
+    given, tally = with_preset(given), Counter[str]()
+    spark = given.get(SparkSettings)
+    opener = Opener(spark.storage_options)
+    _check_destination(key, [*instances, *train], opener)
+    read = partial(read_instances, settings=given.get(InstanceSettings), tally=tally, opener=opener)
+    tasks = word_tasks(
+        read(instances),
+        read(train, training=True) if train else [],
+        train_share=given.get(SplitSettings).train_share,
+        seed=given.get(SeedChoice).seed,
+        tally=tally,
+    )
+    method = _choose_method(given, tasks, store, opener, tally)
+    if spark.master or "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit sets that variable
+        from wsd_spark.stages import discriminate as stage
+
+        results = stage.discriminate(method, tasks, spark)
+    else:
+        results = []
+        for number, task in enumerate(tasks, start=1):
+            results.append(method(*task))
+            if number % 50 == 0:
+                logger.info("%d of %d words", number, len(tasks))
+    _print_summary(results, _write(results, key, opener), tally)
+
+
+def _check_destination(key: str, inputs: Iterable[str], opener: "Opener") -> None:
+    fs, path = opener.locate(key)
+    if fs.isdir(path) or opener.absolute(key) in map(opener.absolute, inputs):
+        raise InputError(f"--key {key} is a folder or an input; name a new file")
+    if "://" not in key and not fs.isdir(path.rpartition("/")[0] or "/"):
+        raise InputError(f"cannot write {key}: its folder does not exist")
+
+
+def _choose_method(
+    given: Given, tasks: Sequence["WordTask"], store: str | None, opener: "Opener", tally: Counter[str]
+) -> Callable[..., "WordClusters"]:
+    from wsd_spark.senses.clustering import check_size
+    from wsd_spark.senses.discrimination.discriminator import DefaultDiscriminator
+    from wsd_spark.senses.induction.training import train_space
+    from wsd_spark.store.store import Store
+    from wsd_spark.store.training import StoreCounts
+
+    counts = StoreCounts(Store.open(store, opener), given.get(SetChoice).set) if store else None
+    discriminator = make_discriminator(
+        given, given.get(DiscriminationSettings), counts, opener=opener, tally=tally
+    )
+    if names_a_method(given):
+        largest = max((task.instances for task in tasks), key=len)
+        check_size(len(largest), discriminator.method.settings, what=f"instances of {largest[0].word}")
+        return discriminator.discriminate
+    space: WordSpace | Callable[[], WordSpace]
+    if counts:
+        from wsd_spark.store.space import load_space
+
+        tally["training instances not used, since the default method learns from the store"] += sum(
+            len(task.training) for task in tasks
+        )
+        space = partial(load_space, counts.store)
+    else:
+        texts = [instance.text for task in tasks for part in task for instance in part]
+        space = train_space(
+            texts, discriminator.tokenizer, discriminator.stop_words, seed=discriminator.method.seed
+        )
+    return DefaultDiscriminator(space, given.get(InductionSettings), discriminator).discriminate
+
+
+def _write(results: Sequence["WordClusters"], key: str, opener: "Opener") -> list[str]:
+    """Writes the key and the files beside it, and returns their names."""
+    from wsd_spark.senses.discrimination.listing import cluster_lines, newick
+    from wsd_spark.text.keys import make_key, write_key
+
+    write_key(make_key(row for result in results for row in result.key_rows()), key, opener=opener)
+    if key.startswith("/dev/"):
+        return [key]
+    beside = {
+        ".clusters.txt": [line for result in results for line in cluster_lines(result)],
+        ".newick": [
+            newick(result, result.clustering.dendrogram) for result in results if result.clustering.dendrogram
+        ],
+    }
+    fs, path = opener.locate(key.removesuffix(".key"))
+    for suffix, lines in beside.items():
+        if lines:
+            fs.pipe_file(path + suffix, "".join(f"{line}\n" for line in lines).encode())
+        elif fs.exists(path + suffix):
+            fs.rm(path + suffix)  # an earlier run's tree would not match this key
+    return [key, *(key.removesuffix(".key") + suffix for suffix, lines in beside.items() if lines)]
+
+
+def _print_summary(results: Sequence["WordClusters"], files: list[str], tally: Counter[str]) -> None:
+    from wsd_spark.senses.discrimination.listing import summary_lines
+
+    lines = [line for result in results[:_WORDS_SHOWN] for line in summary_lines(result)]
+    total, unclustered = sum(len(r.instances) for r in results), sum(r.n_unclustered for r in results)
+    if len(results) > 1:
+        lines.append(f"in all: {len(results):,} words, {total:,} instances, {unclustered:,} unclustered")
+    lines += [f"note: {count:,} {what}" for what, count in tally.items() if count]
+    if unclustered > total / 2:
+        lines.append(
+            "note: most instances have no usable feature or fell into tiny clusters; "
+            "add training text with --train or --store, or try --preset topics"
+        )
+    click.echo("\n".join([*lines, f"results: {', '.join(files)}"]), err=True)

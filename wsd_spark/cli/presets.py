@@ -1,0 +1,67 @@
+"""From flags and a preset to a method."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+from wsd_spark.cli.options import Given
+from wsd_spark.errors import InputError
+from wsd_spark.presets import preset_file
+from wsd_spark.settings.discrimination import (
+    DiscriminationSettings,
+    LabelSettings,
+    PresetChoice,
+    TextSettings,
+)
+from wsd_spark.settings.running import SeedChoice
+
+if TYPE_CHECKING:
+    from wsd_spark.files import Opener
+    from wsd_spark.senses.discrimination.discriminator import Discriminator
+    from wsd_spark.store.training import StoreCounts
+
+# Labels, and the dictionary that names them, serve the default method too.
+_METHOD_KEYS = DiscriminationSettings.model_fields.keys() - {
+    *LabelSettings.model_fields,
+    "dictionary",
+    "matching_language",
+}
+
+
+def with_preset(given: Given, default: str | None = None) -> Given:
+    """``given`` laid over the settings of its preset."""
+    name = given.get(PresetChoice).preset or default
+    return given.over_file(str(preset_file(name))) if name else given
+
+
+def names_a_method(given: Given) -> bool:
+    """Whether the user chose a preset or any setting of one, rather than the default method."""
+    return any(key in given for key in ("preset", *_METHOD_KEYS))
+
+
+def make_discriminator(
+    given: Given,
+    settings: DiscriminationSettings,
+    counts: "StoreCounts | None",
+    *,
+    opener: "Opener",
+    tally: Counter[str],
+) -> "Discriminator":
+    """With a store's ``counts``, text is read with their tokens and stop words."""
+    from wsd_spark.senses.discrimination.discriminator import Discriminator
+    from wsd_spark.store.counts import tokenizer_for
+    from wsd_spark.text.stop_words import load_stop_words
+
+    text = given.get(TextSettings)
+    if counts:
+        tokenizer, stop_words = counts.chosen.tokens.tokenizer, counts.chosen.stop_words
+        for key in TextSettings.model_fields:
+            if key in given and getattr(text, key) != getattr(counts.chosen.settings, key):
+                raise InputError(
+                    f"--{key.replace('_', '-')} differs from that of the store's set {counts.name!r}"
+                )
+    else:
+        tokenizer, stop_words = tokenizer_for(text), load_stop_words(text.stop_words, opener=opener)
+    seed = given.get(SeedChoice).seed
+    return Discriminator.load(
+        settings, tokenizer, stop_words, corpus=counts, seed=seed, opener=opener, tally=tally
+    )

@@ -1,0 +1,103 @@
+"""The commands that compare words: their clusters, and their nearest neighbours."""
+
+from collections import Counter
+from typing import TYPE_CHECKING
+
+import click
+
+from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.presets import make_discriminator, with_preset
+from wsd_spark.settings.clustering import ClusteringSettings, SimilarityChoice
+from wsd_spark.settings.discrimination import (
+    DiscriminationSettings,
+    PresetChoice,
+    TextSettings,
+    VectorSettings,
+    WordListSettings,
+)
+from wsd_spark.settings.instances import InstanceSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice, StorageSettings
+
+if TYPE_CHECKING:
+    import numpy as np
+
+    from wsd_spark.senses.discrimination.words import WordVectors
+
+_PRESET = "words"
+_word_settings = with_settings(
+    WordListSettings,
+    PresetChoice,
+    ClusteringSettings,
+    VectorSettings,
+    TextSettings,
+    InstanceSettings,
+    SetChoice,
+    SeedChoice,
+    StorageSettings,
+)
+
+
+@click.command()
+@click.argument("source")
+@click.argument("words", nargs=-1, metavar="[WORD]...")
+@_word_settings
+def cluster_words(source: str, words: tuple[str, ...], given: Given) -> None:
+    """Cluster the given words, or the most frequent, and print a line for each cluster.
+
+    SOURCE is a store, whose vectors are used, or plain text or instances, from which the settings make
+    vectors. The preset is `words` unless another is given.
+    """
+    import numpy as np
+
+    given = with_preset(given, _PRESET)
+    vectors, rows = _load(source, words, given)
+    if not words:
+        rows = np.arange(min(given.get(WordListSettings).word_count, len(vectors.words)))
+    clusters = vectors.cluster(rows, given.get(ClusteringSettings), seed=given.get(SeedChoice).seed)
+    for label, members in clusters.items():
+        click.echo(f"{label + 1 or 'unclustered'}\t{' '.join(members)}")
+
+
+@click.command()
+@click.argument("source")
+@click.argument("words", nargs=-1, required=True, metavar="WORD...")
+@_word_settings
+def neighbours(source: str, words: tuple[str, ...], given: Given) -> None:
+    """Print the words most like each WORD, with their similarity. SOURCE is as for cluster-words."""
+    given = with_preset(given, _PRESET)
+    vectors, rows = _load(source, words, given)
+    count, measure = given.get(WordListSettings).neighbours, given.get(SimilarityChoice).similarity
+    for row in rows:
+        for neighbour, similarity in vectors.neighbours(row, count=count, measure=measure):
+            click.echo(f"{vectors.words[row]}\t{neighbour}\t{similarity:.3f}")
+
+
+def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVectors", "np.ndarray"]:
+    """The vectors of ``source``, and the rows of ``words`` among them."""
+    import pyarrow as pa
+
+    from wsd_spark.files import Opener
+    from wsd_spark.senses.discrimination.contexts import read_contexts
+    from wsd_spark.senses.discrimination.discriminator import by_content
+    from wsd_spark.senses.discrimination.words import WordVectors
+    from wsd_spark.store.store import MARKER, Store
+    from wsd_spark.store.training import StoreCounts
+    from wsd_spark.text.instances import read_instances
+
+    opener, tally = Opener(given.get(StorageSettings).storage_options), Counter[str]()
+    fs, path = opener.locate(source)
+    if fs.exists(f"{path}/{MARKER}"):
+        counts = StoreCounts(Store.open(source, opener), given.get(SetChoice).set)
+        vectors, tokenizer = counts.word_vectors(), counts.chosen.tokens.tokenizer
+    else:
+        settings = DiscriminationSettings.from_stored(dict(given.get(VectorSettings)))
+        reader = make_discriminator(given, settings, None, opener=opener, tally=tally)
+        texts = read_instances(
+            [source], given.get(InstanceSettings), training=True, tally=tally, opener=opener
+        )
+        contexts = read_contexts(sorted(texts, key=by_content), reader.tokenizer, reader.stop_words)
+        vectors, tokenizer = WordVectors.learn(contexts, reader.method), reader.tokenizer
+    for what, count in tally.items():
+        click.echo(f"note: {count:,} {what}", err=True)
+    typed = [word for argument in words for word in argument.replace(",", " ").split()]
+    return vectors, vectors.rows(tokenizer.normalise(pa.array(typed, pa.large_string())).to_pylist())
