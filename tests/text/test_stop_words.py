@@ -92,6 +92,7 @@ def test_senseclusters_list_agrees_with_a_loop(data):
         ("@stop.mode=XOR\n/a/", "line 1: expected @stop.mode"),
         (b"the\ncaf\xe9", "line 2: .* UTF-8"),
         ("Words for the bank study\na\nan\nof\nthe\nto", "line 1 looks like a title"),
+        ("Bank study,,\n,,\nthe,a,an\nof,and,to", "line 1 looks like a title"),
     ],
 )
 def test_bad_files(load, content, message):
