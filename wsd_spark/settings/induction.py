@@ -8,7 +8,7 @@ from wsd_spark.settings.embedding import EmbedSettings
 
 # Beside vectors["topic"], from the default count set, the method reads one more embedding: that of adjacent
 # pairs, in order, stop words included. Its U·√Σ is vectors["first"] and its V·√Σ is vectors["second"].
-ADJACENT_SET = "adjacent"
+ADJACENT_SET = "frames"
 ADJACENT_COUNTS = CountSettings(window=2, ordered=True, min_count=2, stop_words="none")
 ADJACENT_EMBEDDING = EmbedSettings(dimensions=64)
 
@@ -19,9 +19,9 @@ TOPIC_DIMENSIONS = 160
 class InductionSettings(Settings):
     """How a word's contexts are divided into senses."""
 
-    sample_size: int = Field(default=600, ge=1, le=5000, description="Most contexts clustered for a word.")
+    sample_size: int = Field(default=500, ge=1, le=5000, description="Most contexts clustered for a word.")
     granularity: float = Field(
-        default=0.68, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
+        default=0.57, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
     )
     min_sense_share: float = Field(
         default=0.03, ge=0, le=0.5, description="Smallest share of a word's contexts that can be a sense."

@@ -9,7 +9,7 @@ from wsd_spark.senses.induction.usages import count_usages, find_usages, neighbo
 from wsd_spark.settings.induction import InductionSettings
 
 _COPY_SIMILARITY = 0.95
-_MIN_SENSE_SIZE = 5
+_MIN_SENSE_SIZE = 7
 
 
 def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Clusters:

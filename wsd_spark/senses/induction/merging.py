@@ -6,7 +6,7 @@ each word also counts by its closeness to the target.
 """
 
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
@@ -16,8 +16,25 @@ from wsd_spark.senses.induction.space import unit
 from wsd_spark.senses.induction.usages import membership
 
 _FOCUS_FLOOR = 0.02  # the weight of a word that has nothing to do with the target
-_COHERENCE_WEIGHT, _USUAL_COHERENCE = 0.7, 0.55
-_LINK_WEIGHT, _USUAL_LINK, _LINK_FLOOR = 0.04, 0.4, 0.08
+_LINK_FLOOR = 0.08
+_FULL_SAMPLE, _SMALL_SAMPLE = 500, 90
+
+
+class _Cues(NamedTuple):
+    """What speaks for two groups being one sense. A group's coherence is its centroid's length."""
+
+    focus: Any  # the cosine of their foci
+    frame: Any  # the cosine of their frames
+    link: Any  # the log of the edges between them, over those expected by chance
+    narrow_topic: Any  # the higher coherence of topic: one story or formula differs from all else
+    fixed_frames: Any  # the lower coherence of frame: the word is rigid in both
+    shared_topic: Any  # the whole sample's coherence of topic, which lifts every cosine
+    sample: Any  # the log of the sample's size
+
+
+# The weights were fitted on the development sets; docs/method.md has what each one earns.
+_WEIGHTS = _Cues(1, 0.2, 0.09, 0.75, 1, -0.8, 0.08)
+_USUAL = _Cues(0, 0.85, np.log(0.4), 0.55, 0.6, 0.35, np.log(200))
 
 
 class Clusters(NamedTuple):
@@ -32,10 +49,10 @@ class Clusters(NamedTuple):
 
 @dataclass
 class _Sums:
-    """For two groups, sums over all pairs of different contexts, one from each. They add when groups merge."""
+    """For two groups, sums over all pairs of different contexts, one from each."""
 
     sizes: np.ndarray
-    tables: np.ndarray  # (3, groups, groups): products of foci, products of topics, edges
+    tables: np.ndarray  # (4, groups, groups): products of foci, of frames and of topics; edges
 
     def merge(self, kept: int, gone: int) -> None:
         self.sizes[kept] += self.sizes[gone]
@@ -46,17 +63,22 @@ class _Sums:
 
     def affinities(self) -> np.ndarray:
         """How likely each two groups are to be one sense, on the scale of a cosine."""
-        pairs = np.maximum(np.outer(self.sizes, self.sizes) - np.diag(self.sizes), 1)
-        focus, topic, edges = self.tables[0] / pairs, self.tables[1] / pairs, self.tables[2]
+        size, edges = self.sizes.sum(), self.tables[3]
+        means = self.tables[:3] / np.maximum(np.outer(self.sizes, self.sizes) - np.diag(self.sizes), 1)
         # No context was paired with itself, so these are the centroids' lengths without the sample's noise.
-        lengths, coherence = (np.sqrt(table.diagonal().clip(1e-3)) for table in (focus, topic))
-        links = edges * edges.sum() / np.outer(edges.sum(axis=0), edges.sum(axis=0))
-        affinities = (
-            np.minimum(focus / np.outer(lengths, lengths), 1.1)
-            # A tight group is more often a fixed phrase or a narrow topic, and must differ more to be a sense.
-            + _COHERENCE_WEIGHT * (np.maximum.outer(coherence, coherence) - _USUAL_COHERENCE)
-            + _LINK_WEIGHT * np.log((links + _LINK_FLOOR) / _USUAL_LINK)
+        lengths = np.sqrt(means.diagonal(axis1=1, axis2=2).clip(1e-3))
+        cosines = np.minimum(means / lengths[:, None] / lengths[:, :, None], 1.1)
+        degrees = edges.sum(axis=0)
+        cues = _Cues(
+            focus=cosines[0],
+            frame=cosines[1],
+            link=np.log(edges * degrees.sum() / np.outer(degrees, degrees) + _LINK_FLOOR),
+            narrow_topic=np.maximum.outer(lengths[2], lengths[2]),
+            fixed_frames=np.minimum.outer(lengths[1], lengths[1]),
+            shared_topic=np.sqrt(max(self.tables[2].sum(), 0) / (size * (size - 1))),
+            sample=np.log(min(max(size, _SMALL_SAMPLE), _FULL_SAMPLE)),
         )
+        affinities = sum(w * (cue - usual) for w, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
         np.fill_diagonal(affinities, -np.inf)
         return affinities
 
@@ -69,11 +91,8 @@ def merge_usages(
     The order of the merges does not depend on ``cut``, so a higher one only divides the senses of a lower.
     """
     members = membership(usages)
-    tables = [
-        _products(_foci(contexts), members),
-        _products(contexts.topics, members),
-        members.T @ (graph @ members),
-    ]
+    views = _foci(contexts), unit(contexts.frames), contexts.topics
+    tables = [*(_products(view, members) for view in views), members.T @ (graph @ members)]
     sums = _Sums(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
     labels = usages
     while len(sums.sizes) > 1:

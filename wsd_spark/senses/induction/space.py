@@ -12,6 +12,8 @@ from wsd_spark.settings.induction import TOPIC_DIMENSIONS
 
 # A word of this frequency counts half (Arora, Liang and Ma 2017).
 _HALF_WEIGHT_FREQUENCY = 1e-3
+# A small corpus fills only the leading dimensions with more than noise: 37 of them at 22,000 tokens.
+_WIDTH_PER_ROOT, _LEAST_WIDTH = 0.25, 8
 _ROUNDING = 1e-5
 
 
@@ -50,12 +52,13 @@ class WordSpace:
         words = words[:size]
         frequencies = counts[:size] / max(total_tokens, 1)
         weights = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequencies) * ~stop[:size]
-        topic = _without_common_direction(vectors["topic"][:, :TOPIC_DIMENSIONS], frequencies * weights)
+        width = min(TOPIC_DIMENSIONS, max(_LEAST_WIDTH, int(_WIDTH_PER_ROOT * total_tokens**0.5)))
+        topic = _without_common_direction(vectors["topic"][:, :width], frequencies * weights)
         # Years and amounts occur around every word, and would make senses of their own.
         is_number = np.array(pc.match_substring_regex(words, r"^\pN"), dtype=bool)
         weights *= ~is_number & topic.any(axis=1)
         first, second = (
-            _without_common_direction(vectors[side], np.ones(len(vectors[side])))
+            _without_common_direction(vectors[side][:, :width], np.ones(len(vectors[side])))
             for side in ("first", "second")
         )
         return cls(words, *(_padded(array, size) for array in (frequencies, weights, topic, first, second)))

@@ -11,8 +11,8 @@ from scipy.cluster.hierarchy import fcluster, ward
 
 from wsd_spark.senses.induction.space import unit
 
-_MAX_USAGES = 14
-_CONTEXTS_PER_USAGE = 7
+_MAX_USAGES = 16
+_CONTEXTS_PER_USAGE = 9
 _NEIGHBOURS_PER_ROOT = 0.8  # times the square root of the number of contexts
 _COORDINATES = 12
 _DIFFUSION_STEPS = 4
