@@ -70,7 +70,8 @@ def _send_runs(
 ) -> Iterator[tuple[int, bytes]]:
     stop = stop_words.mask(tokens.vocabulary.words, keep_case=settings.keep_case)
     rule = PairRule(settings.window, settings.ordered, stop, stop_words.mode)
-    for run in pair_runs(map(tokens.stream, parts), rule, run_size=run_size):
+    streams = (tokens.stream(part, tokens.vocabulary.index) for part in parts)
+    for run in pair_runs(streams, rule, run_size=run_size):
         for shard, block in split_by_shard(run, n_shards):
             yield shard, block.pack()
 

@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 
 import pyarrow as pa
+import xxhash
 
 from wsd_spark.errors import InputError
 from wsd_spark.settings.ingesting import IngestSettings
@@ -22,7 +23,7 @@ from wsd_spark.text.inputs import InputFile, Listing, find_inputs
 from wsd_spark.text.reading import read_documents
 from wsd_spark.text.stories import fingerprint
 
-MAX_FILES = 1 << (63 - DOCUMENT_BITS)
+MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
 _PART_BYTES = 32 << 20
 _DOCUMENT_BYTES = 200  # what a row costs beside its text, so that short lines make no huge part
@@ -40,20 +41,44 @@ class _Reading:
     bad_files: dict[int, str] = field(default_factory=dict)  # the file's number, and what is wrong
 
 
-def ingest(job: Job, paths: Sequence[str], settings: IngestSettings, *, name: str = "corpus") -> Result:
-    """Read the files that ``paths`` name, unless the store has them as they are now."""
+def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
+    """Make the files that ``paths`` name the store's corpus, unless it has them as they are now."""
+    listing = _list_files(job, paths)
+    compute = partial(_ingest, listing, settings, 0)
+    return job.stage("corpus", compute, settings=settings.model_dump(mode="json"), inputs=listing.files)
+
+
+def ingest_new_text(job: Job, paths: Sequence[str], settings: IngestSettings) -> list[str]:
+    """Keep text that is to be tagged but not counted. Returns the results that now hold those files."""
+    listing = _list_files(job, paths)
+    held = {text: job.store.result(text).recipe for text in job.store.texts}
+    urls = {file.url for file in listing.files}
+    name = "texts/" + xxhash.xxh3_64_hexdigest("\n".join(sorted(urls)).encode(errors="replace"))
+    held.pop(name, None)
+    holders = [text for text, recipe in held.items() if not set(recipe.inputs).isdisjoint(listing.files)]
+    known = {file for recipe in held.values() for file in recipe.inputs}
+    if not (new_files := [file for file in listing.files if file not in known]):
+        return holders
+    first_file = max(recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in held.values())
+    compute = partial(_ingest, listing._replace(files=new_files), settings, first_file)
+    stored = settings.model_dump(mode="json") | {"first_file": first_file}
+    job.stage(name, compute, settings=stored, sources=["corpus"], inputs=new_files)
+    return [*holders, name]
+
+
+def _list_files(job: Job, paths: Sequence[str]) -> Listing:
     listing = find_inputs(paths, job.store.folder.opener)
     if len(listing.files) > MAX_FILES:
         raise InputError(f"the input has {len(listing.files):,} files; the limit is {MAX_FILES:,}")
-    if not any(file.size for file in listing.files) and all(file.modified for file in listing.files):
+    if all(file.size == 0 and file.modified for file in listing.files):
         raise InputError(f"the corpus is empty: there is no text in {', '.join(paths)}")
-    compute = partial(_ingest, listing, settings)
-    return job.stage(name, compute, settings=settings.model_dump(mode="json"), inputs=listing.files)
+    return listing
 
 
-def _ingest(listing: Listing, settings: IngestSettings, site: Site) -> Output:
+def _ingest(listing: Listing, settings: IngestSettings, first_file: int, site: Site) -> Output:
+    files = dict(enumerate(listing.files, first_file))
     sizes = [file.size + _FILE_BYTES for file in listing.files]
-    batches = site.engine.share_out(list(enumerate(listing.files)), sizes, _TASK_BYTES)
+    batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
     readings = site.engine.map("read", partial(_read_files, site.scratch, settings), batches)
     staged = [part for reading in readings for part in reading.parts]
     bad_files = {number: why for reading in readings for number, why in reading.bad_files.items()}
@@ -64,7 +89,7 @@ def _ingest(listing: Listing, settings: IngestSettings, site: Site) -> Output:
     notices = _describe_skipped(skipped) + [f"skipped a bad file: {why}" for why in bad_files.values()]
     if not documents:
         raise InputError("; ".join(["the corpus is empty: no document was left to read", *notices]))
-    skipped += [(listing.files[number].url, f"bad file: {why}", 1) for number, why in bad_files.items()]
+    skipped += [(files[number].url, f"bad file: {why}", 1) for number, why in bad_files.items()]
     report = pa.Table.from_pylist(
         [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped], schemas.SKIPPED
     )

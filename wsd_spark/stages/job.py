@@ -17,7 +17,8 @@ from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.session import spark_session
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import Output, Recipe, Result
-from wsd_spark.store.store import MARKER, Store
+from wsd_spark.store.store import Store
+from wsd_spark.text.inputs import STORE_MARKER
 
 logger = logging.getLogger(__name__)
 
@@ -52,7 +53,7 @@ class Job:
         sources: Sequence[str] = (),
         inputs: Sequence[tuple[str, int, Any]] = (),
     ) -> Result:
-        """The result called ``name``, computed unless one from the same settings, sources and inputs exists."""
+        """The result called ``name``, computed unless the store has one from the same recipe."""
         fingerprints = {source: self.store.result(source).fingerprint for source in sources}
         kind = name.partition("/")[0]
         recipe = Recipe(stage=kind, settings=dict(settings), sources=fingerprints, inputs=list(inputs))
@@ -93,7 +94,7 @@ class Job:
 
 
 @contextmanager
-def job_on(url: str, settings: SparkSettings, *, create: bool = False, publish: bool = True) -> Iterator[Job]:
+def job_on(url: str, settings: SparkSettings, *, create: bool = False) -> Iterator[Job]:
     """A job on the store at ``url``. Spark starts with the first stage that has work to do."""
     store = (Store.open_or_new if create else Store.open)(url, Opener(settings.storage_options))
     fs, path = store.folder.locate("")
@@ -102,7 +103,7 @@ def job_on(url: str, settings: SparkSettings, *, create: bool = False, publish: 
         with ExitStack() as resources:
             job = Job(store, settings, resources)
             yield job
-            if publish and job.store.manifest != store.manifest:
+            if job.store.manifest != store.manifest:
                 job.store = job.store.publish()
     except BaseException:
         if not was_store and not (store.folder / "finished").names():
@@ -116,15 +117,15 @@ def job_on(url: str, settings: SparkSettings, *, create: bool = False, publish: 
 
 def _remove_new_store(folder: Folder, was_absent: bool) -> None:
     fs, path = folder.locate("")
-    if any(not file.endswith(MARKER) for file in fs.find(path)):
+    if any(not file.endswith(STORE_MARKER) for file in fs.find(path)):
         return  # another run is writing here
-    for leftover in [folder] if was_absent else [folder / name for name in ("data", "work", MARKER)]:
+    for leftover in [folder] if was_absent else [folder / name for name in ("data", "work", STORE_MARKER)]:
         leftover.remove()
 
 
 def _check_access(scratch: Folder, inputs: list[str]) -> None:
     try:
-        scratch.read_bytes(replace(scratch, path="").file(MARKER))
+        scratch.read_bytes(replace(scratch, path="").file(STORE_MARKER))
         scratch.write_bytes(f"probe-{uuid.uuid4().hex}", b"")
         for fs, path in map(scratch.opener.locate, inputs):
             fs.info(path)

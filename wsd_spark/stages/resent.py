@@ -77,7 +77,7 @@ def _write_parts(
             is_copy[np.searchsorted(keys, shard[(keys[0] <= shard) & (shard <= keys[-1])])] = True
         counts = ~is_copy & ~_is_from(keys, bad_files)
         if counts.all():
-            written["documents"].append((out / "documents").copy(part, part_name(number)))
+            written["documents"].append((out / "documents").link(part, part_name(number)))
             continue
         table = out.read_table(part)
         for name, rows in ("documents", counts), ("resent", is_copy):

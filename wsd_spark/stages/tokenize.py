@@ -60,7 +60,6 @@ def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: list[tuple[int, Da
         counts = tokens.word_counts()
         arrays = {
             "ids": tokens.ids,
-            "text_bounds": tokens.text_bounds,
             "words": tokens.words,
             "counts": counts,
         }

@@ -16,7 +16,7 @@ from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Store
 from wsd_spark.text.stop_words import StopWords
-from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
 
 
@@ -33,12 +33,6 @@ class Vocabulary:
     @cached_property
     def index(self) -> WordIndex:
         return WordIndex(self.words)
-
-    def translate(self, ids: np.ndarray, words: pa.Array) -> np.ndarray:
-        """A stream of positions in ``words`` as word ids. An unknown word gets the id past the last."""
-        found = self.index.find(words)
-        found[found < 0] = len(self)
-        return np.append(found, np.int32(BREAK)).take(ids)  # BREAK is -1, the last element
 
 
 @dataclass(frozen=True)
@@ -68,11 +62,9 @@ class TokenisedCorpus:
         """The head of the vocabulary, read without the rest."""
         return Vocabulary(self.folder.read_head(self.result.tables["vocabulary"][0], n_words))
 
-    def stream(self, part: DataFile) -> np.ndarray:
-        return self.vocabulary.translate(*self.folder.read_arrays(part, ["ids", "words"]))
-
-    def text_bounds(self, part: DataFile) -> np.ndarray:
-        return self.folder.read_arrays(part, ["text_bounds"])[0]
+    def stream(self, part: DataFile, index: WordIndex) -> np.ndarray:
+        """One part's tokens, numbered by ``index``."""
+        return renumber(*self.folder.read_arrays(part, ["ids", "words"]), index)
 
 
 @dataclass(frozen=True)

@@ -72,8 +72,16 @@ class Folder:
         fs, path = self.locate(file.path)
         return fs.cat_file(path)
 
-    def copy(self, file: DataFile, name: str) -> DataFile:
-        return self.write_bytes(name, self.read_bytes(file), rows=file.rows)
+    def link(self, file: DataFile, name: str) -> DataFile:
+        """Give a file a second name here: a hard link on disk, and elsewhere a copy made by the server."""
+        (fs, source), (_, target) = self.locate(file.path), self.locate(self._relative(name))
+        if isinstance(fs, LocalFileSystem):
+            Path(target).parent.mkdir(parents=True, exist_ok=True)
+            with suppress(FileExistsError):  # from an earlier attempt, with the same content
+                Path(target).hardlink_to(source)
+        else:
+            fs.cp_file(source, target)
+        return DataFile(path=self._relative(name), rows=file.rows, size=file.size)
 
     def write_table(self, name: str, table: pa.Table, **options: Any) -> DataFile:
         """Write Parquet; ``options`` are those of `pyarrow.parquet.write_table`."""

@@ -51,7 +51,7 @@ class Result(Output, frozen=True):
 
 
 class Manifest(BaseModel, frozen=True):
-    """Results by name: corpus, tokens/…, counts/SET, vectors/SET, senses and tags."""
+    """Results by name: corpus, tokens, counts/SET, vectors/SET, senses, tags, and texts/… with tags/…."""
 
     format: int = FORMAT
     version: int = 0

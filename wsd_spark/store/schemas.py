@@ -31,6 +31,17 @@ PAIRS = pa.schema(
 )
 VECTORS = pa.schema({"word": pa.string(), "vector": pa.list_(pa.float32())})
 SINGULAR_VALUES = pa.schema({"dimension": pa.int32(), "value": pa.float64()})
+SENSES = pa.schema(
+    {
+        "word": pa.string(),
+        "sense": pa.int32(),
+        "count": pa.int64(),
+        "label": pa.string(),
+        "examples": pa.list_(pa.string()),
+        "substitutes": pa.string(),
+        "branch": pa.string(),
+    }
+)
 TAGS = pa.schema(
     {
         "doc_key": pa.int64(),
@@ -40,4 +51,11 @@ TAGS = pa.schema(
         "sense": pa.int32(),
         "confidence": pa.float32(),
     }
+)
+CONCORDANCE = pa.schema(
+    [
+        *TAGS,
+        *[(name, pa.string()) for name in ("left", "match", "right")],
+        *[DOCUMENTS.field(name) for name in ("date", "source", "doc_id")],
+    ]
 )

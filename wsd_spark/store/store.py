@@ -18,8 +18,7 @@ from wsd_spark.errors import InputError, StoreBusyError, WsdSparkError
 from wsd_spark.files import Opener
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import FORMAT, Manifest, Recipe, Result
-
-MARKER = "wsd-spark-store.json"
+from wsd_spark.text.inputs import STORE_MARKER
 
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _MAKERS = {"corpus": "count", "counts": "count", "vectors": "embed", "senses": "induce", "tags": "tag"}
@@ -53,7 +52,7 @@ class Store:
             if fs.isfile(path):
                 raise InputError(f"{url} is a file, not a store")
             names = set(folder.names()) - _LEFT_BY_FILE_BROWSERS
-            if names and MARKER not in names:
+            if names and STORE_MARKER not in names:
                 raise InputError(f"{url} is not a store and holds other files, such as {min(names)}")
             return cls(folder, _current_manifest(folder / "manifests"))
         except OSError as error:
@@ -61,7 +60,12 @@ class Store:
 
     @property
     def exists(self) -> bool:
-        return MARKER in self.folder.names()
+        return STORE_MARKER in self.folder.names()
+
+    @property
+    def texts(self) -> list[str]:
+        """The results that hold documents: the corpus, then any new text that was only tagged."""
+        return ["corpus", *(name for name in self.manifest.results if name.startswith("texts/"))]
 
     def create(self) -> None:
         """Mark the folder as a store, before anything else is written to it."""
@@ -69,7 +73,7 @@ class Store:
         try:
             if not self.exists:
                 fs.makedirs(path, exist_ok=True)
-                fs.pipe_file(f"{path}/{MARKER}", b'{"store": "wsd-spark"}\n')
+                fs.pipe_file(f"{path}/{STORE_MARKER}", b'{"store": "wsd-spark"}\n')
         except OSError as error:
             raise InputError(f"cannot write to {self.folder.url}: {error.strerror or error}") from error
 
@@ -109,7 +113,7 @@ class Store:
             (self.folder / "manifests").write_bytes(f"{version:08}.json", content, exclusive=True)
         except FileExistsError:
             raise StoreBusyError(
-                f"another run changed {self.folder.url} meanwhile; run this again, and its work will be reused"
+                f"another run changed {self.folder.url} meanwhile; run this again to reuse its work"
             ) from None
         return Store(self.folder, manifest)
 

@@ -82,5 +82,5 @@ class StoreCounts:
             )
         is_stop = stop_words.mask(self.words, keep_case=settings.keep_case)
         rule = PairRule(_ADJACENT, not settings.ordered, is_stop, stop_words.mode)
-        ids = np.concatenate([tokens.stream(part) for part in tokens.parts])
+        ids = np.concatenate([tokens.stream(part, tokens.vocabulary.index) for part in tokens.parts])
         return count_pairs(ids, rule, min_count=settings.min_count)

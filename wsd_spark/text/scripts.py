@@ -18,6 +18,6 @@ def segmentation_warnings(words: pa.Array, counts: np.ndarray) -> list[str]:
     if sizes[clauses].sum() <= _NOTABLE_SHARE * sizes.sum():
         return []
     return [
-        f"{sizes[clauses].sum() / sizes.sum():.0%} of the text is in a script without spaces, such as Chinese, "
-        "Japanese or Thai, so whole clauses are counted as words; segment it first"
+        f"{sizes[clauses].sum() / sizes.sum():.0%} of the text is in a script without spaces, such as "
+        "Chinese, Japanese or Thai, so whole clauses are counted as words; segment it first"
     ]

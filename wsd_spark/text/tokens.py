@@ -18,7 +18,7 @@ from numba import njit
 
 from wsd_spark.arrays import ranges
 from wsd_spark.settings.counting import WORD_PATTERN
-from wsd_spark.text.word_index import WordIndex, padded_bytes
+from wsd_spark.text.word_index import MISSING, WordIndex, padded_bytes
 
 BREAK = -1
 
@@ -49,12 +49,17 @@ class Tokens:
         np.add.at(counts, self.ids, 1)  # BREAK falls on the spare last element
         return counts[:-1]
 
-    def locate(self, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
-        """For positions in `ids`: the number of the text, and the token's range of characters in it."""
+    def locate(
+        self, positions: np.ndarray, lasts: np.ndarray | None = None
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For positions in `ids`: the number of the text, and the token's range of characters in it.
+
+        With ``lasts``, each range runs on to the end of that token.
+        """
         text = np.searchsorted(self.text_bounds, positions, side="right") - 1
-        origin = self._characters_before(self.text_offsets)[text]
-        starts = self._characters_before(self.starts[positions]) - origin
-        return text, starts, self._characters_before(self.ends[positions]) - origin
+        origin = self._characters_before(self.text_offsets[text])
+        starts, ends = self.starts[positions], self.ends[positions if lasts is None else lasts]
+        return text, self._characters_before(starts) - origin, self._characters_before(ends) - origin
 
     def _characters_before(self, offsets: np.ndarray) -> np.ndarray:
         return offsets - np.searchsorted(self._continuation_bytes, offsets)
@@ -132,6 +137,13 @@ class Tokenizer:
     @cached_property
     def _compiled(self) -> regex.Pattern:
         return regex.compile(self.pattern, 0 if self.keep_case else regex.IGNORECASE)
+
+
+def renumber(ids: np.ndarray, words: pa.Array, index: WordIndex) -> np.ndarray:
+    """A stream of positions in ``words`` as ids of ``index``. An unknown word gets the id past the last."""
+    found = index.find(words)
+    found[found == MISSING] = len(index)
+    return np.append(found, np.int32(BREAK))[ids]  # BREAK is -1, the last element
 
 
 def _with_newlines(texts: pa.Array | pa.ChunkedArray | Sequence[str]) -> pa.Array | pa.ChunkedArray:

@@ -1,0 +1,126 @@
+"""Chooses targets from a vocabulary, and finds their occurrences in a stream of word ids."""
+
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+from rapidfuzz import process
+from rapidfuzz.distance import OSA
+
+from wsd_spark.errors import InputError
+from wsd_spark.text.languages import language_code
+from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.text.word_index import WordIndex
+
+_SPELLINGS_SEARCHED = 200_000  # the most frequent words; rarer ones are mostly misspellings themselves
+_STRETCH = 1 << 19  # tokens searched at a time
+
+
+class Target(NamedTuple):
+    """A word or phrase, and the forms that count as it: words of the vocabulary with spaces between them."""
+
+    name: str
+    forms: tuple[str, ...]
+
+
+class Occurrences(NamedTuple):
+    """``ids[start:end]`` is a form of the target with that number."""
+
+    targets: np.ndarray
+    starts: np.ndarray
+    ends: np.ndarray
+
+
+def spell(phrases: Sequence[str], tokenizer: Tokenizer) -> list[str]:
+    """Each phrase as the vocabulary spells it; empty if it holds no token."""
+    tokens = tokenizer.tokenize(phrases)
+    words = tokens.words.to_pylist()
+    spans = np.split(tokens.ids, tokens.text_bounds[1:-1])
+    return [" ".join(words[i] for i in span if i != BREAK) for span in spans]
+
+
+def content_words(words: pa.Array, stop: np.ndarray) -> list[str]:
+    """Those of ``words`` that are not stopped, begin with a letter and are more than one Latin letter."""
+    looks_like_one = pc.match_substring_regex(words, r"^(\pL.|\p{Lo})").to_numpy(zero_copy_only=False)
+    return words.filter(looks_like_one & ~stop).to_pylist()
+
+
+def with_inflections(names: Sequence[str], words: pa.Array, language: str) -> list[Target]:
+    """One target for the lemma of each name, with its forms among ``words``. A phrase inflects at its end."""
+    import simplemma  # slow to import, and seldom needed
+
+    def lemma(word: str) -> str:
+        try:
+            found = simplemma.lemmatize(word, lang=language_code(language))
+        except ValueError as error:
+            raise InputError(f"--inflections: there are no lemmas for {language!r}") from error
+        return found.casefold() if word == word.casefold() else found
+
+    forms: dict[str, list[str]] = {}
+    for word in words[:_SPELLINGS_SEARCHED].to_pylist():
+        forms.setdefault(lemma(word), []).append(word)
+    targets: dict[str, set[str]] = {}
+    for name in names:
+        before, space, last = name.rpartition(" ")
+        inflected = {before + space + form for form in [last, *forms.get(lemma(last), [])]}
+        targets.setdefault(before + space + lemma(last), set()).update(inflected)
+    return [Target(name, tuple(sorted(found))) for name, found in targets.items()]
+
+
+def near_spellings(names: Sequence[str], words: pa.Array) -> list[list[str]]:
+    """For each name, up to three of the frequent ``words`` that it may be a slip for."""
+    choices = words[:_SPELLINGS_SEARCHED].to_pylist()
+    found = [
+        process.extract(name, choices, scorer=OSA.distance, score_cutoff=1 + (len(name) > 4), limit=4)
+        for name in names
+    ]
+    return [[word for word, distance, _ in matches if distance][:3] for matches in found]
+
+
+class Matcher:
+    """Finds targets in text. ``known`` words keep their ids, and the targets' other words get the next ones."""
+
+    def __init__(self, targets: Sequence[Target], known: pa.Array) -> None:
+        self.index = WordIndex(known)
+        forms = {form: number for number, target in enumerate(targets) for form in target.forms}
+        words = [form.split(" ") for form in forms]
+        ids = iter(self.index.add(pa.array([word for form in words for word in form], pa.string())).tolist())
+
+        # A trie. The node after one word is that word's id; deeper nodes are numbered on from there.
+        self._width = len(self.index) + 2  # room for an unknown word and for BREAK
+        edges: dict[int, int] = {}
+        ending = {}
+        for form, number in zip(words, forms.values(), strict=True):
+            node = next(ids)
+            for _ in form[1:]:
+                node = edges.setdefault(node * self._width + next(ids), self._width + len(edges))
+            ending[node] = number
+        self._edges = np.array(sorted(edges), np.int64)
+        self._children = np.array([edges[edge] for edge in sorted(edges)], np.int64)
+        self._target_at = np.full(self._width + len(edges), -1, np.int32)
+        self._target_at[list(ending)] = list(ending.values())
+        self._target_at_word = self._target_at[: self._width]
+        self._begins_phrase = np.isin(np.arange(self._width), self._edges // self._width)
+
+    def find(self, ids: np.ndarray) -> Iterator[Occurrences]:
+        """All occurrences, overlapping ones too, in batches. ``ids`` are those of `index`, and end in BREAK."""
+        for offset in range(0, len(ids), _STRETCH):
+            stretch = ids[offset : offset + _STRETCH]
+            starts = np.flatnonzero(self._target_at_word[stretch] >= 0) + offset
+            yield Occurrences(self._target_at[ids[starts]], starts, starts + 1)
+            if len(self._edges):
+                yield from self._find_phrases(ids, np.flatnonzero(self._begins_phrase[stretch]) + offset)
+
+    def _find_phrases(self, ids: np.ndarray, starts: np.ndarray) -> Iterator[Occurrences]:
+        nodes, length = ids[starts].astype(np.int64), 1
+        while len(starts):
+            wanted = nodes * self._width + ids[starts + length] % self._width
+            places = np.searchsorted(self._edges, wanted).clip(max=len(self._edges) - 1)
+            goes_on = self._edges[places] == wanted
+            starts, nodes, length = starts[goes_on], self._children[places[goes_on]], length + 1
+            ends_here = self._target_at[nodes] >= 0
+            yield Occurrences(
+                self._target_at[nodes[ends_here]], starts[ends_here], starts[ends_here] + length
+            )

@@ -1,0 +1,138 @@
+"""Induce: draw a sample of each target's contexts, and cluster them on the executors, many words to a task.
+
+The driver holds the list of targets and their senses' descriptions, and nothing that grows with the corpus.
+"""
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import partial
+from itertools import islice
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.arrays import groups
+from wsd_spark.senses.induction import Senses, induce_senses
+from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
+from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING, ADJACENT_SET, InductionSettings
+from wsd_spark.settings.targets import TargetSettings
+from wsd_spark.stages.count import count
+from wsd_spark.stages.embed import embed
+from wsd_spark.stages.examples import fetch_excerpts
+from wsd_spark.stages.job import Job, Site
+from wsd_spark.stages.targets import TASK_TOKENS, choose_targets
+from wsd_spark.store import schemas
+from wsd_spark.store.counts import CountSet
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.model import StoredSpace, write_models
+from wsd_spark.text.stop_words import StopWords
+
+_COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """What the tasks that draw and cluster contexts have in common."""
+
+    space: StoredSpace
+    targets: list[Target]
+    counts: np.ndarray
+    settings: InductionSettings
+    seed: int
+    n_shards: int
+
+    @property
+    def limits(self) -> np.ndarray:
+        return rank_limits(self.counts, self.settings.sample_size)
+
+
+def induce(job: Job, name: str, targets: TargetSettings, settings: InductionSettings, *, seed: int) -> Result:
+    """Find the senses of the targets, by the vectors of the count set ``name``."""
+    job.store.result(f"vectors/{name}")
+    tokens = CountSet.open(job.store, name).settings.model_dump(include=set(TokenSettings.model_fields))
+    count(job, ADJACENT_SET, ADJACENT_COUNTS.model_copy(update=tokens), StopWords())
+    embed(job, ADJACENT_SET, ADJACENT_EMBEDDING, seed=seed)
+
+    documents = job.store.result("corpus").tables["documents"]
+    compute = partial(_induce, StoredSpace.open(job.store, name), documents, targets, settings, seed)
+    stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
+    return job.stage(
+        "senses", compute, settings=stored, sources=[f"vectors/{name}", f"vectors/{ADJACENT_SET}"]
+    )
+
+
+def _induce(
+    space: StoredSpace,
+    documents: list[DataFile],
+    targets: TargetSettings,
+    settings: InductionSettings,
+    seed: int,
+    site: Site,
+) -> Output:
+    engine, tokens = site.engine, space.counts.tokens
+    chosen = choose_targets(engine, space.counts, targets)
+    sample_bytes = int(np.minimum(chosen.counts, settings.sample_size).sum()) * CONTEXT.itemsize
+    n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
+    plan = _Plan(space, chosen.targets, chosen.counts, settings, seed, n_shards)
+
+    batches = engine.share_out(
+        list(enumerate(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS
+    )
+    cluster = partial(_cluster_shard, plan, site.out / "models")
+    shards = engine.shuffle("sample and cluster", partial(_send_contexts, plan), batches, cluster, n_shards)
+    rows = sorted((row for _, rows in shards for row in rows), key=lambda row: (row["word"], row["sense"]))
+
+    excerpts = iter(
+        fetch_excerpts(site, documents, tokens.tokenizer, np.vstack([row["examples"] for row in rows]))
+    )
+    rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
+    table = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SENSES))
+    return Output(
+        tables={"senses": [table], "models": [models for models, _ in shards]},
+        counters={"targets": len(chosen.targets), "senses": len(rows), "missing or too rare": chosen.n_rare},
+        notices=chosen.notices,
+    )
+
+
+def _send_contexts(plan: _Plan, parts: list[tuple[int, DataFile]]) -> Iterator[tuple[int, bytes]]:
+    matcher = Matcher(plan.targets, plan.space.words)
+    for number, part in parts:
+        ids = plan.space.counts.tokens.stream(part, matcher.index)
+        records = candidates(ids, matcher.find(ids), plan.limits, part=number, seed=plan.seed)
+        for shard, members in groups(records["target"] % plan.n_shards):
+            yield shard, records.take(members).tobytes()
+
+
+def _cluster_shard(
+    plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]
+) -> tuple[DataFile, list[dict]]:
+    space = plan.space.load()
+    words = space.words.to_pylist()
+    targets, weights, rows = [], [], []
+    for sample in samples(np.frombuffer(b"".join(blocks), CONTEXT), plan.limits, plan.settings.sample_size):
+        number = sample["target"][0]
+        senses = induce_senses(np.ascontiguousarray(sample["window"]), space, plan.settings)
+        targets.append(plan.targets[number])
+        weights.append(senses.weights)
+        rows += _describe(plan.targets[number].name, plan.counts[number], senses, sample, words)
+    return write_models(out, part_name(shard), targets, weights), rows
+
+
+def _describe(
+    name: str, frequency: int, senses: Senses, sample: np.ndarray, words: list[str]
+) -> Iterator[dict]:
+    """Rows of the senses table, with the places of the examples for their text, and counts as estimated."""
+    places = np.column_stack([sample["part"], sample["start"], sample["end"]])
+    for sense in range(len(senses)):
+        yield {
+            "word": name,
+            "sense": sense + 1,
+            "count": round(senses.shares[sense] * frequency),
+            "label": ", ".join(words[i] for i in senses.markers[sense]),
+            "examples": places[senses.examples[sense]],
+            "substitutes": ", ".join(words[i] for i in senses.substitutes[sense]),
+            "branch": senses.branches[sense],
+        }
