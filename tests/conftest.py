@@ -1,8 +1,13 @@
 import os
 from pathlib import Path
 
+import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, settings
+
+from wsd_spark import main
+
+SAMPLE_TARGETS = "bank,plant,court,strike,cell,pitch,the river"
 
 # Seeded, and without deadlines: a kernel's first call compiles it.
 settings.register_profile(
@@ -23,3 +28,44 @@ def data():
     if not folder:
         pytest.skip("WSD_SPARK_DATA is not set")
     return Path(folder)
+
+
+@pytest.fixture(scope="session")
+def spark():
+    """One local session for all tests. Commands run in this process find it, and leave it running."""
+    from wsd_spark.settings.running import SparkSettings
+    from wsd_spark.stages.session import spark_session
+
+    with spark_session(SparkSettings(master="local[2]")) as (session, _):
+        yield session
+
+
+@pytest.fixture
+def wsd(capsys):
+    """Runs a command in this process, checks its exit status, and returns what it printed."""
+
+    def run(*arguments, status=0):
+        capsys.readouterr()
+        got = main([str(argument) for argument in arguments])
+        printed = capsys.readouterr()
+        assert got == status, printed.err
+        assert "Traceback" not in printed.err
+        return printed
+
+    return run
+
+
+@pytest.fixture
+def rows(wsd):
+    """Reads a table as a user would, from the folder that `path` prints."""
+    return lambda store, table, *flags: pq.read_table(
+        wsd("path", store, table, *flags).out.strip()
+    ).to_pylist()
+
+
+@pytest.fixture(scope="session")
+def sample_store(spark, tmp_path_factory):
+    """The whole job run on the bundled sample. Tests that change a store work on a copy."""
+    store = tmp_path_factory.mktemp("sample") / "store"
+    assert main(["run", "--sample", "--out", str(store), "--targets", SAMPLE_TARGETS]) == 0
+    return store

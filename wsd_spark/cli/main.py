@@ -6,12 +6,19 @@ from collections.abc import Sequence
 
 import click
 
-from wsd_spark.cli import discriminate, evaluate, pipeline, words
+from wsd_spark.cli import discriminate, evaluate, pipeline, results, words
 from wsd_spark.errors import WsdSparkError
 
 COMMANDS = [
+    pipeline.run,
+    pipeline.ingest,
     pipeline.count,
     pipeline.embed,
+    pipeline.induce,
+    pipeline.tag,
+    results.show,
+    results.export,
+    results.path,
     discriminate.discriminate,
     evaluate.evaluate,
     words.cluster_words,

@@ -43,6 +43,14 @@ class Given:
                 f"{self._origins[str(error['loc'][0])]} is {error['input']!r}: {reason}"
             ) from None
 
+    def one_of(self, *rivals: str) -> "Given":
+        """Where a flag sets one of ``rivals``, what a file says of the others is dropped."""
+        flagged = [name for name in rivals if self._origins.get(name, "").startswith("--")]
+        dropped = set(rivals) - set(flagged) if flagged else set()
+        return Given(
+            {name: value for name, value in self._values.items() if name not in dropped}, self._origins
+        )
+
     def over_file(self, path: str) -> "Given":
         """These settings laid over those of a TOML file, such as a preset."""
         context = click.get_current_context()

@@ -1,19 +1,81 @@
-"""The commands that run stages on Spark."""
+"""The commands that run stages on Spark. Each checks all its settings before the first stage starts."""
+
+import importlib.resources
 
 import click
 
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.summary import print_summary
-from wsd_spark.settings.counting import CountSettings
+from wsd_spark.errors import InputError
+from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
 from wsd_spark.settings.embedding import EmbedSettings
+from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings, TaggingSettings
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
+from wsd_spark.settings.targets import TargetSettings
 
+_inputs = click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL of the store.")
 
 
 @click.command()
-@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@_inputs
+@_out
+@click.option("--sample", is_flag=True, help="Read the bundled sample of model-written newswire.")
+@with_settings(
+    TargetSettings,
+    IngestSettings,
+    CountSettings,
+    EmbedSettings,
+    InductionSettings,
+    TaggingSettings,
+    SeedChoice,
+    SparkSettings,
+)
+def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
+    """Run all stages: ingest, count, embed, induce and tag."""
+    from wsd_spark.stages import count, embed, induce, ingest, job, tag
+    from wsd_spark.text.stop_words import load_stop_words
+
+    if sample:
+        inputs += (str(importlib.resources.files("wsd_spark") / "sample"),)
+    reading, counting, embedding = (
+        given.get(IngestSettings),
+        given.get(CountSettings),
+        given.get(EmbedSettings),
+    )
+    induction, tagging, seed = (
+        given.get(InductionSettings),
+        given.get(TaggingSettings),
+        given.get(SeedChoice).seed,
+    )
+    targets = _targets(given)
+    with job.job_on(out, given.get(SparkSettings), create=True) as running:
+        stop_words = load_stop_words(counting.stop_words, opener=running.store.folder.opener)
+        ingest.ingest(running, inputs, reading)
+        count.count(running, DEFAULT_SET, counting, stop_words)
+        embed.embed(running, DEFAULT_SET, embedding, seed=seed)
+        induce.induce(running, DEFAULT_SET, targets, induction, seed=seed)
+        for text in running.store.texts:
+            tag.tag(running, text, tagging)
+    print_summary(running)
+
+
+@click.command()
+@click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
+@_out
+@with_settings(IngestSettings, SparkSettings)
+def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
+    """Read files, folders, globs or URLs into a store, as its corpus."""
+    from wsd_spark.stages import ingest, job
+
+    with job.job_on(out, given.get(SparkSettings), create=True) as running:
+        ingest.ingest(running, inputs, given.get(IngestSettings))
+    print_summary(running)
+
+
+@click.command()
+@_inputs
 @_out
 @with_settings(SetChoice, CountSettings, IngestSettings, SparkSettings)
 def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
@@ -21,11 +83,13 @@ def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
     from wsd_spark.stages import count, ingest, job
     from wsd_spark.text.stop_words import load_stop_words
 
-    name, counting, reading = given.get(SetChoice).set, given.get(CountSettings), given.get(IngestSettings)
+    name, counting, reading = _own_set(given), given.get(CountSettings), given.get(IngestSettings)
     with job.job_on(out, given.get(SparkSettings), create=bool(inputs)) as running:
         stop_words = load_stop_words(counting.stop_words, opener=running.store.folder.opener)
         if inputs:
             ingest.ingest(running, inputs, reading)
+        elif any(setting in given for setting in IngestSettings.model_fields):
+            click.echo("note: without INPUT, the settings for reading files have no effect", err=True)
         count.count(running, name, counting, stop_words)
     print_summary(running)
 
@@ -38,7 +102,58 @@ def embed(store: str, given: Given) -> None:
     from wsd_spark.stages import embed, job
 
     with job.job_on(store, given.get(SparkSettings)) as running:
-        embed.embed(
-            running, given.get(SetChoice).set, given.get(EmbedSettings), seed=given.get(SeedChoice).seed
-        )
+        embed.embed(running, _own_set(given), given.get(EmbedSettings), seed=given.get(SeedChoice).seed)
     print_summary(running)
+
+
+@click.command()
+@click.argument("store")
+@with_settings(TargetSettings, InductionSettings, SetChoice, SeedChoice, SparkSettings)
+def induce(store: str, given: Given) -> None:
+    """Find the senses of the targets."""
+    from wsd_spark.stages import induce, job
+
+    targets, settings, seed = _targets(given), given.get(InductionSettings), given.get(SeedChoice).seed
+    with job.job_on(store, given.get(SparkSettings)) as running:
+        induce.induce(running, _own_set(given), targets, settings, seed=seed)
+    print_summary(running)
+
+
+@click.command()
+@click.argument("store")
+@_inputs
+@with_settings(TaggingSettings, IngestSettings, SparkSettings)
+def tag(store: str, inputs: tuple[str, ...], given: Given) -> None:
+    """Give every occurrence of every target a sense, in the corpus or in the new text INPUT.
+
+    New text joins the tables documents, tags and concordance. It changes no count and no sense.
+    """
+    from wsd_spark.stages import ingest, job, tag
+
+    settings, reading = given.get(TaggingSettings), given.get(IngestSettings)
+    if "keep_duplicates" not in given:  # nothing is counted here, so a resent story does no harm
+        reading = reading.model_copy(update={"keep_duplicates": True})
+    with job.job_on(store, given.get(SparkSettings)) as running:
+        running.store.result("senses")
+        for text in ingest.ingest_new_text(running, inputs, reading) if inputs else running.store.texts:
+            tag.tag(running, text, settings)
+    print_summary(running)
+
+
+def _own_set(given: Given) -> str:
+    name = given.get(SetChoice).set
+    if name == ADJACENT_SET:
+        raise InputError(f"the set {name!r} is made by `induce`, for its own use; choose another name")
+    return name
+
+
+def _targets(given: Given) -> TargetSettings:
+    """With a file's words in place of its name, so that a rerun notices when they change."""
+    from wsd_spark.files import Opener
+    from wsd_spark.text.target_list import read_targets
+
+    settings = given.one_of("targets", "targets_file", "top").get(TargetSettings)
+    if settings.targets_file is None:
+        return settings
+    listed = read_targets(settings.targets_file, Opener(given.get(SparkSettings).storage_options))
+    return settings.model_copy(update={"targets": tuple(listed), "targets_file": None})

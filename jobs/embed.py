@@ -1,0 +1,8 @@
+"""Make word vectors: ``spark-submit jobs/embed.py STORE``, with the flags of `wsd-spark embed`."""
+
+import sys
+
+from wsd_spark import main
+
+if __name__ == "__main__":
+    sys.exit(main(["embed", *sys.argv[1:]]))

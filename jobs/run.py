@@ -1,0 +1,8 @@
+"""Run all stages: ``spark-submit jobs/run.py INPUT... --out STORE``, with the flags of `wsd-spark run`."""
+
+import sys
+
+from wsd_spark import main
+
+if __name__ == "__main__":
+    sys.exit(main(["run", *sys.argv[1:]]))

@@ -1,0 +1,82 @@
+"""Writes a table as one file, a part at a time, so that it need not fit in memory."""
+
+import uuid
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from itertools import chain
+from pathlib import PurePosixPath
+from typing import IO
+
+import pyarrow as pa
+import pyarrow.compute as pc
+import pyarrow.parquet as pq
+
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+
+Writer = Callable[[Iterator[pa.Table], IO[bytes]], None]
+
+_ROWS_AT_A_TIME = 1 << 13
+
+
+def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
+    """Write in the format that ``url`` ends in, and return the number of rows. A failure leaves no file."""
+    fs, path = opener.locate(url)
+    write = _WRITERS.get(PurePosixPath(path).suffix.lower())
+    if write is None:
+        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}")
+    if fs.isdir(path):
+        raise InputError(f"--to {url} is a folder")
+    sizes: list[int] = []
+
+    def counted() -> Iterator[pa.Table]:
+        for part in parts:
+            sizes.append(len(part))
+            yield part
+
+    draft = f"{path}.{uuid.uuid4().hex[:8]}.part"
+    try:
+        fs.makedirs(str(PurePosixPath(path).parent), exist_ok=True)
+        with fs.open(draft, "wb") as file:
+            write(counted(), file)
+        fs.mv(draft, path)
+    except OSError as error:
+        raise InputError(f"cannot export to {url}: {error}") from error
+    finally:
+        with suppress(OSError):
+            fs.rm_file(draft)
+    return sum(sizes)
+
+
+def _write_parquet(parts: Iterator[pa.Table], file: IO[bytes]) -> None:
+    first = next(parts)
+    with pq.ParquetWriter(file, first.schema, compression="zstd") as writer:
+        for part in chain([first], parts):
+            writer.write_table(part.cast(first.schema))
+
+
+def _write_tsv(parts: Iterator[pa.Table], file: IO[bytes]) -> None:
+    """Arrow's own writer would quote every word, or none."""
+    first = next(parts)
+    file.write("\t".join(first.column_names).encode() + b"\n")
+    for part in chain([first], parts):
+        for batch in part.to_batches(_ROWS_AT_A_TIME):
+            lines = pc.binary_join_element_wise(*map(_cells, batch.columns), "\t", null_handling="replace")
+            file.write("\n".join([*lines.to_pylist(), ""]).encode())
+
+
+def _cells(column: pa.Array) -> pa.Array:
+    if pa.types.is_list(column.type):
+        is_text = pa.types.is_string(column.type.value_type)
+        joined = pc.binary_join(column.cast(pa.list_(pa.string())), " | " if is_text else " ")
+        return _cells(joined) if is_text else joined
+    if not pa.types.is_string(column.type):
+        return column.cast(pa.string())
+    # A spreadsheet would run such a cell as a formula; an apostrophe in front makes it text.
+    is_formula = pc.match_substring_regex(column, r"(?s)^\s*[=+@-].")
+    column = pc.if_else(is_formula, pc.binary_join_element_wise("'", column, ""), column)
+    quoted = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
+    return pc.if_else(pc.match_substring_regex(column, '["\t\r\n]'), quoted, column)
+
+
+_WRITERS: dict[str, Writer] = {".parquet": _write_parquet, ".tsv": _write_tsv}
