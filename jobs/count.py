@@ -1,4 +1,7 @@
-"""Count and score pairs: ``spark-submit jobs/count.py INPUT... --out STORE``, with the flags of `wsd-spark count`."""
+"""Count and score pairs, with the flags of `wsd-spark count`.
+
+spark-submit jobs/count.py INPUT... --out STORE
+"""
 
 import sys
 

@@ -1,4 +1,7 @@
-"""Make word vectors: ``spark-submit jobs/embed.py STORE``, with the flags of `wsd-spark embed`."""
+"""Make word vectors, with the flags of `wsd-spark embed`.
+
+spark-submit jobs/embed.py STORE
+"""
 
 import sys
 

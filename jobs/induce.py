@@ -1,4 +1,7 @@
-"""Find senses: ``spark-submit jobs/induce.py STORE``, with the flags of `wsd-spark induce`."""
+"""Find senses, with the flags of `wsd-spark induce`.
+
+spark-submit jobs/induce.py STORE
+"""
 
 import sys
 

@@ -1,4 +1,7 @@
-"""Read text into a store: ``spark-submit jobs/ingest.py INPUT... --out STORE``, with the flags of `wsd-spark ingest`."""
+"""Read text into a store, with the flags of `wsd-spark ingest`.
+
+spark-submit jobs/ingest.py INPUT... --out STORE
+"""
 
 import sys
 

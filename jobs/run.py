@@ -1,4 +1,7 @@
-"""Run all stages: ``spark-submit jobs/run.py INPUT... --out STORE``, with the flags of `wsd-spark run`."""
+"""Run all stages, with the flags of `wsd-spark run`.
+
+spark-submit jobs/run.py INPUT... --out STORE
+"""
 
 import sys
 

@@ -1,4 +1,7 @@
-"""Tag occurrences: ``spark-submit jobs/tag.py STORE [INPUT...]``, with the flags of `wsd-spark tag`."""
+"""Tag occurrences, with the flags of `wsd-spark tag`.
+
+spark-submit jobs/tag.py STORE [INPUT...]
+"""
 
 import sys
 

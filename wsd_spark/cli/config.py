@@ -19,7 +19,8 @@ def read_config(
 ) -> dict[str, Any]:
     """The values for ``command``. One file can serve all commands, so keys of the others are passed over."""
     known = keys_by_command()
-    shared, own = {}, {}
+    shared: dict[str, Any] = {}
+    own: dict[str, Any] = {}
     for key, value in _load(path).items():
         if isinstance(value, dict) and key in known:
             section = _checked(value, known[key], f"{path}, [{key}]")

@@ -80,9 +80,9 @@ def with_settings(*groups: type[Settings]) -> Callable[[Callable[..., None]], Ca
             given = Given(values, {name: f"--{name.replace('_', '-')}" for name in values})
             command(given=given.over_file(path) if (path := arguments.pop("config")) else given, **arguments)
 
-        decorated = click.option("--config", metavar="FILE", help="TOML file of settings; flags win.")(
-            with_given
-        )
+        decorated: Callable[..., None] = click.option(
+            "--config", metavar="FILE", help="TOML file of settings; flags win."
+        )(with_given)
         for name, field in reversed(fields.items()):
             decorated = _option(name, field)(decorated)
         return decorated

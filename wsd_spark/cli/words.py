@@ -80,13 +80,14 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
     from wsd_spark.senses.discrimination.contexts import read_contexts
     from wsd_spark.senses.discrimination.discriminator import by_content
     from wsd_spark.senses.discrimination.words import WordVectors
-    from wsd_spark.store.store import MARKER, Store
+    from wsd_spark.store.store import Store
     from wsd_spark.store.training import StoreCounts
+    from wsd_spark.text.inputs import STORE_MARKER
     from wsd_spark.text.instances import read_instances
 
     opener, tally = Opener(given.get(StorageSettings).storage_options), Counter[str]()
     fs, path = opener.locate(source)
-    if fs.exists(f"{path}/{MARKER}"):
+    if fs.exists(f"{path}/{STORE_MARKER}"):
         counts = StoreCounts(Store.open(source, opener), given.get(SetChoice).set)
         vectors, tokenizer = counts.word_vectors(), counts.chosen.tokens.tokenizer
     else:

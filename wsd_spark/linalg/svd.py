@@ -60,7 +60,7 @@ def randomized_svd(
     for step in range(n_steps):
         product = partial(_multiply, workspace, grid, step, transform.astype(np.float32), seed)
         grams, sums = zip(*map_strips(product, range(grid.blocks[step % 2])), strict=True)
-        values, directions = _principal_directions(sum(grams))
+        values, directions = _principal_directions(np.sum(grams, axis=0))
         if step < n_steps - 1:
             transform = directions / values
             basis_sums = sum(sums) @ transform

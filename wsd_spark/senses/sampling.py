@@ -40,7 +40,7 @@ def candidates(
     for targets, starts, ends in occurrences:
         windows = cut_windows(ids, starts, ends)
         ranks = _ranks(windows, seed)
-        # A target that occurs only in boilerplate may have nothing under its limit, and still needs a context.
+        # A target that occurs only in boilerplate may have nothing under its limit, yet needs a context.
         np.minimum.at(lowest, targets, ranks)
         drawn = np.flatnonzero(ranks <= np.maximum(limits, lowest)[targets])
         batch = np.empty(len(drawn), CONTEXT)

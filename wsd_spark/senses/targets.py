@@ -80,7 +80,7 @@ def near_spellings(names: Sequence[str], words: pa.Array) -> list[list[str]]:
 
 
 class Matcher:
-    """Finds targets in text. ``known`` words keep their ids, and the targets' other words get the next ones."""
+    """Finds targets in text. ``known`` words keep their ids, and the targets' other words come next."""
 
     def __init__(self, targets: Sequence[Target], known: pa.Array) -> None:
         self.index = WordIndex(known)
@@ -105,7 +105,7 @@ class Matcher:
         self._begins_phrase = np.isin(np.arange(self._width), self._edges // self._width)
 
     def find(self, ids: np.ndarray) -> Iterator[Occurrences]:
-        """All occurrences, overlapping ones too, in batches. ``ids`` are those of `index`, and end in BREAK."""
+        """All occurrences, overlapping ones too, in batches. ``ids`` are from `index` and end in BREAK."""
         for offset in range(0, len(ids), _STRETCH):
             stretch = ids[offset : offset + _STRETCH]
             starts = np.flatnonzero(self._target_at_word[stretch] >= 0) + offset

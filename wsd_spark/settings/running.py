@@ -13,7 +13,9 @@ from wsd_spark.settings.counting import DEFAULT_SET
 class StorageSettings(Settings):
     """How to reach remote files."""
 
-    storage_option: tuple[str, ...] = Field((), description="KEY=VALUE for fsspec, such as endpoint_url=URL.")
+    storage_option: tuple[str, ...] = Field(
+        default=(), description="KEY=VALUE for fsspec, such as endpoint_url=URL."
+    )
 
     @field_validator("storage_option")
     @classmethod
@@ -37,9 +39,9 @@ class SparkSettings(StorageSettings):
     """Where Spark runs."""
 
     master: str | None = Field(
-        None, description="Spark master, or sc://HOST for Spark Connect.  [default: local[*]]"
+        default=None, description="Spark master, or sc://HOST for Spark Connect.  [default: local[*]]"
     )
-    conf: tuple[str, ...] = Field((), description="KEY=VALUE, a Spark property.")
+    conf: tuple[str, ...] = Field(default=(), description="KEY=VALUE, a Spark property.")
 
     @field_validator("conf")
     @classmethod
@@ -55,14 +57,14 @@ class SetChoice(Settings):
     """Which of a store's count sets is meant."""
 
     set: str = Field(
-        DEFAULT_SET, pattern=r"^\w[\w.+-]*$", max_length=100, description="Name of the count set."
+        default=DEFAULT_SET, pattern=r"^\w[\w.+-]*$", max_length=100, description="Name of the count set."
     )
 
 
 class SeedChoice(Settings):
     """The source of all randomness."""
 
-    seed: int = Field(0, ge=0, lt=1 << 32, description="The same seed gives the same result.")
+    seed: int = Field(default=0, ge=0, lt=1 << 32, description="The same seed gives the same result.")
 
 
 def _checked_pairs(pairs: tuple[str, ...]) -> tuple[str, ...]:

@@ -13,17 +13,19 @@ MAX_TARGETS = 200_000
 class TargetSettings(Settings):
     """A list, a file, or the most frequent content words."""
 
-    targets: tuple[str, ...] | None = Field(None, description="Words or phrases, such as 'bank,new york'.")
-    targets_file: str | None = Field(None, description="File of targets, one a line.")
+    targets: tuple[str, ...] | None = Field(
+        default=None, description="Words or phrases, such as 'bank,new york'."
+    )
+    targets_file: str | None = Field(default=None, description="File of targets, one a line.")
     top: int | None = Field(
-        None,
+        default=None,
         ge=1,
         le=MAX_TARGETS,
         description=f"The N most frequent content words.  [default: {DEFAULT_TOP}]",
     )
-    min_occurrences: int = Field(10, ge=1, description="A target that occurs less often is too rare.")
+    min_occurrences: int = Field(default=10, ge=1, description="A target that occurs less often is too rare.")
     inflections: str | None = Field(
-        None, description="A language: take all inflections of a target's lemma as that target."
+        default=None, description="A language: take all inflections of a target's lemma as that target."
     )
 
     @model_validator(mode="after")

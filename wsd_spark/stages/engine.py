@@ -29,7 +29,7 @@ from wsd_spark.store.folder import Folder
 
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
-Batches = Iterable[pa.RecordBatch]
+Batches = Iterator[pa.RecordBatch]
 
 # PySpark says this at every mapInArrow, though no row here passes through pandas.
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")

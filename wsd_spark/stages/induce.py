@@ -111,7 +111,8 @@ def _cluster_shard(
 ) -> tuple[DataFile, list[dict]]:
     space = plan.space.load()
     words = space.words.to_pylist()
-    targets, weights, rows = [], [], []
+    targets, weights = [], []
+    rows: list[dict] = []
     for sample in samples(np.frombuffer(b"".join(blocks), CONTEXT), plan.limits, plan.settings.sample_size):
         number = sample["target"][0]
         senses = induce_senses(np.ascontiguousarray(sample["window"]), space, plan.settings)

@@ -78,7 +78,7 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
     if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM, with its own settings
         builder = builder.master(settings.master) if settings.master else builder
         spark = builder.config(map=dict(settings.properties)).getOrCreate()
-        if is_local(spark.sparkContext.master):
+        if is_local(str(spark.sparkContext.master)):
             spark.sparkContext.pythonExec = sys.executable
         return spark, None
 

@@ -35,7 +35,9 @@ def choose_targets(engine: Engine, counts: CountSet, settings: TargetSettings) -
     if any(" " in target.name for target in targets):
         parts = counts.tokens.parts
         batches = engine.share_out(parts, [part.rows for part in parts], TASK_TOKENS)
-        found = sum(engine.map("count phrases", partial(_count_occurrences, counts.tokens, targets), batches))
+        found = np.sum(
+            engine.map("count phrases", partial(_count_occurrences, counts.tokens, targets), batches), axis=0
+        )
     frequent = found >= settings.min_occurrences
     rare = [(targets[i].name, int(found[i])) for i in np.flatnonzero(~frequent)]
     [notices] = engine.map("spellings", partial(_explain, counts.tokens, settings), [rare]) if rare else [[]]

@@ -64,7 +64,8 @@ class TokenisedCorpus:
 
     def stream(self, part: DataFile, index: WordIndex) -> np.ndarray:
         """One part's tokens, numbered by ``index``."""
-        return renumber(*self.folder.read_arrays(part, ["ids", "words"]), index)
+        ids, words = self.folder.read_arrays(part, ["ids", "words"])
+        return renumber(ids, words, index)
 
 
 @dataclass(frozen=True)

@@ -113,7 +113,7 @@ def _probe(
     last_slot = len(slots) - 1
     for i in range(len(starts)):
         start = np.int64(starts[i])
-        length = np.int64(ends[i]) - start
+        length = int(np.int64(ends[i]) - start)
         head = data[start] & _LOW_BYTES[min(length, 8)]
         mixed = head * _MIX
         for at in range(8, length, 8):
@@ -124,7 +124,7 @@ def _probe(
         while word == MISSING and slots[slot, 1]:
             entry = np.int64(slots[slot, 1])
             if slots[slot, 0] == head and entry >> 32 == length:
-                word = (entry & 0xFFFFFFFF) - 1
+                word = int(entry & 0xFFFFFFFF) - 1
                 for at in range(8, length, 8):
                     if (data[start + at] ^ pool[offsets[word] + at]) & _LOW_BYTES[min(length - at, 8)]:
                         word = MISSING
