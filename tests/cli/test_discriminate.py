@@ -161,6 +161,18 @@ def test_mistakes_get_a_plain_message(arguments, message, capsys):
     assert message in capsys.readouterr().err
 
 
+def test_unreduced_vectors_that_would_not_fit_are_refused(monkeypatch, capsys):
+    monkeypatch.setattr("wsd_spark.senses.discrimination.vectors.MAX_ENTRIES", 100)
+    assert run_command(["discriminate", "crane.csv", "--vectors", "union", "--key", "out.key"]) == 2
+    assert "with --svd" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("link", ["average", "criterion"])
+def test_a_stopping_rule_finds_the_number_of_senses(link):
+    method = ["--preset", "topics", "--clustering", "bagglo", "--link", link, "--stopping", "pk2"]
+    assert senses_by_cluster(discriminate("crane.csv", *method)) == [["bird"], ["machine"]]
+
+
 def test_too_many_instances_for_average_link_are_refused(capsys):
     Path("many.txt").write_text("some text\n" * (MAX_PAIRWISE + 1))
     assert run_command(["discriminate", "many.txt", "--preset", "pb3", "--key", "out.key"]) == 2

@@ -113,6 +113,7 @@ def _choose_method(
     from wsd_spark.senses.clustering import check_size
     from wsd_spark.senses.discrimination.discriminator import DefaultDiscriminator
     from wsd_spark.senses.induction.training import train_space
+    from wsd_spark.store.model import StoredSpace
     from wsd_spark.store.store import Store
     from wsd_spark.store.training import StoreCounts
 
@@ -121,17 +122,17 @@ def _choose_method(
         given, given.get(DiscriminationSettings), counts, opener=opener, tally=tally
     )
     if names_a_method(given):
+        if "preset" not in given:
+            logger.info("method: SenseClusters' defaults with the given settings, not the default method")
         largest = max((task.instances for task in tasks), key=len)
         check_size(len(largest), discriminator.method.settings, what=f"instances of {largest[0].word}")
         return discriminator.discriminate
     space: WordSpace | Callable[[], WordSpace]
     if counts:
-        from wsd_spark.store.space import load_space
-
         tally["training instances not used, since the default method learns from the store"] += sum(
             len(task.training) for task in tasks
         )
-        space = partial(load_space, counts.store)
+        space = StoredSpace.open(counts.store, counts.name).load
     else:
         texts = [instance.text for task in tasks for part in task for instance in part]
         space = train_space(

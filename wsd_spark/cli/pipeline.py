@@ -5,9 +5,11 @@ import importlib.resources
 import click
 
 from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.presets import hide_method_flags, induce_method
 from wsd_spark.cli.summary import print_summary
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
+from wsd_spark.settings.discrimination import InduceMethodSettings, PresetChoice
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings, TaggingSettings
 from wsd_spark.settings.ingesting import IngestSettings
@@ -18,6 +20,7 @@ _inputs = click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL of the store.")
 
 
+@hide_method_flags
 @click.command()
 @_inputs
 @_out
@@ -28,6 +31,8 @@ _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL
     CountSettings,
     EmbedSettings,
     InductionSettings,
+    PresetChoice,
+    InduceMethodSettings,
     TaggingSettings,
     SeedChoice,
     SparkSettings,
@@ -49,13 +54,13 @@ def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
         given.get(TaggingSettings),
         given.get(SeedChoice).seed,
     )
-    targets = _targets(given)
+    targets, method = _targets(given), induce_method(given)
     with job.job_on(out, given.get(SparkSettings), create=True) as running:
         stop_words = load_stop_words(counting.stop_words, opener=running.store.folder.opener)
         ingest.ingest(running, inputs, reading)
         count.count(running, DEFAULT_SET, counting, stop_words)
         embed.embed(running, DEFAULT_SET, embedding, seed=seed)
-        induce.induce(running, DEFAULT_SET, targets, induction, seed=seed)
+        induce.induce(running, DEFAULT_SET, targets, induction, seed=seed, method=method)
         for text in running.store.texts:
             tag.tag(running, text, tagging)
     print_summary(running)
@@ -106,16 +111,25 @@ def embed(store: str, given: Given) -> None:
     print_summary(running)
 
 
+@hide_method_flags
 @click.command()
 @click.argument("store")
-@with_settings(TargetSettings, InductionSettings, SetChoice, SeedChoice, SparkSettings)
+@with_settings(
+    TargetSettings,
+    InductionSettings,
+    PresetChoice,
+    InduceMethodSettings,
+    SetChoice,
+    SeedChoice,
+    SparkSettings,
+)
 def induce(store: str, given: Given) -> None:
     """Find the senses of the targets."""
     from wsd_spark.stages import induce, job
 
     targets, settings, seed = _targets(given), given.get(InductionSettings), given.get(SeedChoice).seed
     with job.job_on(store, given.get(SparkSettings)) as running:
-        induce.induce(running, _own_set(given), targets, settings, seed=seed)
+        induce.induce(running, _own_set(given), targets, settings, seed=seed, method=induce_method(given))
     print_summary(running)
 
 

@@ -3,11 +3,15 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
+import click
+
 from wsd_spark.cli.options import Given
 from wsd_spark.errors import InputError
 from wsd_spark.presets import preset_file
+from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
+    InduceMethodSettings,
     LabelSettings,
     PresetChoice,
     TextSettings,
@@ -20,7 +24,7 @@ if TYPE_CHECKING:
     from wsd_spark.store.training import StoreCounts
 
 # Labels, and the dictionary that names them, serve the default method too.
-_METHOD_KEYS = DiscriminationSettings.model_fields.keys() - {
+_METHOD_KEYS = InduceMethodSettings.model_fields.keys() - {
     *LabelSettings.model_fields,
     "dictionary",
     "matching_language",
@@ -36,6 +40,19 @@ def with_preset(given: Given, default: str | None = None) -> Given:
 def names_a_method(given: Given) -> bool:
     """Whether the user chose a preset or any setting of one, rather than the default method."""
     return any(key in given for key in ("preset", *_METHOD_KEYS))
+
+
+def induce_method(given: Given) -> InduceMethodSettings | None:
+    """The method that `induce` is to use in place of the default one, if any."""
+    return with_preset(given).get(InduceMethodSettings) if names_a_method(given) else None
+
+
+def hide_method_flags(command: click.Command) -> click.Command:
+    """Keeps a command's help short. The flags work, and the help of `discriminate` lists them."""
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name in DiscriminationSettings.model_fields:
+            option.hidden = True
+    return command
 
 
 def make_discriminator(
@@ -54,11 +71,12 @@ def make_discriminator(
     text = given.get(TextSettings)
     if counts:
         tokenizer, stop_words = counts.chosen.tokens.tokenizer, counts.chosen.stop_words
-        for key in TextSettings.model_fields:
-            if key in given and getattr(text, key) != getattr(counts.chosen.settings, key):
-                raise InputError(
-                    f"--{key.replace('_', '-')} differs from that of the store's set {counts.name!r}"
-                )
+        if any(key in given for key in TokenSettings.model_fields) and tokenizer_for(text) != tokenizer:
+            raise InputError(
+                f"--token-pattern and --keep-case must be those of the store's set {counts.name!r}"
+            )
+        if "stop_words" in given and load_stop_words(text.stop_words, opener=opener) != stop_words:
+            raise InputError(f"--stop-words must be those of the store's set {counts.name!r}")
     else:
         tokenizer, stop_words = tokenizer_for(text), load_stop_words(text.stop_words, opener=opener)
     seed = given.get(SeedChoice).seed

@@ -24,7 +24,7 @@ class ClusteringSettings(SimilarityChoice):
         default="rb", description="Clustering method; rb is repeated bisections, and rbr refines them."
     )
     clusters: int = Field(
-        default=2, ge=1, description="Number of clusters, unless a stopping rule chooses it."
+        default=2, ge=1, le=2000, description="Number of clusters, unless a stopping rule chooses it."
     )
     space: Literal["vector", "similarity"] = Field(
         default="vector",
@@ -33,7 +33,7 @@ class ClusteringSettings(SimilarityChoice):
     criterion: CriterionName = Field(
         default="i2", description="What rb, rbr and kmeans optimise, and what stopping rules watch."
     )
-    link: Link | Literal["criterion"] = Field(
+    link: Literal[Link, "criterion"] = Field(
         default="average",
         description="Link rule of agglomerative, bagglo and divisive; average is UPGMA, weighted is "
         "McQuitty's, and criterion makes the merge that is best for --criterion.",
@@ -56,7 +56,9 @@ class ClusteringSettings(SimilarityChoice):
     stopping: Literal["none", "pk1", "pk2", "pk3", "gap"] = Field(
         default="none", description="Rule that chooses the number of clusters."
     )
-    stopping_limit: int = Field(default=20, ge=2, description="Most clusters that a stopping rule tries.")
+    stopping_limit: int = Field(
+        default=20, ge=2, le=200, description="Most clusters that a stopping rule tries."
+    )
     stopping_delta: float = Field(
         default=0.005,
         ge=0,

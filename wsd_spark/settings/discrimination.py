@@ -117,8 +117,15 @@ class PresetChoice(Settings):
 
     preset: str | None = Field(
         default=None,
-        description="pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, or a TOML file; flags win.",
+        description="pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, or a TOML file. "
+        "The method flags of `discriminate` override it.",
     )
+
+
+class InduceMethodSettings(DiscriminationSettings):
+    """A method for `induce`, which learns from each target's sampled contexts."""
+
+    global_training: bool = Field(default=False, description="Learn from the count set instead.")
 
 
 class TextSettings(TokenSettings):

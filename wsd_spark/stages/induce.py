@@ -3,7 +3,7 @@
 The driver holds the list of targets and their senses' descriptions, and nothing that grows with the corpus.
 """
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -12,10 +12,11 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.arrays import groups
-from wsd_spark.senses.induction import Senses, induce_senses
+from wsd_spark.senses.induction import Senses, WordSpace, induce_senses
 from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING, ADJACENT_SET, InductionSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.stages.count import count
@@ -32,6 +33,8 @@ from wsd_spark.text.stop_words import StopWords
 
 _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
 
+_FindSenses = Callable[[np.ndarray, WordSpace], Senses]
+
 
 @dataclass(frozen=True)
 class _Plan:
@@ -41,6 +44,7 @@ class _Plan:
     targets: list[Target]
     counts: np.ndarray
     settings: InductionSettings
+    find_senses: _FindSenses
     seed: int
     n_shards: int
 
@@ -49,16 +53,30 @@ class _Plan:
         return rank_limits(self.counts, self.settings.sample_size)
 
 
-def induce(job: Job, name: str, targets: TargetSettings, settings: InductionSettings, *, seed: int) -> Result:
-    """Find the senses of the targets, by the vectors of the count set ``name``."""
+def induce(
+    job: Job,
+    name: str,
+    targets: TargetSettings,
+    settings: InductionSettings,
+    *,
+    seed: int,
+    method: InduceMethodSettings | None = None,
+) -> Result:
+    """Find the senses of the targets, by the vectors of the count set ``name`` or by ``method``."""
     job.store.result(f"vectors/{name}")
     tokens = CountSet.open(job.store, name).settings.model_dump(include=set(TokenSettings.model_fields))
     count(job, ADJACENT_SET, ADJACENT_COUNTS.model_copy(update=tokens), StopWords())
     embed(job, ADJACENT_SET, ADJACENT_EMBEDDING, seed=seed)
 
     documents = job.store.result("corpus").tables["documents"]
-    compute = partial(_induce, StoredSpace.open(job.store, name), documents, targets, settings, seed)
     stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
+    find_senses: _FindSenses = partial(induce_senses, settings=settings)
+    if method:
+        from wsd_spark.store.training import load_method  # here, since the default method needs none of it
+
+        find_senses, stored["method"] = load_method(job.store, name, method, seed=seed)
+    space = StoredSpace.open(job.store, name)
+    compute = partial(_induce, space, documents, targets, settings, find_senses, seed)
     return job.stage(
         "senses", compute, settings=stored, sources=[f"vectors/{name}", f"vectors/{ADJACENT_SET}"]
     )
@@ -69,6 +87,7 @@ def _induce(
     documents: list[DataFile],
     targets: TargetSettings,
     settings: InductionSettings,
+    find_senses: _FindSenses,
     seed: int,
     site: Site,
 ) -> Output:
@@ -76,7 +95,7 @@ def _induce(
     chosen = choose_targets(engine, space.counts, targets)
     sample_bytes = int(np.minimum(chosen.counts, settings.sample_size).sum()) * CONTEXT.itemsize
     n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
-    plan = _Plan(space, chosen.targets, chosen.counts, settings, seed, n_shards)
+    plan = _Plan(space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards)
 
     batches = engine.share_out(
         list(enumerate(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS
@@ -115,7 +134,7 @@ def _cluster_shard(
     rows: list[dict] = []
     for sample in samples(np.frombuffer(b"".join(blocks), CONTEXT), plan.limits, plan.settings.sample_size):
         number = sample["target"][0]
-        senses = induce_senses(np.ascontiguousarray(sample["window"]), space, plan.settings)
+        senses = plan.find_senses(np.ascontiguousarray(sample["window"]), space)
         targets.append(plan.targets[number])
         weights.append(senses.weights)
         rows += _describe(plan.targets[number].name, plan.counts[number], senses, sample, words)

@@ -1,15 +1,20 @@
 """A store's count sets as global training for the methods of ``senses.discrimination``."""
 
-from collections.abc import Iterable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 
 import numpy as np
 import pyarrow as pa
 
 from wsd_spark.counts.pairs import PairRule, PairTable, count_pairs
 from wsd_spark.errors import InputError
+from wsd_spark.senses.discrimination.discriminator import Discriminator
+from wsd_spark.senses.discrimination.windows import discriminate_senses
 from wsd_spark.senses.discrimination.words import WordVectors
+from wsd_spark.senses.induction import Senses, WordSpace
+from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.store.counts import CountSet
 from wsd_spark.store.store import Store
 from wsd_spark.store.vectors import read_vectors
@@ -40,6 +45,15 @@ class StoreCounts:
     @property
     def word_counts(self) -> np.ndarray:
         return self.chosen.tokens.vocabulary.counts
+
+    @property
+    def fingerprints(self) -> list[str]:
+        """Of every count set that may be read."""
+        return [
+            found.result.fingerprint
+            for ordered in (False, True)
+            if (found := self._set_with(ordered=ordered))
+        ]
 
     def window(self, *, ordered: bool) -> int:
         count_set = self._set_with(ordered=ordered)
@@ -84,3 +98,22 @@ class StoreCounts:
         rule = PairRule(_ADJACENT, not settings.ordered, is_stop, stop_words.mode)
         ids = np.concatenate([tokens.stream(part, tokens.vocabulary.index) for part in tokens.parts])
         return count_pairs(ids, rule, min_count=settings.min_count)
+
+
+def load_method(
+    store: Store, name: str, method: InduceMethodSettings, *, seed: int
+) -> tuple[Callable[[np.ndarray, WordSpace], Senses], dict]:
+    """``method`` as `induce` calls it, on the count set ``name``, and all that its result depends on."""
+    counts = StoreCounts(store, name)
+    chosen, corpus = counts.chosen, counts if method.global_training else None
+    discriminator = Discriminator.load(
+        method,
+        chosen.tokens.tokenizer,
+        chosen.stop_words,
+        corpus=corpus,
+        seed=seed,
+        opener=store.folder.opener,
+        tally=Counter(),
+    )
+    stored = method.model_dump(mode="json") | {"counts": corpus.fingerprints if corpus else []}
+    return partial(discriminate_senses, discriminator=discriminator), stored

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from scipy import sparse
 
+from wsd_spark.errors import InputError
 from wsd_spark.senses.clustering.similarity import Matrix, unit_rows
 from wsd_spark.senses.discrimination.association import significant_pairs
 from wsd_spark.senses.discrimination.contexts import Contexts
@@ -15,6 +16,8 @@ from wsd_spark.senses.discrimination.scaling import scale
 from wsd_spark.senses.discrimination.training import Training
 from wsd_spark.settings.discrimination import VectorSettings
 from wsd_spark.text.word_index import WordIndex
+
+MAX_ENTRIES = 150_000_000  # of unreduced context vectors, which are nearly dense: about 4 GB with copies
 
 
 @dataclass(frozen=True)
@@ -80,7 +83,10 @@ class Vectorizer:
         words = np.flatnonzero(within_context_limits(contexts.bags(), self.settings) & ~excluded)
         rows = rows_for(words)
         filled = np.flatnonzero((rows != 0).sum(axis=1))
-        return contexts.count_words(words[filled]), rows[filled]
+        counts, rows = contexts.count_words(words[filled]), rows[filled]
+        if not isinstance(rows, np.ndarray):
+            _check_entries(np.minimum(counts.sign() @ np.diff(rows.indptr), rows.shape[1]).sum())
+        return counts, rows
 
     def _scale(self, matrix: sparse.csr_array) -> Matrix:
         return scale(matrix, self.settings, seed=self.seed)
@@ -99,6 +105,14 @@ def mean_vectors(counts: sparse.csr_array, word_vectors: Matrix) -> Matrix:
     """The mean vector of each context's words, from ``counts`` (contexts, words), less zero vectors."""
     n_known = counts @ ((word_vectors != 0).sum(axis=1) > 0)
     return sparse.diags_array(1 / np.maximum(n_known, 1), format="csr") @ counts @ word_vectors
+
+
+def _check_entries(count: float) -> None:
+    if count > MAX_ENTRIES:
+        raise InputError(
+            f"the context vectors would hold up to {count:,.0f} numbers, and the limit is {MAX_ENTRIES:,}; "
+            "use --vectors second-order with --svd, or a smaller --test-scope"
+        )
 
 
 def join(views: Sequence[Matrix]) -> Matrix:
