@@ -32,3 +32,9 @@ class Opener:
         """``url`` in a form that means the same in a task, whatever its working folder."""
         fs, path = self.locate(url)
         return path if isinstance(fs, LocalFileSystem) else url.rstrip("/")
+
+
+def make_folder(fs: fsspec.AbstractFileSystem, path: str) -> None:
+    """Only a disk needs folders made. An object store would answer by creating a misspelt bucket."""
+    if isinstance(fs, LocalFileSystem):
+        fs.makedirs(path, exist_ok=True)

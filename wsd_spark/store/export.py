@@ -1,8 +1,9 @@
-"""Writes a table as one file, a part at a time, so that it need not fit in memory."""
+"""Writes a table as one file, a part at a time, so that it need not fit in memory, except as .nsp."""
 
 import uuid
+from collections import Counter
 from collections.abc import Callable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import PurePosixPath
 from typing import IO
@@ -11,22 +12,23 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.parquet as pq
 
+from wsd_spark.counts import nsp
+from wsd_spark.counts.scored import score_pairs
 from wsd_spark.errors import InputError
-from wsd_spark.files import Opener
+from wsd_spark.files import Opener, make_folder
+from wsd_spark.settings.association import RankingSettings
 
 Writer = Callable[[Iterator[pa.Table], IO[bytes]], None]
 
+_NSP = ".nsp"
 _ROWS_AT_A_TIME = 1 << 13
 
 
 def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
-    """Write in the format that ``url`` ends in, and return the number of rows. A failure leaves no file."""
-    fs, path = opener.locate(url)
-    write = _WRITERS.get(PurePosixPath(path).suffix.lower())
+    """Write in the format that ``url`` ends in, and return the number of rows."""
+    write = _WRITERS.get(_suffix(url, opener))
     if write is None:
-        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}")
-    if fs.isdir(path):
-        raise InputError(f"--to {url} is a folder")
+        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs in {_NSP}")
     sizes: list[int] = []
 
     def counted() -> Iterator[pa.Table]:
@@ -34,18 +36,57 @@ def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
             sizes.append(len(part))
             yield part
 
+    with _new_file(url, opener) as file:
+        write(counted(), file)
+    return sum(sizes)
+
+
+def export_pairs(
+    parts: Iterator[pa.Table],
+    url: str,
+    opener: Opener,
+    settings: RankingSettings,
+    *,
+    npp: int,
+    tally: Counter[str],
+) -> int:
+    """The same for pairs, which can be scored and cut off, and written as the Ngram Statistics Package does."""
+    scored = (score_pairs(part, settings) for part in parts)
+    if _suffix(url, opener) != _NSP:
+        if settings.rank_cutoff is not None:
+            raise InputError(
+                f"--rank-cutoff needs a file that ends in {_NSP}, since the others are not ranked"
+            )
+        return export_rows(scored, url, opener)
+    n_lines = 0
+    with _new_file(url, opener) as file:
+        for lines in nsp.format_pairs(scored, settings, npp=npp, tally=tally):
+            file.write(lines)
+            n_lines += lines.count(b"\n")
+    return n_lines - 1  # the first holds the total
+
+
+def _suffix(url: str, opener: Opener) -> str:
+    return PurePosixPath(opener.locate(url)[1]).suffix.lower()
+
+
+@contextmanager
+def _new_file(url: str, opener: Opener) -> Iterator[IO[bytes]]:
+    """A file that takes its name once it is whole, so that a failure leaves none."""
+    fs, path = opener.locate(url)
+    if fs.isdir(path):
+        raise InputError(f"--to {url} is a folder")
     draft = f"{path}.{uuid.uuid4().hex[:8]}.part"
     try:
-        fs.makedirs(str(PurePosixPath(path).parent), exist_ok=True)
+        make_folder(fs, str(PurePosixPath(path).parent))
         with fs.open(draft, "wb") as file:
-            write(counted(), file)
+            yield file
         fs.mv(draft, path)
     except OSError as error:
         raise InputError(f"cannot export to {url}: {error}") from error
     finally:
         with suppress(OSError):
             fs.rm_file(draft)
-    return sum(sizes)
 
 
 def _write_parquet(parts: Iterator[pa.Table], file: IO[bytes]) -> None:

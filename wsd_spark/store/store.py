@@ -15,7 +15,7 @@ from datetime import UTC, datetime
 from pydantic import ValidationError
 
 from wsd_spark.errors import InputError, StoreBusyError, WsdSparkError
-from wsd_spark.files import Opener
+from wsd_spark.files import Opener, make_folder
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import FORMAT, Manifest, Recipe, Result
 from wsd_spark.text.inputs import STORE_MARKER
@@ -72,7 +72,7 @@ class Store:
         fs, path = self.folder.locate("")
         try:
             if not self.exists:
-                fs.makedirs(path, exist_ok=True)
+                make_folder(fs, path)
                 fs.pipe_file(f"{path}/{STORE_MARKER}", b'{"store": "wsd-spark"}\n')
         except OSError as error:
             raise InputError(f"cannot write to {self.folder.url}: {error.strerror or error}") from error
