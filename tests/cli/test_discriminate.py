@@ -61,7 +61,13 @@ def test_every_preset_parts_two_senses_and_counts_a_context_with_no_known_word(p
 
 
 def test_the_default_method_needs_no_store_or_preset():
-    assert senses_by_cluster(discriminate("crane.csv")) == [["bird"], ["machine"]]
+    rng = random.Random(0)
+    words = {sense: [f"{sense}{a}{b}" for a in "abcdefg" for b in "abcdefg"] for sense in PHRASES}
+    texts = ((f"{sense}{n}", rng.sample(words[sense], 6)) for sense in words for n in range(80))
+    write_table("varied.csv", ((id_, "{} {} {} crane {} {} {}".format(*text)) for id_, text in texts))
+    key = discriminate("varied.csv")
+    assert len(key) == 160
+    assert {len(senses) for senses in senses_by_cluster(key)} == {1}
 
 
 @pytest.mark.parametrize("count", [1, 2, 5])
@@ -129,6 +135,16 @@ def test_the_listing_labels_and_names_each_cluster():
     assert "wader: a grey marsh bird" in bird
     assert "hoist: a tower" in machine
     assert bird.count("[crane]") == 30
+
+
+def test_labels_can_have_a_stop_list_of_their_own():
+    Path("stop.txt").write_text("grey\n")
+    discriminate("crane.csv", "--preset", "topics", *TWO, "--label-stop-words", "stop.txt")
+    labels = " ".join(
+        re.findall("^(?:words|descriptive):.*", Path("out.clusters.txt").read_text(), re.MULTILINE)
+    )
+    assert "feathers" in labels
+    assert "grey" not in labels
 
 
 def test_a_dendrogram_is_written_only_where_there_is_one():

@@ -2,6 +2,7 @@ import re
 from collections import Counter
 
 import numpy as np
+import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -12,10 +13,14 @@ from wsd_spark.errors import InputError
 from wsd_spark.senses.discrimination import scaling
 from wsd_spark.senses.discrimination.association import significant_pairs
 from wsd_spark.senses.discrimination.contexts import NO_HEAD, read_contexts
+from wsd_spark.senses.discrimination.discriminator import Discriminator
 from wsd_spark.senses.discrimination.matching import merge_spellings
+from wsd_spark.senses.discrimination.method import Method
 from wsd_spark.senses.discrimination.training import GlobalTraining, LocalTraining
 from wsd_spark.senses.discrimination.vectors import REPRESENTATIONS, Vectorizer, mean_vectors
-from wsd_spark.settings.discrimination import VectorSettings
+from wsd_spark.senses.discrimination.windows import window_contexts
+from wsd_spark.senses.induction import cut_windows
+from wsd_spark.settings.discrimination import DiscriminationSettings, VectorSettings
 from wsd_spark.text.instances import Instance
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import BREAK, Tokenizer
@@ -67,6 +72,16 @@ def test_distances_count_words_from_either_end_of_the_head():
     assert len(contexts) == 3
     assert spelled(contexts.within(1)) == "a ON the LINE b | | NO HEAD |"
     assert contexts.vocabulary.words.filter(contexts.vocabulary.is_target).to_pylist() == ["ON", "LINE"]
+
+
+def test_sampled_windows_become_contexts_in_which_rare_words_keep_their_places():
+    words = pa.array(["the", "BANK", "RIVER"])
+    windows = cut_windows(np.array([0, 1, 3, 2, BREAK, 7, 2, BREAK], np.int32), np.array([1, 5]))
+    reader = Discriminator(Method(DiscriminationSettings()), Tokenizer(keep_case=True), LOWER_CASE_STOPS)
+    contexts = window_contexts(windows, words, reader)
+    assert spelled(contexts) == "the BANK a rare word RIVER | a rare target RIVER |"
+    assert contexts.distances.tolist() == [1, 0, 1, 2, NO_HEAD, 0, 1, NO_HEAD]
+    assert contexts.is_content.nonzero()[0].tolist() == [3, 6]
 
 
 def test_a_target_on_the_stop_list_is_not_stopped():

@@ -103,6 +103,7 @@ class LabelSettings(Settings):
     label_count: int = Field(default=10, ge=1, description="Descriptive labels for each cluster.")
     label_window: int = Field(default=2, ge=2, le=1000, description="Span of a label's two words.")
     label_min_frequency: int = Field(default=2, ge=1, description="Least count of a label in its cluster.")
+    label_stop_words: str | None = Field(default=None, description="Another stop list for the labels.")
     name_senses: bool = Field(
         default=False, description="Name the dictionary sense that best fits a cluster."
     )

@@ -22,7 +22,7 @@ from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.dictionary import Definition, load_dictionary
 from wsd_spark.text.instances import Instance
-from wsd_spark.text.stop_words import StopWords
+from wsd_spark.text.stop_words import StopWords, load_stop_words
 from wsd_spark.text.tokens import Tokenizer
 
 
@@ -62,6 +62,7 @@ class Discriminator:
     method: Method
     tokenizer: Tokenizer
     stop_words: StopWords
+    label_stop_words: StopWords | None = None
 
     @classmethod
     def load(
@@ -75,12 +76,15 @@ class Discriminator:
         opener: Opener,
         tally: Counter[str],
     ) -> Self:
-        """The method of ``settings``, with its dictionary read if it needs one."""
+        """The method of ``settings``, with the files that they name read."""
         glossary = None
         if settings.glosses or settings.name_senses:
             dictionary = load_dictionary(settings.dictionary, opener=opener, tally=tally)
             glossary = Glossary(dictionary, tokenizer, stop_words, settings.matching_language)
-        return cls(Method(settings, corpus, glossary, seed), tokenizer, stop_words)
+        for_labels = (
+            load_stop_words(settings.label_stop_words, opener=opener) if settings.label_stop_words else None
+        )
+        return cls(Method(settings, corpus, glossary, seed), tokenizer, stop_words, for_labels)
 
     def discriminate(self, instances: Sequence[Instance], training: Sequence[Instance] = ()) -> WordClusters:
         """Clusters the instances of one word. Neither their order nor that of ``training`` matters."""
@@ -94,7 +98,7 @@ class Discriminator:
     def describe(self, instances: list[Instance], clustering: Clustering) -> WordClusters:
         """Labels clusters, whichever method found them."""
         settings, glossary = self.method.settings, self.method.glossary
-        contexts = read_contexts(instances, self.tokenizer, self.stop_words)
+        contexts = read_contexts(instances, self.tokenizer, self.label_stop_words or self.stop_words)
         labels = label_clusters(contexts, clustering.labels, settings)
         if settings.name_senses and glossary:
             senses = glossary.name_clusters(instances[0].word, contexts, clustering.labels)
