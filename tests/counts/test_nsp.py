@@ -14,14 +14,14 @@ COUNTS = "20\n@@home<>now<>4 4 5 \na<>b<>2 4 6 \nc<>d<>2 5 5 \ne<>f<>1 9 9 \n"
 
 def rewritten(document, tally=None, **settings):
     ranking = RankingSettings(**settings)
-    pairs = nsp.parse_counts(document, name="a.cnt")
+    pairs, npp = nsp.parse_counts(document, name="a.cnt")
     parts = [score_pairs(part, ranking) for part in (pairs[2:], pairs[:2])]
     tally = Counter() if tally is None else tally
-    return b"".join(nsp.format_pairs(parts, ranking, npp=pairs["npp"][0].as_py(), tally=tally)).decode()
+    return b"".join(nsp.format_pairs(parts, ranking, npp=npp, tally=tally)).decode()
 
 
 def test_counts_come_back_as_they_were():
-    assert nsp.parse_counts(COUNTS, name="a.cnt")["word1"][0].as_py() == "@home"
+    assert nsp.parse_counts(COUNTS, name="a.cnt")[0]["word1"][0].as_py() == "@home"
     assert rewritten("@count.Ngram=2\n\n" + COUNTS.replace(" \n", "\n")) == COUNTS
     assert rewritten(rewritten(COUNTS, measure="ps")) == COUNTS
 
@@ -48,7 +48,9 @@ def test_pairs_without_a_table_get_no_score():
     tally = Counter()
     assert rewritten("5\na<>b<>3 2 3\n", tally, measure="ll") == "5\n"
     assert tally.total() == 1
-    with_itself = nsp.parse_counts("9\na<>a<>1 2 2", name="").append_column("g2", pa.nulls(1, pa.float64()))
+    with_itself = nsp.parse_counts("9\na<>a<>1 2 2", name="")[0].append_column(
+        "g2", pa.nulls(1, pa.float64())
+    )
     assert score_pairs(with_itself, RankingSettings(measure="dice"))["dice"].to_pylist() == [None]
 
 

@@ -18,6 +18,7 @@ COMMANDS = [
     pipeline.tag,
     results.show,
     results.export,
+    results.score,
     results.path,
     discriminate.discriminate,
     evaluate.evaluate,

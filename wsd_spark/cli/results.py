@@ -1,7 +1,8 @@
-"""The commands that read a store. None of them starts Spark."""
+"""The commands that read results. None of them starts Spark."""
 
 import re
 import textwrap
+from collections import Counter
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
@@ -9,6 +10,7 @@ import click
 
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.errors import InputError
+from wsd_spark.settings.association import CountFileSettings, RankingSettings
 from wsd_spark.settings.running import SetChoice, StorageSettings
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
 
@@ -40,12 +42,12 @@ def show(store: str, word: str, given: Given) -> None:
 @click.argument("store")
 @_table
 @click.option("--to", required=True, metavar="FILE", help="A file that ends in .parquet, .tsv or .nsp.")
-@with_settings(SetChoice, ExportSettings, StorageSettings)
+@with_settings(SetChoice, ExportSettings, RankingSettings, StorageSettings)
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
     from wsd_spark.senses.targets import spell
     from wsd_spark.store.counts import CountSet
-    from wsd_spark.store.export import export_rows
+    from wsd_spark.store.export import export_pairs, export_rows
     from wsd_spark.store.tables import read_rows
 
     opened, name, words = _open(store, given), given.get(SetChoice).set, list(given.get(ExportSettings).words)
@@ -53,8 +55,36 @@ def export(store: str, table: str, to: str, given: Given) -> None:
         raise InputError("a concordance needs --words, such as --words bank,plant")
     if words:
         words = spell(words, CountSet.open(opened, name).tokens.tokenizer)
-    n_rows = export_rows(read_rows(opened, table, name, words), to, opened.folder.opener)
-    click.echo(f"wrote {n_rows:,} rows to {to}", err=True)
+    parts, ranking, tally = read_rows(opened, table, name, words), given.get(RankingSettings), Counter[str]()
+    if table == "pairs":
+        npp = CountSet.open(opened, name).result.counters["pairs"]
+        n_rows = export_pairs(parts, to, opened.folder.opener, ranking, npp=npp, tally=tally)
+    elif ranking.measure or ranking.min_n11 > 1:
+        raise InputError("--measure and --min-n11 are for the table pairs")
+    else:
+        n_rows = export_rows(parts, to, opened.folder.opener)
+    _report_export(n_rows, to, tally)
+
+
+@click.command()
+@click.argument("counts", metavar="COUNTS.cnt")
+@click.option("--to", required=True, metavar="FILE", help="A file that ends in .nsp, .tsv or .parquet.")
+@with_settings(CountFileSettings, StorageSettings)
+def score(counts: str, to: str, given: Given) -> None:
+    """Score a count file of the Ngram Statistics Package."""
+    from wsd_spark.counts.nsp import parse_counts
+    from wsd_spark.files import Opener
+    from wsd_spark.store.export import export_pairs
+    from wsd_spark.text.whole_file import read_text
+
+    opener, tally = Opener(given.get(StorageSettings).storage_options), Counter[str]()
+    ranking = given.get(CountFileSettings)
+    if opener.absolute(to) == opener.absolute(counts):
+        raise InputError(f"--to {to} is the input; name a new file")
+    pairs, npp = parse_counts(
+        read_text(counts, encoding=ranking.counts_encoding, opener=opener, tally=tally), name=counts
+    )
+    _report_export(export_pairs(iter([pairs]), to, opener, ranking, npp=npp, tally=tally), to, tally)
 
 
 @click.command(epilog=_TABLES_HELP)
@@ -73,6 +103,11 @@ def _open(url: str, given: Given) -> "Store":
     from wsd_spark.store.store import Store
 
     return Store.open(url, Opener(given.get(StorageSettings).storage_options))
+
+
+def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
+    notes = (f"note: {count:,} {what}" for what, count in tally.items())
+    click.echo("\n".join([*notes, f"wrote {n_rows:,} rows to {to}"]), err=True)
 
 
 def _describe(entry: "Entry", n_examples: int) -> Iterator[str]:

@@ -29,8 +29,8 @@ _PAIR = (
 _ROWS_A_WRITE = 1 << 18
 
 
-def parse_counts(document: str, *, name: str) -> pa.Table:
-    """The pairs of a count file, or of a score file without its scores."""
+def parse_counts(document: str, *, name: str) -> tuple[pa.Table, int]:
+    """The pairs of a count file, or of a score file without its scores, and npp."""
     lines = pc.utf8_trim_whitespace(pc.split_pattern(pa.array([document], pa.large_string()), "\n").values)
     # A line of count.pl's --extended starts with @; a word that does has it doubled.
     numbers = np.flatnonzero(pc.match_substring_regex(lines, "^(?:[^@]|@@)"))
@@ -47,11 +47,11 @@ def parse_counts(document: str, *, name: str) -> pa.Table:
     fields = pc.extract_regex(lines[1:], _PAIR)
     if fields.null_count:
         raise fault(1 + pc.index(fields.is_null(), True).as_py(), "a pair, as in 'word1<>word2<>n11 n1p np1'")
-    columns = {word: fields.field(word) for word in ("word1", "word2")}
+    columns = {word: fields.field(word).cast(pa.string()) for word in ("word1", "word2")}
     columns |= {count: fields.field(count).cast(pa.int64()) for count in _COUNTS}
     if (listed := columns["n11"].to_numpy().sum(dtype=float)) > int(total):
         raise InputError(f"{name}: the pairs' counts add up to {listed:.0f}, more than the total of {total}")
-    return pa.table(columns | {"npp": np.full(len(fields), int(total))})
+    return pa.table(columns | {"npp": np.full(len(fields), int(total))}), int(total)
 
 
 def format_pairs(

@@ -38,3 +38,10 @@ class RankingSettings(Settings):
         if self.pmi_exponent != 1 and self.measure != "pmi":
             raise ValueError("--pmi-exponent needs --measure pmi")
         return self
+
+
+class CountFileSettings(RankingSettings):
+    """The same for a count file that NSP wrote."""
+
+    measure: Measure | None = Field(default="ll", description="The measure of association.")
+    counts_encoding: str = Field(default="utf-8", description="The encoding of the count file.")

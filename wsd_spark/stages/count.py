@@ -9,6 +9,8 @@ from collections.abc import Iterator
 from dataclasses import asdict
 from functools import partial
 
+import numpy as np
+
 from wsd_spark.counts.pairs import Marginals, PairRule, pair_runs, split_by_shard
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.settings.counting import CountSettings
@@ -18,6 +20,7 @@ from wsd_spark.store.counts import TokenisedCorpus, read_pairs, sum_marginals, w
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.pair_rows import write_pair_rows
+from wsd_spark.text.nsp_patterns import with_patterns_read
 from wsd_spark.text.stop_words import StopWords
 
 # Bytes of a task's memory for each pair of a run, and of a shard.
@@ -28,6 +31,7 @@ _RUNS_PER_TASK = 8
 
 def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -> Result:
     """Make the count set ``name`` from the store's corpus."""
+    settings = with_patterns_read(settings, opener=job.store.folder.opener)
     tokens_name, tokens = tokenize(job, settings)
     # The list itself is recorded: its file may change, or be gone when new text is tagged.
     stored = settings.model_dump(mode="json", exclude={"stop_words"}) | {"stop_list": asdict(stop_words)}
@@ -42,7 +46,7 @@ def _count(tokens: TokenisedCorpus, settings: CountSettings, stop_words: StopWor
     n_shards = engine.task_count(sum(most_pairs), engine.memory // _SHARD_BYTES)
 
     send = partial(_send_runs, tokens, settings, stop_words, run_size, n_shards)
-    merge = partial(_merge_shard, site.out / "runs", site.scratch, tokens.n_words, settings.ordered)
+    merge = partial(_merge_shard, site.out / "runs", site.scratch, tokens.n_words, settings)
     shards, partial_marginals = zip(
         *engine.shuffle("count pairs", send, batches, merge, n_shards), strict=True
     )
@@ -77,11 +81,12 @@ def _send_runs(
 
 
 def _merge_shard(
-    out: Folder, scratch: Folder, n_words: int, ordered: bool, shard: int, blocks: Iterator[bytes]
+    out: Folder, scratch: Folder, n_words: int, settings: CountSettings, shard: int, blocks: Iterator[bytes]
 ) -> tuple[DataFile, DataFile]:
     run = merge_runs(map(Run.unpack, blocks))
     marginals = Marginals.zeros(n_words)
-    marginals.add(run, ordered=ordered)
+    counted = run.select(np.flatnonzero(run.counts >= settings.remove)) if settings.remove > 1 else run
+    marginals.add(counted, ordered=settings.ordered)
     return (
         out.write_bytes(part_name(shard, "run"), run.pack(), rows=len(run.keys)),
         write_marginals(scratch, part_name(shard, "arrow"), marginals),

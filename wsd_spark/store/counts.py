@@ -11,10 +11,12 @@ import pyarrow as pa
 
 from wsd_spark.counts.pairs import Marginals, PairTable
 from wsd_spark.counts.runs import Run
+from wsd_spark.files import Opener
 from wsd_spark.settings.counting import CountSettings, TokenSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Store
+from wsd_spark.text.nsp_patterns import CuttingTokenizer, with_patterns_read
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
@@ -104,13 +106,20 @@ class CountSet:
 
 
 def tokenizer_for(settings: TokenSettings) -> Tokenizer:
+    settings = with_patterns_read(settings, opener=Opener())
+    if settings.nontoken_pattern:
+        return CuttingTokenizer(
+            settings.token_pattern, settings.keep_case, nontoken_pattern=settings.nontoken_pattern
+        )
     return Tokenizer(settings.token_pattern, settings.keep_case)
 
 
 def read_pairs(folder: Folder, shard: DataFile, marginals: DataFile, settings: CountSettings) -> PairTable:
     run = Run.unpack(folder.read_bytes(shard))
     totals = _read_marginals(folder, marginals)
-    return PairTable.of(run, totals, ordered=settings.ordered, min_count=settings.min_count)
+    return PairTable.of(
+        run, totals, ordered=settings.ordered, min_count=max(settings.min_count, settings.remove)
+    )
 
 
 def write_marginals(folder: Folder, name: str, marginals: Marginals) -> DataFile:

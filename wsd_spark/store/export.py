@@ -50,7 +50,7 @@ def export_pairs(
     npp: int,
     tally: Counter[str],
 ) -> int:
-    """The same for pairs, which can be scored and cut off, and written as the Ngram Statistics Package does."""
+    """The same for pairs, which can also be scored, cut off and written in the formats of NSP."""
     scored = (score_pairs(part, settings) for part in parts)
     if _suffix(url, opener) != _NSP:
         if settings.rank_cutoff is not None:

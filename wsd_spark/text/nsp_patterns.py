@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
+from typing import TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -11,10 +12,22 @@ import regex
 from wsd_spark.arrays import ranges
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
+from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.text.tokens import Tokenizer, Tokens
 from wsd_spark.text.whole_file import read_text
 
 MAX_PATTERN_CHARACTERS = 1 << 20
+
+Settings = TypeVar("Settings", bound=TokenSettings)
+
+
+def with_patterns_read(settings: Settings, *, opener: Opener) -> Settings:
+    """``settings`` with each file's patterns in place of its name, and of the pattern that it overrides."""
+    update: dict[str, str | None] = {"token_file": None, "nontoken_file": None}
+    for field, url in (("token_pattern", settings.token_file), ("nontoken_pattern", settings.nontoken_file)):
+        if url is not None:
+            update[field] = read_patterns(url, opener=opener)
+    return settings.model_copy(update=update)
 
 
 def read_patterns(url: str, *, opener: Opener) -> str:
