@@ -34,7 +34,13 @@ def test_equal_scores_share_a_rank_and_none_is_skipped():
 
 @pytest.mark.parametrize(
     ("cutoff", "pairs"),
-    [({"rank_cutoff": 2}, 3), ({"score_cutoff": 0.5}, 1), ({"min_n11": 2}, 3), ({"min_n11": 9}, 0)],
+    [
+        ({"rank_cutoff": 2}, 3),
+        ({"score_cutoff": 0.5}, 1),
+        ({"min_n11": 2}, 3),
+        ({"min_n11": 9}, 0),
+        ({"max_n11": 1}, 1),
+    ],
 )
 def test_cutoffs(cutoff, pairs):
     assert rewritten(COUNTS, measure="dice", **cutoff).count("\n") == 1 + pairs

@@ -59,8 +59,8 @@ def export(store: str, table: str, to: str, given: Given) -> None:
     if table == "pairs":
         npp = CountSet.open(opened, name).result.counters["pairs"]
         n_rows = export_pairs(parts, to, opened.folder.opener, ranking, npp=npp, tally=tally)
-    elif ranking.measure or ranking.min_n11 > 1:
-        raise InputError("--measure and --min-n11 are for the table pairs")
+    elif ranking.measure or ranking.min_n11 > 1 or ranking.max_n11:
+        raise InputError("--measure, --min-n11 and --max-n11 are for the table pairs")
     else:
         n_rows = export_rows(parts, to, opened.folder.opener)
     _report_export(n_rows, to, tally)

@@ -15,6 +15,8 @@ def score_pairs(pairs: pa.Table, settings: RankingSettings) -> pa.Table:
     count set has left ``g2`` null because a word co-occurs with itself.
     """
     pairs = pairs.filter(pc.field("n11") >= settings.min_n11)
+    if settings.max_n11 is not None:
+        pairs = pairs.filter(pc.field("n11") <= settings.max_n11)
     if settings.measure is None:
         return pairs
     n11, n1p, np1, npp = (pairs[name].to_numpy() for name in ("n11", "n1p", "np1", "npp"))

@@ -21,6 +21,7 @@ class RankingSettings(Settings):
     )
     precision: int = Field(default=4, ge=0, le=30, description="Decimal places of a score in an .nsp file.")
     min_n11: int = Field(default=1, ge=1, description="Leave out pairs seen less often; totals stay.")
+    max_n11: int | None = Field(default=None, ge=1, description="Leave out pairs seen more often.")
     score_cutoff: float | None = Field(
         default=None, allow_inf_nan=False, description="Leave out pairs that score less."
     )
