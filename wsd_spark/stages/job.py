@@ -106,7 +106,7 @@ def job_on(url: str, settings: SparkSettings, *, create: bool = False) -> Iterat
             if job.store.manifest != store.manifest:
                 job.store = job.store.publish()
     except BaseException:
-        if not was_store and not (store.folder / "finished").names():
+        if not was_store and store.exists and not (store.folder / "finished").names():
             _remove_new_store(store.folder, was_absent)
         raise
     if dropped := [name for name in store.manifest.results if name not in job.store.manifest.results]:
