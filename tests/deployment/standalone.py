@@ -1,7 +1,7 @@
 """A Spark standalone cluster on this machine, from the jars that come with pyspark."""
 
 import venv
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -26,6 +26,14 @@ class Cluster:
     def executor(self, host):
         (process,) = psutil.Process(self.workers[host].process.pid).children()
         return process
+
+    def pythons(self, host):
+        """The executor's Python processes. Until it has unpacked the archive, there are none."""
+        found = []
+        for child in self.executor(host).children(recursive=True):
+            with suppress(psutil.NoSuchProcess):
+                found += [child] if child.name().startswith("python") else []
+        return found
 
 
 @contextmanager

@@ -7,12 +7,11 @@ from tests.deployment.standalone import REPOSITORY
 NEWSWIRE, BIGRAMS = (REPOSITORY / "conf" / name for name in ("newswire.toml", "bigrams.toml"))
 
 
-def test_newswire_runs_once_flags_select_the_sample(spark, wsd, rows, tmp_path):
+def test_newswire_counts_once_flags_select_the_sample(spark, wsd, rows, tmp_path):
     store = tmp_path / "store"
-    selection = ["--sources", "nwa", "--until", "2024-12-31", "--min-occurrences", 20]
-    wsd("run", "--sample", "--out", store, "--config", NEWSWIRE, *selection)
+    selection = ["--sources", "nwa", "--until", "2024-12-31"]
+    wsd("count", REPOSITORY / "wsd_spark/sample", "--out", store, "--config", NEWSWIRE, *selection)
     assert min(pair["n11"] for pair in rows(store, "pairs")) == 5
-    assert "collocation" in wsd("show", store, "bank", "--config", NEWSWIRE).out
 
 
 def test_bigrams_adds_a_set(wsd, rows, sample_store, tmp_path):

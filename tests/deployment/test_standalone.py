@@ -98,7 +98,7 @@ def _spark_log(job):
 
 def _hold_up_until_overtaken(job, cluster, host):
     """Stop an executor's Python until a speculative copy of its task has won, then let both go on."""
-    pythons = job.wait_until(lambda: cluster.executor(host).children(recursive=True))
+    pythons = job.wait_until(lambda: cluster.pythons(host))
     seen = len(_spark_log(job))
     signal_all(pythons, psutil.Process.suspend)
     overtaken = rf"Killing attempt \d+ for task .* on {re.escape(host)} as the attempt \d+ succeeded"
@@ -122,5 +122,5 @@ def _kill_during_a_task(job, cluster, host):
     executor = cluster.executor(host)
     executor.suspend()
     tasks = job.wait_until(stuck)
-    signal_all([executor, *executor.children(recursive=True)], psutil.Process.kill)
+    signal_all([executor, *cluster.pythons(host)], psutil.Process.kill)
     return tasks

@@ -27,9 +27,9 @@ def environment(tmp_path_factory):
     return folder
 
 
-def test_the_sample_gives_the_same_results(environment, sample_store, tmp_path):
+def test_the_sample_gives_the_same_results_on_three_cores_as_on_two(environment, sample_store, tmp_path):
     command = [environment / "bin/wsd-spark", "run", "--sample", "--out", "store", *TARGETS]
-    with started([*command, "--master", "local[2]"], tmp_path / "run.log", env={"TMPDIR": tmp_path}) as run:
+    with started([*command, "--master", "local[3]"], tmp_path / "run.log", env={"TMPDIR": tmp_path}) as run:
         run.finish()
     assert_same_results(tmp_path / "store", sample_store)
     assert str(environment) in (tmp_path / "store/manifests/00000001.json").read_text()  # its own sample
