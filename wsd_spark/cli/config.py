@@ -12,6 +12,7 @@ MAX_CONFIG_BYTES = 16 << 20
 
 # Flags that are given as KEY=VALUE may be written as a table.
 _TABLES_OF_PAIRS = ("conf", "storage_option")
+_STAGES = ("ingest", "count", "embed", "induce", "tag")  # `run` reads their tables as well as its own
 
 
 def read_config(
@@ -24,7 +25,7 @@ def read_config(
     for key, value in _load(path).items():
         if isinstance(value, dict) and key in known:
             section = _checked(value, known[key], f"{path}, [{key}]")
-            own = section if key == command else own
+            own |= section if command in (key, "run") and key in (command, *_STAGES) else {}
         else:
             shared[key] = value
     every_key = {key for keys in known.values() for key in keys}

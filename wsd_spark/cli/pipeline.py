@@ -164,9 +164,12 @@ def _own_set(given: Given) -> str:
 def _targets(given: Given) -> TargetSettings:
     """With a file's words in place of its name, so that a rerun notices when they change."""
     from wsd_spark.files import Opener
+    from wsd_spark.senses.targets import has_lemmas
     from wsd_spark.text.target_list import read_targets
 
     settings = given.one_of("targets", "targets_file", "top").get(TargetSettings)
+    if settings.inflections and not has_lemmas(settings.inflections):
+        raise InputError(f"--inflections: there are no lemmas for the language {settings.inflections!r}")
     if settings.targets_file is None:
         return settings
     listed = read_targets(settings.targets_file, Opener(given.get(SparkSettings).storage_options))

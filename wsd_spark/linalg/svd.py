@@ -17,6 +17,7 @@ from wsd_spark.linalg.blocks import Grid, add_product, interleave
 
 MapStrips = Callable[[Callable[[int], Any], range], Iterable[Any]]
 
+_SPARE_COLUMNS = 30  # more than the usual 10: the spectra of word matrices are flat where they are cut
 _GRAM_ROWS = 1 << 12  # rows widened to float64 at a time
 _NOISE = 1e-6  # float32 cannot tell a direction this much weaker than the strongest from rounding
 
@@ -53,8 +54,7 @@ def randomized_svd(
 
     The sign of each pair of vectors is fixed by making the sum of U's column positive.
     """
-    # A tenth more columns than asked for: the spectra of word matrices are flat where they are cut.
-    width = min(rank + max(10, rank // 10), *grid.shape)
+    width = min(rank + max(_SPARE_COLUMNS, rank // 10), *grid.shape)
     transform = np.eye(width)
     n_steps = 2 * power_iterations + 2
     for step in range(n_steps):

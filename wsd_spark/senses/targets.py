@@ -9,7 +9,6 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from wsd_spark.errors import InputError
 from wsd_spark.text.languages import language_code
 from wsd_spark.text.tokens import BREAK, Tokenizer
 from wsd_spark.text.word_index import WordIndex
@@ -47,15 +46,18 @@ def content_words(words: pa.Array, stop: np.ndarray) -> list[str]:
     return words.filter(looks_like_one & ~stop).to_pylist()
 
 
+def has_lemmas(language: str) -> bool:
+    from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
+
+    return language_code(language) in SUPPORTED_LANGUAGES
+
+
 def with_inflections(names: Sequence[str], words: pa.Array, language: str) -> list[Target]:
     """One target for the lemma of each name, with its forms among ``words``. A phrase inflects at its end."""
     import simplemma  # slow to import, and seldom needed
 
     def lemma(word: str) -> str:
-        try:
-            found = simplemma.lemmatize(word, lang=language_code(language))
-        except ValueError as error:
-            raise InputError(f"--inflections: there are no lemmas for {language!r}") from error
+        found = simplemma.lemmatize(word, lang=language_code(language))
         return found.casefold() if word == word.casefold() else found
 
     forms: dict[str, list[str]] = {}

@@ -25,7 +25,7 @@ from wsd_spark.text.stories import fingerprint
 
 MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
-_PART_BYTES = 32 << 20
+_MEMORY_PER_BYTE = 32  # of a part's text: ample for any later stage that works on the part
 _DOCUMENT_BYTES = 200  # what a row costs beside its text, so that short lines make no huge part
 _TASK_BYTES = 32 << 20  # of input as it is stored, compressed or not
 _FILE_BYTES = 4096  # opening a file takes as long as reading this much
@@ -79,7 +79,8 @@ def _ingest(listing: Listing, settings: IngestSettings, first_file: int, site: S
     files = dict(enumerate(listing.files, first_file))
     sizes = [file.size + _FILE_BYTES for file in listing.files]
     batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
-    readings = site.engine.map("read", partial(_read_files, site.scratch, settings), batches)
+    part_bytes = site.engine.memory // _MEMORY_PER_BYTE
+    readings = site.engine.map("read", partial(_read_files, site.scratch, settings, part_bytes), batches)
     staged = [part for reading in readings for part in reading.parts]
     bad_files = {number: why for reading in readings for number, why in reading.bad_files.items()}
     skipped = [row for reading in readings for row in reading.skipped]
@@ -108,7 +109,9 @@ def _ingest(listing: Listing, settings: IngestSettings, first_file: int, site: S
     )
 
 
-def _read_files(scratch: Folder, settings: IngestSettings, files: list[tuple[int, InputFile]]) -> _Reading:
+def _read_files(
+    scratch: Folder, settings: IngestSettings, part_bytes: int, files: list[tuple[int, InputFile]]
+) -> _Reading:
     reading = _Reading()
     rows: list[tuple] = []
     size = 0
@@ -120,7 +123,7 @@ def _read_files(scratch: Folder, settings: IngestSettings, files: list[tuple[int
         reading.parts.append(scratch.write_table(name, table, **DOCUMENT_FORMAT))
 
     for row_size, row in _rows(scratch, settings, files, reading):
-        if rows and size + row_size > _PART_BYTES:
+        if rows and size + row_size > part_bytes:
             write_part()
             size = 0
         rows.append(row)

@@ -1,0 +1,54 @@
+"""Enforces the import rule of docs/architecture.md."""
+
+import ast
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+import wsd_spark
+
+PACKAGE = Path(wsd_spark.__file__).parent
+LAYERS = [
+    {"__init__", "__main__", "cli"},
+    {"stages"},
+    {"store"},
+    {"senses", "scoring"},
+    {"counts", "linalg"},
+    {"text"},
+    {"settings", "presets"},
+    {"arrays", "errors", "files"},
+]
+DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
+
+
+def imports(file):
+    for node in ast.walk(ast.parse(file.read_text(encoding="utf-8"))):
+        if isinstance(node, ast.Import):
+            yield from (alias.name.split(".") for alias in node.names)
+        elif isinstance(node, ast.ImportFrom):
+            assert not node.level, f"{file} has a relative import"
+            yield from ([*node.module.split("."), alias.name] for alias in node.names)
+
+
+@pytest.mark.parametrize(
+    "part", sorted({file.relative_to(PACKAGE).parts[0] for file in PACKAGE.rglob("*.py")})
+)
+def test_imports_point_down_and_only_stages_know_spark(part):
+    own = part.removesuffix(".py")
+    for file in [PACKAGE / part] if part != own else (PACKAGE / part).rglob("*.py"):
+        for package, *rest in imports(file):
+            assert package not in ("pyspark", "py4j") or own == "stages", file
+            if package == "wsd_spark":
+                assert DEPTH.get(rest[0], 0) >= DEPTH[own], f"{file} imports {rest[0]}"
+            assert (own, package, rest[:1]) != ("senses", "wsd_spark", ["scoring"]), (
+                "gold must not reach senses"
+            )
+
+
+def test_help_loads_nothing_heavy():
+    script = (
+        "import sys, wsd_spark; wsd_spark.main(['--help']); assert not {'numpy', 'pyspark'} & {*sys.modules}"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)

@@ -1,0 +1,28 @@
+import pytest
+
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+from wsd_spark.text.target_list import read_targets
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bank\nnew york\n",
+        "\ufeff# my words\r\n\r\nbank \r\nnew york",
+        'bank, "new york"',
+        "bank;new york;\n;;\n",
+        "bank\t1,204\nnew york\t77\n",
+        "Words to look at\n\nRank,Word,Part of speech\n1,bank,noun\n2,new york,name\n",
+    ],
+)
+def test_lists_as_users_write_them(tmp_path, content):
+    (tmp_path / "targets").write_bytes(content.encode())
+    assert read_targets(str(tmp_path / "targets"), Opener()) == ["bank", "new york"]
+
+
+@pytest.mark.parametrize(("content", "message"), [(b"\n#\n", "names 0 targets"), (b"caf\xe9\n", "UTF-8")])
+def test_a_bad_list_is_named(tmp_path, content, message):
+    (tmp_path / "targets").write_bytes(content)
+    with pytest.raises(InputError, match=f"targets.*{message}"):
+        read_targets(str(tmp_path / "targets"), Opener())
