@@ -19,9 +19,11 @@ TOPIC_DIMENSIONS = 160
 class InductionSettings(Settings):
     """How a word's contexts are divided into senses."""
 
-    sample_size: int = Field(default=500, ge=1, le=5000, description="Most contexts clustered for a word.")
+    sample_size: int = Field(
+        default=1000, ge=1, le=100_000, description="Most contexts clustered for a word."
+    )
     granularity: float = Field(
-        default=0.57, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
+        default=0.58, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
     )
     min_sense_share: float = Field(
         default=0.03, ge=0, le=0.5, description="Smallest share of a word's contexts that can be a sense."

@@ -1,19 +1,26 @@
-"""From a word's contexts to its clusters."""
+"""From a word's contexts to its clusters.
+
+Only the first contexts, the *core*, are compared with each other. The rest join the core's usages and
+sharpen their centres, which makes two samples agree far better, at a cost linear in the sample's size.
+"""
 
 import numpy as np
 
 from wsd_spark.senses.induction.contexts import Contexts
 from wsd_spark.senses.induction.merging import Clusters, merge_usages
 from wsd_spark.senses.induction.space import WordSpace, unit
-from wsd_spark.senses.induction.usages import count_usages, find_usages, neighbour_graph
+from wsd_spark.senses.induction.tagger import reassign
+from wsd_spark.senses.induction.usages import count_usages, find_usages, membership, neighbour_graph
 from wsd_spark.settings.induction import InductionSettings
 
+_CORE_SIZE = 400
 _COPY_SIMILARITY = 0.95
 _MIN_SENSE_SIZE = 7
+_REASSIGNMENTS = 3
 
 
 def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Clusters:
-    """Cluster int32 windows (n, 2 * REACH + 1), in time and memory quadratic in n.
+    """Cluster int32 windows (n, 2 * REACH + 1) that come in random order.
 
     A context without a known word is left unclustered.
     """
@@ -22,31 +29,28 @@ def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionS
 
 def cluster(contexts: Contexts, settings: InductionSettings) -> Clusters:
     """As `cluster_contexts`. Near copies count once, so that boilerplate makes no sense by its numbers."""
-    labels = np.full(len(contexts), -1)
-    known = np.flatnonzero(contexts.vectors.any(axis=1))
-    if not len(known):
+    labels = np.where(contexts.is_known, 0, -1)
+    known = np.flatnonzero(contexts.is_known)
+    vectors = contexts.vectors[known]
+    similarities = vectors @ vectors[:_CORE_SIZE].T
+    is_original = ~np.tril(similarities > _COPY_SIMILARITY, k=-1).any(axis=1)
+    core = np.flatnonzero(is_original[:_CORE_SIZE])
+    if count_usages(len(core)) < 2:
         return Clusters(labels, [""])
-    directions = unit(contexts.vectors[known])
-    similarities = directions @ directions.T
-    originals, copied = _originals(similarities)
-    if count_usages(len(originals)) < 2:
-        labels[known] = 0
-        return Clusters(labels, [""])
-    graph = neighbour_graph(similarities[originals][:, originals])
-    found = merge_usages(
-        contexts.select(known[originals]),
-        find_usages(graph),
-        graph,
+
+    originals = contexts.select(known[is_original])
+    graph = neighbour_graph(similarities[core].take(core, axis=1))
+    usages = find_usages(graph)
+    members = membership(usages)
+    centres = unit(members.T @ vectors[core])
+    found, branches = merge_usages(
+        originals,
+        np.append(usages, (originals.vectors[len(core) :] @ centres.T).argmax(axis=1)),
+        members.T @ (graph @ members),
         cut=settings.granularity,
         min_size=max(_MIN_SENSE_SIZE, settings.min_sense_share * len(originals)),
     )
-    labels[known] = found.labels[copied]
-    return Clusters(labels, found.branches)
-
-
-def _originals(similarities: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The rows that copy no earlier row, and for every row the one among them that stands for it."""
-    source = (similarities > _COPY_SIMILARITY).argmax(axis=1)
-    while (source[source] != source).any():
-        source = source[source]
-    return np.unique(source, return_inverse=True)
+    for _ in range(_REASSIGNMENTS - 1):
+        found = reassign(originals.vectors, originals.vectors, found)
+    labels[known] = reassign(vectors, originals.vectors, found)
+    return Clusters(labels, branches)

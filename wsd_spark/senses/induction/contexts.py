@@ -10,7 +10,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
-from wsd_spark.senses.induction.space import WordSpace, unit
+from wsd_spark.senses.induction.space import WordSpace
 from wsd_spark.text.tokens import BREAK
 
 REACH = 20
@@ -36,33 +36,23 @@ class Contexts:
     """Windows in which every place without a vector, or outside the context, holds NO_WORD."""
 
     words: np.ndarray
+    vectors: np.ndarray  # the topic and then the frame, together of length 1; zero without a known word
     space: WordSpace
 
     @classmethod
     def of(cls, windows: np.ndarray, space: WordSpace) -> "Contexts":
-        return cls(_visible(windows, len(space)), space)
+        words = _visible(windows, len(space))
+        return cls(words, _vectors(words, space.weights, space.topic, space.first, space.second), space)
 
     def __len__(self) -> int:
         return len(self.words)
 
     def select(self, rows: np.ndarray) -> "Contexts":
-        return Contexts(self.words[rows], self.space)
+        return Contexts(self.words[rows], self.vectors[rows], self.space)
 
     @cached_property
-    def weights(self) -> np.ndarray:
-        """How much each place adds to the topic."""
-        return self.space.weights[self.words] * _TOPIC_DECAY
-
-    @cached_property
-    def vectors(self) -> np.ndarray:
-        """The topic, of length 1, and then the frame; either is zero if the context has no word for it."""
-        before = self.words[:, REACH - FRAME_REACH : REACH][:, ::-1]
-        after = self.words[:, REACH + 1 : REACH + 1 + FRAME_REACH]
-        decay = np.broadcast_to(_FRAME_DECAY, before.shape)
-        frame = np.hstack([pool(before, decay, self.space.first), pool(after, decay, self.space.second)])
-        return np.hstack(
-            [unit(pool(self.words, self.weights, self.space.topic)), _FRAME_WEIGHT * unit(frame)]
-        )
+    def is_known(self) -> np.ndarray:
+        return np.einsum("ij,ij->i", self.vectors, self.vectors) > 0
 
     @property
     def topics(self) -> np.ndarray:
@@ -72,19 +62,60 @@ class Contexts:
     def frames(self) -> np.ndarray:
         return self.vectors[:, self.space.topic.shape[1] :]
 
+    def topics_by(self, weights: np.ndarray) -> np.ndarray:
+        """Unit topics in which the words count by ``weights``, one for each id, instead of the space's."""
+        return _topics(self.words, weights, self.space.topic)
+
+
+@njit(cache=True)
+def _vectors(
+    words: np.ndarray, weights: np.ndarray, topic: np.ndarray, first: np.ndarray, second: np.ndarray
+) -> np.ndarray:
+    frame_start = topic.shape[1]
+    frame_middle = frame_start + first.shape[1]
+    vectors = np.zeros((len(words), frame_middle + second.shape[1]), np.float32)
+    for row in range(len(words)):
+        window, vector = words[row], vectors[row]
+        _fill_topic(vector[:frame_start], window, weights, topic)
+        for step in range(FRAME_REACH):
+            _add(vector[frame_start:frame_middle], _FRAME_DECAY[step], first[window[REACH - 1 - step]])
+            _add(vector[frame_middle:], _FRAME_DECAY[step], second[window[REACH + 1 + step]])
+        _scale_to(vector[frame_start:], _FRAME_WEIGHT)
+        _scale_to(vector, 1.0)
+    return vectors
+
+
+@njit(cache=True)
+def _topics(words: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> np.ndarray:
+    topics = np.zeros((len(words), topic.shape[1]), np.float32)
+    for row in range(len(words)):
+        _fill_topic(topics[row], words[row], weights, topic)
+    return topics
+
 
 @njit(cache=True, fastmath=True)
-def pool(words: np.ndarray, weights: np.ndarray, vectors: np.ndarray) -> np.ndarray:
-    """For each row of ``words``, the sum of their ``vectors`` times their ``weights``."""
-    sums = np.zeros((len(words), vectors.shape[1]), np.float32)
-    for row in range(len(words)):
-        total = sums[row]
-        for column in range(words.shape[1]):
-            weight, vector = weights[row, column], vectors[words[row, column]]
-            if weight:
-                for i in range(len(total)):
-                    total[i] += weight * vector[i]
-    return sums
+def _fill_topic(total: np.ndarray, window: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> None:
+    for column in range(len(window)):
+        weight = weights[window[column]] * _TOPIC_DECAY[column]
+        if weight:
+            _add(total, weight, topic[window[column]])
+    _scale_to(total, 1.0)
+
+
+@njit(cache=True, fastmath=True, inline="always")
+def _add(total: np.ndarray, weight: np.float32, vector: np.ndarray) -> None:
+    for i in range(len(total)):
+        total[i] += weight * vector[i]
+
+
+@njit(cache=True, fastmath=True)
+def _scale_to(vector: np.ndarray, length: float) -> None:
+    square = np.float32(0)
+    for i in range(len(vector)):
+        square += vector[i] * vector[i]
+    factor = np.float32(length / np.sqrt(square) if square > 1e-10 else 0)
+    for i in range(len(vector)):
+        vector[i] *= factor
 
 
 @njit(cache=True)

@@ -11,6 +11,7 @@ from wsd_spark.senses.induction.clusters import cluster
 from wsd_spark.senses.induction.contexts import FRAME_REACH, REACH, Contexts, cut_windows
 from wsd_spark.senses.induction.space import WordSpace
 from wsd_spark.senses.induction.tagger import NO_SENSE, Tagger, fit_weights
+from wsd_spark.senses.induction.usages import membership
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.instances import Instance
 from wsd_spark.text.tokens import BREAK, Tokenizer
@@ -30,17 +31,20 @@ class InstanceClusterer:
     seed: int = 0
 
     def cluster(self, instances: Sequence[Instance]) -> tuple[np.ndarray, np.ndarray]:
-        """Each instance's cluster, from 0 for the largest, and the confidence in it. Their order is immaterial.
+        """Each instance's cluster, from 0 for the largest, and its confidence. Their order is immaterial.
 
         As in `induce` and `tag`, a sample is clustered and then all are tagged. An instance without a known
         word is left unclustered, with the label -1.
         """
         contexts = Contexts.of(self.windows(instances), self.space)
-        is_known = contexts.vectors.any(axis=1)
+        is_known = contexts.is_known
         hashes = [xxhash.xxh3_64_intdigest(f"{i.head} {i.text}".encode(), self.seed) for i in instances]
         order = np.argsort(np.array(hashes, np.uint64))
         sample = contexts.select(order[is_known[order]][: self.settings.sample_size])
-        weights = fit_weights(sample, cluster(sample, self.settings).labels)
+        if not len(sample):
+            return np.full(len(contexts), NO_SENSE), np.zeros(len(contexts), np.float32)
+        labels = np.unique(cluster(sample, self.settings).labels, return_inverse=True)[1]
+        weights = fit_weights(sample.vectors, membership(labels))
         tagger = Tagger(weights, np.array([0, len(weights)]), self.space)
         senses, confidences = tagger.tag_contexts(contexts, np.zeros(len(contexts), np.int32))
         by_size = np.argsort(-np.bincount(senses[is_known], minlength=len(weights)), kind="stable")
@@ -66,7 +70,7 @@ class InstanceClusterer:
         return windows
 
     def _headless_window(self, ids: np.ndarray) -> np.ndarray:
-        """A window with no target and no frame: the text's most telling words, the best nearest the middle."""
+        """A window with no target and no frame: the most telling words, the best in the middle."""
         words, counts = np.unique(ids[self.space.weights[ids] > 0], return_counts=True)
         best = words[np.argsort(counts * np.log(self.space.frequencies[words]), kind="stable")]
         window = np.full(2 * REACH + 1, len(self.space), np.int32)

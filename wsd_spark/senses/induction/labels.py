@@ -13,12 +13,15 @@ _EXAMPLE_OVERLAP = 0.4  # the share of its words that an example may have in com
 
 
 def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
-    """For each sense, words that are in many of its contexts, and in few others or elsewhere in the corpus."""
+    """For each sense, words that are in many of its contexts, and rare in the others and in the corpus."""
     space = contexts.space
-    ranked = np.sort(np.where(contexts.weights > 0, contexts.words, -1), axis=1)
-    rows, columns = np.nonzero(np.diff(ranked, axis=1, prepend=-1))
-    words, places = np.unique(ranked[rows, columns], return_inverse=True)
-    found = np.array([np.bincount(places, member[rows], len(words)) for member in members.T])
+    ranked = np.sort(np.where(space.weights[contexts.words] > 0, contexts.words, -1), axis=1)
+    ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]] = -1  # a word counts once in a context
+    counts = [
+        np.bincount(ranked[member > 0].ravel() + 1, minlength=len(space) + 1)[1:] for member in members.T
+    ]
+    words = np.flatnonzero(sum(counts) > 1)
+    found = np.array([count[words] for count in counts])
     sizes = members.sum(axis=0)[:, None]
     by_chance = space.frequencies[words] * (contexts.words >= 0).sum(axis=1).mean()
     in_others = (found.sum(axis=0) - found) / np.maximum(sizes.sum() - sizes, 1)
@@ -57,7 +60,8 @@ def typical_rows(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
     for fit, member in zip(fits.T, members.T, strict=True):
         chosen: dict[int, set[int]] = {}
         for row in _best((fit - fit.min() + 1) * member, _EXAMPLE_CANDIDATES):
-            words = set(contexts.words[row, contexts.weights[row] > 0].tolist())
+            window = contexts.words[row]
+            words = set(window[contexts.space.weights[window] > 0].tolist())
             if all(len(words & other) < _EXAMPLE_OVERLAP * len(words) for other in chosen.values()):
                 chosen[row] = words
             if len(chosen) == _EXAMPLES:

@@ -9,9 +9,8 @@ from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from wsd_spark.senses.induction.contexts import REACH, Contexts, pool
+from wsd_spark.senses.induction.contexts import REACH, Contexts
 from wsd_spark.senses.induction.space import unit
 from wsd_spark.senses.induction.usages import membership
 
@@ -38,7 +37,7 @@ _USUAL = _Cues(0, 0.85, np.log(0.4), 0.55, 0.6, 0.35, np.log(200))
 
 
 class Clusters(NamedTuple):
-    """A cluster for each context, from 0 for the largest, or -1; and each cluster's place in the tree.
+    """A cluster for each context, from 0, or -1; and each cluster's place in the tree.
 
     A place is the way from the root: "2.1" is the first branch of the second, and "" the root itself.
     """
@@ -84,15 +83,16 @@ class _Sums:
 
 
 def merge_usages(
-    contexts: Contexts, usages: np.ndarray, graph: sparse.csr_array, *, cut: float, min_size: float
+    contexts: Contexts, usages: np.ndarray, edges: np.ndarray, *, cut: float, min_size: float
 ) -> Clusters:
     """Merge the closest groups until no affinity reaches ``cut``; groups under ``min_size`` go first.
 
-    The order of the merges does not depend on ``cut``, so a higher one only divides the senses of a lower.
+    ``edges`` counts the graph's edges between each two usages. The order of the merges does not depend on
+    ``cut``, so a higher one only divides the groups of a lower.
     """
     members = membership(usages)
-    views = _foci(contexts), unit(contexts.frames), contexts.topics
-    tables = [*(_products(view, members) for view in views), members.T @ (graph @ members)]
+    views = _foci(contexts), unit(contexts.frames), unit(contexts.topics)
+    tables = [*(_products(view, members) for view in views), edges]
     sums = _Sums(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
     labels = usages
     while len(sums.sizes) > 1:
@@ -104,18 +104,19 @@ def merge_usages(
         kept, gone = _closest(affinities)
         sums.merge(kept, gone)
         labels = np.where(labels == gone, kept, labels - (labels > gone))
-    order = np.argsort(-sums.sizes, kind="stable")
-    branches = _branches(sums)
-    return Clusters(np.argsort(order)[labels], [branches[group] for group in order])
+    return Clusters(labels, _branches(sums))
 
 
 def _foci(contexts: Contexts) -> np.ndarray:
     # The mean topic stands in where the target has no vector, and adapts it to the text at hand.
     vectors = contexts.space.topic
     target = unit(vectors[contexts.words[:, REACH]].mean(axis=0) + unit(contexts.topics.mean(axis=0)))
-    words, places = np.unique(contexts.words, return_inverse=True)
-    closeness = (vectors[words] @ target).clip(0) + _FOCUS_FLOOR
-    return unit(pool(contexts.words, contexts.weights * closeness[places], vectors))
+    weights = np.zeros_like(contexts.space.weights)
+    weights[contexts.words] = 1
+    weights *= contexts.space.weights
+    words = np.flatnonzero(weights)  # only those that occur are compared with the target
+    weights[words] *= (vectors[words] @ target).clip(0) + _FOCUS_FLOOR
+    return contexts.topics_by(weights)
 
 
 def _products(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:

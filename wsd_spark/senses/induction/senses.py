@@ -59,5 +59,5 @@ def _describe(contexts: Contexts, labels: np.ndarray, branches: Sequence[str] | 
         substitutes=substitutes(contexts, members),
         examples=typical_rows(contexts, members),
         branches=[branches[label] for label in order] if branches else flat,
-        weights=fit_weights(contexts, np.where(labels < 0, -1, members.argmax(axis=1))),
+        weights=fit_weights(contexts.vectors, members),
     )

@@ -1,35 +1,39 @@
-"""A linear model for each sense, fitted to the clusters, and the tagging of text with it.
+"""Gives a context the sense with the nearest centre, with a slight leaning to the larger senses.
 
-A sense's weights are one float32 row: a coefficient for each entry of a context's vector, and an intercept.
+A sense's weights are one float32 row: its centre, of length 1, its leaning, and the score of "no sense".
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 from numba import njit
-from scipy import linalg
 
 from wsd_spark.senses.induction.contexts import Contexts, cut_windows
-from wsd_spark.senses.induction.space import WordSpace
+from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.usages import membership
 
 NO_SENSE = -1
 
-_RIDGE = 3.0
-_SHARPNESS = 5.0
+_LEANING = 0.015  # times the log of a sense's share
+_UNFIT = 0.55  # a context this fraction as near a centre as its members are may as well have no sense
+_SHARPNESS = 11  # turns scores into odds; set so that confidence matches accuracy on the development sets
 _BATCH = 512  # occurrences at a time, so that their vectors stay in the cache
 
 
-def fit_weights(contexts: Contexts, labels: np.ndarray) -> np.ndarray:
-    """Weights (senses, width) by ridge regression on the contexts whose label is not negative."""
-    vectors, members = contexts.vectors[labels >= 0], membership(labels[labels >= 0])
-    if members.shape[1] < 2:
-        return np.zeros((1, vectors.shape[1] + 1), np.float32)
-    centre = vectors.mean(axis=0)
-    centred = vectors - centre
-    gram = centred.T @ centred + _RIDGE * np.eye(len(centre), dtype=np.float32)
-    coefficients = linalg.cho_solve(linalg.cho_factor(gram, check_finite=False), centred.T @ members).T
-    return _SHARPNESS * np.column_stack([coefficients, members.mean(axis=0) - coefficients @ centre])
+def fit_weights(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
+    """Weights (senses, d + 2) from the vectors (n, d) of contexts and their `membership` (n, senses)."""
+    sums, sizes = members.T @ vectors, members.sum(axis=0)
+    leanings = np.where(sizes > 0, _LEANING * np.log(sizes.clip(1) / sizes.sum()), -np.inf)
+    # The mean cosine of two members, over that of a member and the centre: what a new context can expect.
+    squares = np.einsum("ij,ij->i", sums, sums)
+    nearness = (squares - sizes).clip(0) / (sizes - 1).clip(1) / np.sqrt(squares).clip(1)
+    return np.column_stack([unit(sums), leanings, leanings + _UNFIT * nearness]).astype(np.float32)
+
+
+def reassign(vectors: np.ndarray, examples: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """The label for each of ``vectors`` from a tagger fitted to labelled ``examples``."""
+    weights = fit_weights(examples, membership(labels))
+    return (vectors @ weights[:, :-2].T + weights[:, -2]).argmax(axis=1)
 
 
 @dataclass(frozen=True)
@@ -63,29 +67,30 @@ class Tagger:
         return senses, confidences
 
 
-@njit(cache=True, fastmath=True)
+@njit(cache=True)
 def _best_senses(
     vectors: np.ndarray, targets: np.ndarray, weights: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
+    """Confidence is the best sense's share of the odds of all senses and of having none."""
     senses, confidences = np.zeros(len(vectors), np.int32), np.zeros(len(vectors), np.float32)
-    for row, vector in enumerate(vectors):
-        candidates = weights[offsets[targets[row]] : offsets[targets[row] + 1]]
+    for row in range(len(vectors)):
+        vector, candidates = vectors[row], weights[offsets[targets[row]] : offsets[targets[row] + 1]]
         if not len(candidates):
             senses[row] = NO_SENSE
         elif vector.any():
-            best, total = np.float32(0), np.float32(0)
-            for sense, model in enumerate(candidates):
-                odds = np.exp(_dot(vector, model) + model[len(vector)])
+            best = total = 0.0
+            for sense in range(len(candidates)):
+                odds = np.exp(_SHARPNESS * (_dot(vector, candidates[sense]) + candidates[sense, -2]))
                 total += odds
                 if odds > best:
                     best, senses[row] = odds, sense
-            confidences[row] = best / total
+            confidences[row] = best / (total + np.exp(_SHARPNESS * candidates[senses[row], -1]))
     return senses, confidences
 
 
 @njit(cache=True, fastmath=True)
-def _dot(vector: np.ndarray, model: np.ndarray) -> np.float32:
+def _dot(vector: np.ndarray, weights: np.ndarray) -> np.float32:
     total = np.float32(0)
     for i in range(len(vector)):
-        total += vector[i] * model[i]
+        total += vector[i] * weights[i]
     return total
