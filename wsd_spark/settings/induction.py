@@ -23,7 +23,7 @@ class InductionSettings(Settings):
         default=1000, ge=1, le=100_000, description="Most contexts clustered for a word."
     )
     granularity: float = Field(
-        default=0.58, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
+        default=0.56, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
     )
     min_sense_share: float = Field(
         default=0.03, ge=0, le=0.5, description="Smallest share of a word's contexts that can be a sense."

@@ -15,7 +15,7 @@ from wsd_spark.settings.induction import InductionSettings
 
 _CORE_SIZE = 400
 _COPY_SIMILARITY = 0.95
-_MIN_SENSE_SIZE = 7
+_MIN_SENSE_SIZE = 8
 _REASSIGNMENTS = 3
 
 

@@ -97,7 +97,7 @@ def _topics(words: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> np.nda
 def _fill_topic(total: np.ndarray, window: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> None:
     for column in range(len(window)):
         weight = weights[window[column]] * _TOPIC_DECAY[column]
-        if weight:
+        if weight and window[column] != window[REACH]:  # the target again says nothing of its sense
             _add(total, weight, topic[window[column]])
     _scale_to(total, 1.0)
 

@@ -16,7 +16,7 @@ from wsd_spark.senses.induction.usages import membership
 
 _FOCUS_FLOOR = 0.02  # the weight of a word that has nothing to do with the target
 _LINK_FLOOR = 0.08
-_FULL_SAMPLE, _SMALL_SAMPLE = 500, 90
+_SAMPLE_RANGE, _CORPUS_RANGE = (90, 500), (1e6, 5e7)  # the sizes between which the weights were fitted
 
 
 class _Cues(NamedTuple):
@@ -29,11 +29,12 @@ class _Cues(NamedTuple):
     fixed_frames: Any  # the lower coherence of frame: the word is rigid in both
     shared_topic: Any  # the whole sample's coherence of topic, which lifts every cosine
     sample: Any  # the log of the sample's size
+    corpus: Any  # the log of the corpus's size: a small one has few, sharply divided topics
 
 
 # The weights were fitted on the development sets; docs/method.md has what each one earns.
-_WEIGHTS = _Cues(1, 0.2, 0.09, 0.75, 1, -0.8, 0.08)
-_USUAL = _Cues(0, 0.85, np.log(0.4), 0.55, 0.6, 0.35, np.log(200))
+_WEIGHTS = _Cues(1, 0.2, 0.09, 0.75, 1, -1.1, 0.1, -0.025)
+_USUAL = _Cues(0, 0.85, np.log(0.4), 0.55, 0.6, 0.35, np.log(200), np.log(5e7))
 
 
 class Clusters(NamedTuple):
@@ -52,6 +53,7 @@ class _Sums:
 
     sizes: np.ndarray
     tables: np.ndarray  # (4, groups, groups): products of foci, of frames and of topics; edges
+    corpus_tokens: int
 
     def merge(self, kept: int, gone: int) -> None:
         self.sizes[kept] += self.sizes[gone]
@@ -75,7 +77,8 @@ class _Sums:
             narrow_topic=np.maximum.outer(lengths[2], lengths[2]),
             fixed_frames=np.minimum.outer(lengths[1], lengths[1]),
             shared_topic=np.sqrt(max(self.tables[2].sum(), 0) / (size * (size - 1))),
-            sample=np.log(min(max(size, _SMALL_SAMPLE), _FULL_SAMPLE)),
+            sample=np.log(size.clip(*_SAMPLE_RANGE)),
+            corpus=np.log(np.clip(self.corpus_tokens, *_CORPUS_RANGE)),
         )
         affinities = sum(w * (cue - usual) for w, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
         np.fill_diagonal(affinities, -np.inf)
@@ -93,7 +96,9 @@ def merge_usages(
     members = membership(usages)
     views = _foci(contexts), unit(contexts.frames), unit(contexts.topics)
     tables = [*(_products(view, members) for view in views), edges]
-    sums = _Sums(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
+    sums = _Sums(
+        members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64), contexts.space.total_tokens
+    )
     labels = usages
     while len(sums.sizes) > 1:
         affinities = sums.affinities()

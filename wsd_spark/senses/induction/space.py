@@ -12,8 +12,8 @@ from wsd_spark.settings.induction import TOPIC_DIMENSIONS
 
 # A word of this frequency counts half (Arora, Liang and Ma 2017).
 _HALF_WEIGHT_FREQUENCY = 1e-3
-# A small corpus fills only the leading dimensions with more than noise: 37 of them at 22,000 tokens.
-_WIDTH_PER_ROOT, _LEAST_WIDTH = 0.25, 8
+# A smaller corpus fills fewer dimensions with more than noise: 72 at 2.6M tokens, and all 160 at 65M.
+_WIDTH_PER_FOURTH_ROOT, _LEAST_WIDTH = 1.8, 36
 _ROUNDING = 1e-5
 
 
@@ -25,8 +25,9 @@ class WordSpace:
     """
 
     words: pa.Array
+    total_tokens: int
     frequencies: np.ndarray  # share of all tokens
-    weights: np.ndarray  # how much a word tells of a context's topic; 0 for stop words and numbers
+    weights: np.ndarray  # how much a word tells of a context's topic; 0 for stop words, numbers and initials
     topic: np.ndarray  # unit vectors: the words that it occurs near
     first: np.ndarray  # unit vectors: the words that come right after it
     second: np.ndarray  # unit vectors: the words that come right before it
@@ -42,7 +43,6 @@ class WordSpace:
         total_tokens: int,
         stop: np.ndarray,
         vectors: Mapping[str, np.ndarray],
-        singular_values: Mapping[str, np.ndarray] | None = None,
     ) -> Self:
         """``vectors`` has the "topic", "first" and "second" of `wsd_spark.settings.induction`, each (N, d).
 
@@ -52,16 +52,20 @@ class WordSpace:
         words = words[:size]
         frequencies = counts[:size] / max(total_tokens, 1)
         weights = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequencies) * ~stop[:size]
-        width = min(TOPIC_DIMENSIONS, max(_LEAST_WIDTH, int(_WIDTH_PER_ROOT * total_tokens**0.5)))
+        width = min(TOPIC_DIMENSIONS, max(_LEAST_WIDTH, int(_WIDTH_PER_FOURTH_ROOT * total_tokens**0.25)))
         topic = _without_common_direction(vectors["topic"][:, :width], frequencies * weights)
-        # Years and amounts occur around every word, and would make senses of their own.
-        is_number = np.array(pc.match_substring_regex(words, r"^\pN"), dtype=bool)
-        weights *= ~is_number & topic.any(axis=1)
+        # Years, amounts and initials occur around every word, and would make senses of their own.
+        is_filler = np.array(pc.match_substring_regex(words, r"^(\pN|\p{Latin}$)"), dtype=bool)
+        weights *= ~is_filler & topic.any(axis=1)
         first, second = (
             _without_common_direction(vectors[side][:, :width], np.ones(len(vectors[side])))
             for side in ("first", "second")
         )
-        return cls(words, *(_padded(array, size) for array in (frequencies, weights, topic, first, second)))
+        return cls(
+            words,
+            total_tokens,
+            *(_padded(array, size) for array in (frequencies, weights, topic, first, second)),
+        )
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -12,11 +12,11 @@ from scipy.cluster.hierarchy import fcluster, ward
 from wsd_spark.senses.induction.space import unit
 
 _MAX_USAGES = 16
-_CONTEXTS_PER_USAGE = 9
+_CONTEXTS_PER_USAGE = 7
 _NEIGHBOURS_PER_ROOT = 0.8  # times the square root of the number of contexts
 _COORDINATES = 12
 _DIFFUSION_STEPS = 4
-_POWER_ITERATIONS = 6
+_POWER_ITERATIONS = 4
 
 
 def count_usages(n_contexts: int) -> int:
