@@ -4,7 +4,7 @@ import datetime
 import types
 from collections.abc import Callable, Mapping
 from functools import wraps
-from typing import Any, Literal, TypeVar, Union, get_args, get_origin
+from typing import TYPE_CHECKING, Any, Literal, TypeVar, Union, get_args, get_origin
 
 import click
 from click.core import ParameterSource
@@ -14,6 +14,10 @@ from pydantic.fields import FieldInfo
 from wsd_spark.cli.config import read_config
 from wsd_spark.errors import InputError
 from wsd_spark.settings.base import Settings
+from wsd_spark.settings.running import StorageSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.files import Opener
 
 Group = TypeVar("Group", bound=Settings)
 
@@ -42,6 +46,11 @@ class Given:
             raise InputError(
                 f"{self._origins[str(error['loc'][0])]} is {error['input']!r}: {reason}"
             ) from None
+
+    def opener(self) -> "Opener":
+        from wsd_spark.files import Opener
+
+        return Opener(self.get(StorageSettings).storage_options)
 
     def one_of(self, *rivals: str) -> "Given":
         """Where a flag sets one of ``rivals``, what a file says of the others is dropped."""

@@ -1,6 +1,7 @@
 """The commands that run stages on Spark. Each checks all its settings before the first stage starts."""
 
 import importlib.resources
+from typing import TYPE_CHECKING
 
 import click
 
@@ -15,6 +16,9 @@ from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings, Taggin
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
 from wsd_spark.settings.targets import TargetSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.text.stop_words import StopWords
 
 _inputs = click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL of the store.")
@@ -40,23 +44,14 @@ _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL
 def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
     """Run all stages: ingest, count, embed, induce and tag."""
     from wsd_spark.stages import count, embed, induce, ingest, job, tag
-    from wsd_spark.text.stop_words import load_stop_words
 
     if sample:
         inputs += (str(importlib.resources.files("wsd_spark") / "sample"),)
-    reading, counting, embedding = (
-        given.get(IngestSettings),
-        given.get(CountSettings),
-        given.get(EmbedSettings),
-    )
-    induction, tagging, seed = (
-        given.get(InductionSettings),
-        given.get(TaggingSettings),
-        given.get(SeedChoice).seed,
-    )
-    targets, method = _targets(given), induce_method(given)
+    reading, embedding = given.get(IngestSettings), given.get(EmbedSettings)
+    counting, stop_words = _counting(given)
+    targets, induction, method = _targets(given), given.get(InductionSettings), induce_method(given)
+    tagging, seed = given.get(TaggingSettings), given.get(SeedChoice).seed
     with job.job_on(out, given.get(SparkSettings), create=True) as running:
-        stop_words = load_stop_words(counting.stop_words, opener=running.store.folder.opener)
         ingest.ingest(running, inputs, reading)
         count.count(running, DEFAULT_SET, counting, stop_words)
         embed.embed(running, DEFAULT_SET, embedding, seed=seed)
@@ -86,11 +81,10 @@ def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
 def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
     """Count words and pairs, and score the pairs. Without INPUT, add a set to the store's corpus."""
     from wsd_spark.stages import count, ingest, job
-    from wsd_spark.text.stop_words import load_stop_words
 
-    name, counting, reading = _own_set(given), given.get(CountSettings), given.get(IngestSettings)
+    name, reading = _own_set(given), given.get(IngestSettings)
+    counting, stop_words = _counting(given)
     with job.job_on(out, given.get(SparkSettings), create=bool(inputs)) as running:
-        stop_words = load_stop_words(counting.stop_words, opener=running.store.folder.opener)
         if inputs:
             ingest.ingest(running, inputs, reading)
         elif any(setting in given for setting in IngestSettings.model_fields):
@@ -161,9 +155,17 @@ def _own_set(given: Given) -> str:
     return name
 
 
+def _counting(given: Given) -> tuple[CountSettings, "StopWords"]:
+    """With the content of the files that they name, so that a rerun notices when it changes."""
+    from wsd_spark.text.nsp_patterns import with_patterns_read
+    from wsd_spark.text.stop_words import load_stop_words
+
+    settings, opener = given.get(CountSettings), given.opener()
+    return with_patterns_read(settings, opener=opener), load_stop_words(settings.stop_words, opener=opener)
+
+
 def _targets(given: Given) -> TargetSettings:
     """With a file's words in place of its name, so that a rerun notices when they change."""
-    from wsd_spark.files import Opener
     from wsd_spark.senses.targets import has_lemmas
     from wsd_spark.text.target_list import read_targets
 
@@ -172,5 +174,5 @@ def _targets(given: Given) -> TargetSettings:
         raise InputError(f"--inflections: there are no lemmas for the language {settings.inflections!r}")
     if settings.targets_file is None:
         return settings
-    listed = read_targets(settings.targets_file, Opener(given.get(SparkSettings).storage_options))
+    listed = read_targets(settings.targets_file, given.opener())
     return settings.model_copy(update={"targets": tuple(listed), "targets_file": None})

@@ -73,11 +73,10 @@ def export(store: str, table: str, to: str, given: Given) -> None:
 def score(counts: str, to: str, given: Given) -> None:
     """Score a count file of the Ngram Statistics Package."""
     from wsd_spark.counts.nsp import parse_counts
-    from wsd_spark.files import Opener
     from wsd_spark.store.export import export_pairs
     from wsd_spark.text.whole_file import read_text
 
-    opener, tally = Opener(given.get(StorageSettings).storage_options), Counter[str]()
+    opener, tally = given.opener(), Counter[str]()
     ranking = given.get(CountFileSettings)
     if opener.absolute(to) == opener.absolute(counts):
         raise InputError(f"--to {to} is the input; name a new file")
@@ -99,10 +98,9 @@ def path(store: str, table: str, given: Given) -> None:
 
 
 def _open(url: str, given: Given) -> "Store":
-    from wsd_spark.files import Opener
     from wsd_spark.store.store import Store
 
-    return Store.open(url, Opener(given.get(StorageSettings).storage_options))
+    return Store.open(url, given.opener())
 
 
 def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:

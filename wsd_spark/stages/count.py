@@ -20,7 +20,6 @@ from wsd_spark.store.counts import TokenisedCorpus, read_pairs, sum_marginals, w
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.pair_rows import write_pair_rows
-from wsd_spark.text.nsp_patterns import with_patterns_read
 from wsd_spark.text.stop_words import StopWords
 
 # Bytes of a task's memory for each pair of a run, and of a shard.
@@ -31,7 +30,6 @@ _RUNS_PER_TASK = 8
 
 def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -> Result:
     """Make the count set ``name`` from the store's corpus."""
-    settings = with_patterns_read(settings, opener=job.store.folder.opener)
     tokens_name, tokens = tokenize(job, settings)
     # The list itself is recorded: its file may change, or be gone when new text is tagged.
     stored = settings.model_dump(mode="json", exclude={"stop_words"}) | {"stop_list": asdict(stop_words)}
