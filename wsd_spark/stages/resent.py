@@ -19,6 +19,7 @@ DOCUMENT_BITS = 40  # a doc_key is its file's number above its own number within
 DOCUMENT_FORMAT = {
     "use_dictionary": ["date", "source", "file", "language"],
     "write_statistics": ["doc_key", "date"],
+    "write_batch_size": 32,  # pages end only between batches, and huge pages are slow to read
 }
 
 _STORY_BYTES = 400  # of a task's memory for each story that it sorts

@@ -23,4 +23,4 @@ def write_pair_rows(folder: Folder, name: str, pairs: PairTable, words: pa.Array
         pa.array(values, mask=~pairs.has_table) for values in (pairs.g2, excess(pairs.n11, n1p, np1, npp) > 0)
     ]
     table = pa.table(columns + scores, schema=schemas.PAIRS)
-    return folder.write_table(name, table, use_dictionary=["n11", "n1p", "np1", "npp"])
+    return folder.write_table(name, table, use_dictionary=["word2", "n11", "np1"])

@@ -100,7 +100,7 @@ class Tokenizer:
         word_of_form[is_word.to_numpy(zero_copy_only=False)] = words.add(
             self.normalise(forms.filter(is_word))
         )
-        return Tokens(word_of_form.take(form_ids), words.words, data, text_offsets, starts, ends)
+        return Tokens(word_of_form[form_ids], words.words, data, text_offsets, starts, ends)
 
     def normalise(self, forms: pa.Array) -> pa.Array:
         """The vocabulary's spelling of each form."""

@@ -32,7 +32,8 @@ class WordIndex:
 
     def __init__(self, words: pa.Array | pa.ChunkedArray | None = None) -> None:
         self._size = 0
-        self._slots = np.zeros((1 << 12, 2), np.uint64)
+        room = max(1 << 11, 0 if words is None else len(words))
+        self._slots = np.zeros((1 << (2 * room - 1).bit_length(), 2), np.uint64)
         self._offsets = np.zeros(len(self._slots) // 2 + 1, np.uint32)
         self._pool = np.zeros(1 << 14, np.uint8)
         if words is not None:
