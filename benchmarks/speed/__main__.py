@@ -1,0 +1,41 @@
+"""``python -m benchmarks.speed DATA WORK [NAME...]``, on an otherwise idle machine."""
+
+from pathlib import Path
+
+import click
+
+from benchmarks.speed import counting, svd
+from benchmarks.speed.bench import Bench
+
+BENCHMARKS = {
+    "duckdb": counting.versus_duckdb,
+    "duckdb-260m": counting.versus_duckdb_fourfold,
+    "spark-sql": counting.versus_spark_sql,
+    "count-650m": counting.tenfold,
+    "awkward": counting.awkward_input,
+    "svd": svd.square,
+    "svd-wide": svd.wide,
+    "svd-huge": svd.huge,
+    "run": counting.whole_job,
+    "run-650m": counting.whole_job_tenfold,
+}
+
+
+@click.command()
+@click.argument("data", type=click.Path(exists=True, file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
+@click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
+def main(data, work, names):
+    """Run the named benchmarks, or all. DATA holds wikipedia/; WORK needs 25 GB."""
+    work.mkdir(parents=True, exist_ok=True)
+    bench = Bench(data, work)
+    bench.ours(
+        "run", "--sample", "--out", bench.new_store()
+    )  # the first run after installing compiles kernels
+    for name in names or BENCHMARKS:
+        print(name)
+        BENCHMARKS[name](bench)
+
+
+if __name__ == "__main__":
+    main()
