@@ -24,16 +24,13 @@ class Cluster:
     workers: dict[str, Program]
 
     def executor(self, host):
-        (process,) = psutil.Process(self.workers[host].process.pid).children()
+        children = psutil.Process(self.workers[host].process.pid).children()
+        (process,) = _named("java", children)  # the script that started the worker may leave a shell behind
         return process
 
     def pythons(self, host):
         """The executor's Python processes. Until it has unpacked the archive, there are none."""
-        found = []
-        for child in self.executor(host).children(recursive=True):
-            with suppress(psutil.NoSuchProcess):
-                found += [child] if child.name().startswith("python") else []
-        return found
+        return _named("python", self.executor(host).children(recursive=True))
 
 
 @contextmanager
@@ -63,3 +60,12 @@ def standalone_cluster(folder):
 
 def conf_flags(properties):
     return [word for name, value in properties.items() for word in ("--conf", f"{name}={value}")]
+
+
+def _named(prefix, processes):
+    found = []
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            if process.name().startswith(prefix):
+                found.append(process)
+    return found
