@@ -1,6 +1,6 @@
 """The default method: from a word's contexts to labelled senses and a tagger. See docs/method.md.
 
-Memory is 1.2 kB for each word with a vector, and for the word at hand the square of its sample's size.
+Memory is 1.2 kB for each word with a vector, and 6 kB for each context of the word at hand.
 """
 
 from wsd_spark.senses.induction.clusters import Clusters, cluster_contexts

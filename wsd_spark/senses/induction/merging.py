@@ -16,7 +16,7 @@ from wsd_spark.senses.induction.usages import membership
 
 _FOCUS_FLOOR = 0.02  # the weight of a word that has nothing to do with the target
 _LINK_FLOOR = 0.08
-_SAMPLE_RANGE, _CORPUS_RANGE = (90, 500), (1e6, 5e7)  # the sizes between which the weights were fitted
+_SAMPLE_RANGE, _CORPUS_RANGE = (90, 700), (1e6, 5e7)  # the sizes between which the weights were fitted
 
 
 class _Cues(NamedTuple):
@@ -80,7 +80,9 @@ class _Sums:
             sample=np.log(size.clip(*_SAMPLE_RANGE)),
             corpus=np.log(np.clip(self.corpus_tokens, *_CORPUS_RANGE)),
         )
-        affinities = sum(w * (cue - usual) for w, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
+        if not self.tables[1].any():  # headless contexts have no frames
+            cues = cues._replace(frame=_USUAL.frame, fixed_frames=_USUAL.fixed_frames)
+        affinities: Any = sum(w * (cue - usual) for w, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
         np.fill_diagonal(affinities, -np.inf)
         return affinities
 
