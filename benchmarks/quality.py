@@ -1,0 +1,200 @@
+"""Measures the default sense method on every gold set, beside one cluster a word and the thesis's presets.
+
+    python benchmarks/quality.py DATA STORE [--only sets --only corpus]
+
+STORE is what `wsd-spark run` made of DATA/wikipedia. No Spark is started: `induce` and `tag` are
+represented by their own kernels, run over the store's tokens.
+"""
+
+import time
+import tomllib
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+from unittest.mock import patch
+
+import click
+import gold
+import numpy as np
+from gold import GoldSet
+from quality_bench import Bench, label, tag_windows
+from sklearn.metrics import adjusted_rand_score
+
+from wsd_spark.presets import preset_file
+from wsd_spark.scoring.scores import Scores
+from wsd_spark.senses.discrimination.discriminator import Discriminator
+from wsd_spark.senses.discrimination.method import Method
+from wsd_spark.senses.induction import clusters, merging
+from wsd_spark.senses.induction.training import train_space
+from wsd_spark.senses.targets import content_words
+from wsd_spark.settings.discrimination import DiscriminationSettings
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.text.instances import Instance
+from wsd_spark.text.stop_words import load_stop_words
+from wsd_spark.text.tokens import Tokenizer
+
+PRESETS = ("pb1", "pb2", "pb3", "sc1", "sc2", "sc3")
+DEVELOPMENT = ("coarsewsd", "line-hard-serve", "senseval2")
+SCORE_COLUMNS = ("set", "method", "clusters", "ARI", "V", "paired F", "mean of both", "supervised recall")
+Row = Sequence[object]
+
+
+def sets(bench: Bench) -> Iterator[Row]:
+    """The default method, as `discriminate --store` runs it; Russian has only its own instances."""
+    yield SCORE_COLUMNS
+    for name, tagged in bench.sets.items():
+        clusterer = bench.clusterer
+        if name.startswith("russe"):
+            texts = [instance.text for instance in tagged.instances]
+            clusterer = replace(clusterer, space=train_space(texts, Tokenizer(), load_stop_words("russian")))
+        result = tagged.score(label(tagged, clusterer.cluster)[0])
+        yield name, "one cluster", *_figures(result.baseline)
+        yield name, "default", *_figures(result.scores)
+
+
+def presets(bench: Bench) -> Iterator[Row]:
+    """The thesis's preset with the best ARI on each set, with features from the instances."""
+    yield SCORE_COLUMNS
+    for name, tagged in bench.sets.items():
+        language = "russian" if name.startswith("russe") else "english"
+        scores = {preset: _score_preset(tagged, preset, language) for preset in PRESETS}
+        best = max(scores, key=lambda preset: scores[preset].adjusted_rand)
+        yield name, best, *_figures(scores[best])
+
+
+def corpus(bench: Bench) -> Iterator[Row]:
+    """`induce` on a corpus, then `tag`."""
+    yield "check", "figure"
+    test, training = bench.sets["coarsewsd"], gold.coarsewsd(bench.data, training=True).by_word()
+    yield "CoarseWSD ARI, discriminate", 100 * _ari(test, label(test, bench.clusterer.cluster)[0])
+    size = bench.clusterer.settings.sample_size
+    own = {word: bench.clusterer.windows(instances[:size]) for word, instances in training.items()}
+    for source, samples in ("its training part", own), ("the store", bench.samples(list(training), seed=0)):
+        senses = bench.induce(samples)
+
+        def tag(instances: list[Instance], senses: dict = senses) -> tuple[np.ndarray, np.ndarray]:
+            return tag_windows(bench.clusterer.windows(instances), senses[instances[0].word], bench.space)
+
+        yield f"CoarseWSD ARI, induced on {source}, then tagged", 100 * _ari(test, label(test, tag)[0])
+
+    frequent = content_words(bench.space.words, bench.space.weights[:-1] == 0)[:10_000]
+    words = np.random.default_rng(0).choice(frequent, 300, replace=False).tolist()
+    *drawn, unseen = (bench.samples(words, seed=seed) for seed in range(3))
+    start = time.process_time()
+    runs = [bench.induce(samples) for samples in drawn]
+    yield "milliseconds to induce a word", 1e3 * (time.process_time() - start) / (2 * len(words))
+    yield "microseconds to tag an occurrence", 1e6 * bench.tagging_time(runs[0])
+    agreement = np.array(
+        [
+            adjusted_rand_score(*(tag_windows(unseen[w], run[w], bench.space)[0] for run in runs))
+            for w in words
+        ]
+    )
+    sizes = np.array([[len(run[word]) for word in words] for run in runs])
+    yield "ARI of two seeds, 300 of the 10,000 most frequent words", 100 * agreement.mean()
+    yield "the same, words that either seed divides", 100 * agreement[sizes.max(axis=0) > 1].mean()
+    yield "senses of those words, on average", sizes.mean()
+
+    single = _one_sense_words(bench.sets["semcor-wsi"])
+    in_store = bench.induce(bench.samples(sorted({word.rpartition(".")[0] for word in single}), seed=0))
+    in_semcor = bench.induce({word: bench.clusterer.windows(single[word]) for word in single})
+    for source, senses in ("the store", in_store), ("SemCor", in_semcor):
+        for most in 2, 1:
+            share = np.mean([len(found) <= most for found in senses.values()])
+            yield f"% of {len(senses)} one-sense words with at most {most}, induced on {source}", 100 * share
+
+
+def confidence(bench: Bench) -> Iterator[Row]:
+    """Errors in percent, where a cluster stands for its commonest gold sense."""
+    yield "set", "most confident half", "the rest", "all", "100 - mean confidence"
+    for name in DEVELOPMENT:
+        tagged = bench.sets[name]
+        labels, confidences = label(tagged, bench.clusterer.cluster)
+        found = [(i.word, cluster) for i, cluster in zip(tagged.instances, labels, strict=True)]
+        answers = [tagged.answers[i.word].get(i.instance_id, {}) for i in tagged.instances]
+        votes = Counter((key, sense) for key, senses in zip(found, answers, strict=True) for sense in senses)
+        meaning = dict(pair for pair, _ in reversed(votes.most_common()))
+        order = [row for row in np.argsort(-confidences, kind="stable") if answers[row]]
+        errors = np.array([100 * (meaning[found[row]] not in answers[row]) for row in order])
+        halves = (half.mean() for half in np.array_split(errors, 2))
+        yield name, *halves, errors.mean(), 100 - 100 * float(confidences[order].mean())
+
+
+def parts(bench: Bench) -> Iterator[Row]:
+    """ARI on the development sets with one part taken out, and the senses of SemCor's one-sense words."""
+    single = sorted({word.rpartition(".")[0] for word in _one_sense_words(bench.sets["semcor-wsi"])})
+    samples = bench.samples(single, seed=0)
+
+    def figures(changed: Bench) -> Row:
+        tagged = (bench.sets[name] for name in DEVELOPMENT)
+        scores = [100 * _ari(each, label(each, changed.clusterer.cluster)[0]) for each in tagged]
+        return *scores, np.mean([len(senses) for senses in changed.induce(samples).values()])
+
+    yield "change", *DEVELOPMENT, "senses of one-sense words"
+    yield "none", *figures(bench)
+    frameless = replace(bench.space, first=0 * bench.space.first, second=0 * bench.space.second)
+    yield "no frames", *figures(bench.changed(space=frameless))
+    with patch.object(merging, "_FOCUS_FLOOR", 1e3):
+        yield "topic in place of focus", *figures(bench)
+    for cue in "frame", "link", "narrow_topic", "fixed_frames", "shared_topic", "sample":
+        with patch.object(merging, "_WEIGHTS", merging._WEIGHTS._replace(**{cue: 0})):
+            yield f"no cue {cue}", *figures(bench)
+    with patch.object(clusters, "_REASSIGNMENTS", 1):
+        yield "one reassignment", *figures(bench)
+    for granularity in 0.4, 0.5, 0.7, 0.8:
+        settings = InductionSettings(granularity=granularity)
+        yield f"--granularity {granularity}", *figures(bench.changed(settings=settings))
+
+
+def _score_preset(tagged: GoldSet, preset: str, language: str) -> Scores:
+    settings = DiscriminationSettings(**tomllib.loads(preset_file(preset).read_text("utf-8")))
+    discriminator = Discriminator(Method(settings), Tokenizer(), load_stop_words(language))
+    labels: dict[Instance, int] = {}
+    for instances in tagged.by_word().values():
+        found = discriminator.discriminate(instances)
+        labels.update(zip(found.instances, found.clustering.labels, strict=True))
+    return tagged.score([labels[instance] for instance in tagged.instances]).scores
+
+
+def _one_sense_words(semcor: GoldSet) -> dict[str, list[Instance]]:
+    return {
+        word: instances
+        for word, instances in semcor.by_word().items()
+        if len({sense for senses in semcor.answers[word].values() for sense in senses}) == 1
+    }
+
+
+def _ari(tagged: GoldSet, labels: np.ndarray) -> float:
+    return tagged.score(labels).scores.adjusted_rand
+
+
+def _figures(scores: Scores) -> Row:
+    mean = (scores.v_measure * scores.paired_f) ** 0.5
+    shares = scores.adjusted_rand, scores.v_measure, scores.paired_f, mean, scores.supervised_recall
+    return scores.clusters, *(100 * share for share in shares)
+
+
+TABLES: dict[str, Callable[[Bench], Iterator[Row]]] = {
+    table.__name__: table for table in (sets, presets, corpus, confidence, parts)
+}
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("store")
+@click.option("--only", multiple=True, type=click.Choice(list(TABLES)), help="Print only these tables.")
+def main(data: Path, store: str, only: tuple[str, ...]) -> None:
+    bench = Bench.open(data, store)
+    for name in only or TABLES:
+        print(f"\n{TABLES[name].__doc__}\n")
+        for number, row in enumerate(TABLES[name](bench)):
+            cells = (f"{cell:.1f}" if isinstance(cell, float) else str(cell) for cell in row)
+            print(
+                "| " + " | ".join(cells) + " |" + ("" if number else "\n" + "|---" * len(row) + "|"),
+                flush=True,
+            )
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,115 @@
+"""What the quality benchmark works with: the gold sets, and the kernels of `induce` and `tag` on a store."""
+
+import re
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+import gold
+import numpy as np
+from gold import GoldSet
+
+from wsd_spark.files import Opener
+from wsd_spark.senses import sampling
+from wsd_spark.senses.induction import REACH, Senses, Tagger, WordSpace, induce_senses
+from wsd_spark.senses.induction.instances import InstanceClusterer
+from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.store.counts import TokenisedCorpus
+from wsd_spark.store.model import StoredSpace
+from wsd_spark.store.store import Store
+from wsd_spark.text.instances import Instance
+
+Tags = tuple[np.ndarray, np.ndarray]  # senses and confidences
+
+_SEMCOR_OCCURRENCES = 20
+
+
+@dataclass(frozen=True)
+class Bench:
+    data: Path
+    sets: dict[str, GoldSet]
+    tokens: TokenisedCorpus
+    clusterer: InstanceClusterer
+
+    @classmethod
+    def open(cls, data: Path, store: str) -> "Bench":
+        stored = StoredSpace.open(Store.open(store, Opener()))
+        sets = {name: load(data) for name, load in gold.SETS.items()}
+        sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
+        sets["russe-wiki"] = gold.russe(data, part="wiki-wiki")
+        sets["john-smith, whole name"] = _whole_name(sets["john-smith"])
+        tokens = stored.counts.tokens
+        return cls(
+            data, sets, tokens, InstanceClusterer(stored.load(), tokens.tokenizer, InductionSettings())
+        )
+
+    @property
+    def space(self) -> WordSpace:
+        return self.clusterer.space
+
+    def changed(self, **changes: Any) -> "Bench":
+        return replace(self, clusterer=replace(self.clusterer, **changes))
+
+    def samples(self, words: list[str], *, seed: int) -> dict[str, np.ndarray]:
+        """The windows that `induce` draws for each of ``words`` that the corpus has."""
+        vocabulary, size = self.tokens.vocabulary, self.clusterer.settings.sample_size
+        counts = dict(zip(vocabulary.words.to_pylist(), vocabulary.counts, strict=True))
+        words = [word for word in words if word in counts]
+        matcher = Matcher([Target(word, (word,)) for word in words], self.space.words)
+        limits = sampling.rank_limits(np.array([counts[word] for word in words]), size)
+        streams = (self.tokens.stream(part, matcher.index) for part in self.tokens.parts)
+        records = [
+            sampling.candidates(ids, matcher.find(ids), limits, part=number, seed=seed)
+            for number, ids in enumerate(streams)
+        ]
+        drawn = sampling.samples(np.concatenate(records), limits, size)
+        return {words[sample["target"][0]]: np.ascontiguousarray(sample["window"]) for sample in drawn}
+
+    def induce(self, samples: dict[str, np.ndarray]) -> dict[str, Senses]:
+        return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
+
+    def tagging_time(self, senses: dict[str, Senses]) -> float:
+        """Processor seconds for each occurrence of these words in the corpus."""
+        matcher = Matcher([Target(word, (word,)) for word in senses], self.space.words)
+        offsets = np.cumsum([0, *map(len, senses.values())])
+        tagger = Tagger(np.vstack([found.weights for found in senses.values()]), offsets, self.space)
+        seconds, count = 0.0, 0
+        for ids in (self.tokens.stream(part, matcher.index) for part in self.tokens.parts):
+            for targets, starts, ends in matcher.find(ids):
+                start = time.process_time()
+                count += len(tagger.tag(ids, starts, targets, ends=ends)[0])
+                seconds += time.process_time() - start
+        return seconds / count
+
+
+def tag_windows(windows: np.ndarray, senses: Senses, space: WordSpace) -> Tags:
+    tagger = Tagger(senses.weights, np.array([0, len(senses)]), space)
+    middles = np.arange(REACH, windows.size, windows.shape[1])
+    return tagger.tag(windows.ravel(), middles, np.zeros(len(windows), np.int32))
+
+
+def label(tagged: GoldSet, method: Callable[[list[Instance]], Tags]) -> Tags:
+    """The tags of a set's instances, from a method that sees one word's instances at a time."""
+    tags: dict[Instance, tuple[int, float]] = {}
+    for instances in tagged.by_word().values():
+        tags.update(zip(instances, zip(*method(instances), strict=True), strict=True))
+    senses, confidences = zip(*(tags[instance] for instance in tagged.instances), strict=True)
+    return np.array(senses), np.array(confidences)
+
+
+def _whole_name(tagged: GoldSet) -> GoldSet:
+    """With *John Smith* as the head where the set marks *Smith*, as when a phrase is the target."""
+    instances = []
+    for instance in tagged.instances:
+        start, end = instance.head or (0, 0)
+        first_name = re.search(r"\bjohn\b.{0,14}$", instance.text[:start], re.IGNORECASE)
+        instances.append(replace(instance, head=(first_name.start(), end)) if first_name else instance)
+    return replace(tagged, instances=instances)
+
+
+def _frequent_words(tagged: GoldSet) -> GoldSet:
+    answers = {word: senses for word, senses in tagged.answers.items() if len(senses) >= _SEMCOR_OCCURRENCES}
+    return GoldSet([instance for instance in tagged.instances if instance.word in answers], answers)
