@@ -62,8 +62,8 @@ def counters(store: Path, result: str) -> dict[str, int]:
 
 def differing_pairs(ours: str, theirs: str) -> int:
     """The pairs that only one side has, or whose counts differ."""
-    query = """SELECT count(*) FROM read_parquet($ours) a FULL JOIN read_parquet($theirs) b USING (word1, word2)
-               WHERE a.n11 IS DISTINCT FROM b.n11"""
+    query = """SELECT count(*) FROM read_parquet($ours) a FULL JOIN read_parquet($theirs) b
+               USING (word1, word2) WHERE a.n11 IS DISTINCT FROM b.n11"""
     with duckdb.connect() as database:
         return database.execute(query, {"ours": ours, "theirs": theirs}).fetchone()[0]
 

@@ -82,4 +82,5 @@ def _mark_rarer_words(stories, common):
 def _story(number, text):
     paragraphs = html.escape(text, quote=False).split("\n")
     body = "".join("<P>\n" + _LINE.sub("\\1\n", paragraph) + "\n</P>\n" for paragraph in paragraphs)
-    return f'<DOC id="SYN_ENG_YYYYMM{number % 28 + 1:02}.{number:04}" type="story" >\n<TEXT>\n{body}</TEXT>\n</DOC>\n'
+    name = f"SYN_ENG_YYYYMM{number % 28 + 1:02}.{number:04}"
+    return f'<DOC id="{name}" type="story" >\n<TEXT>\n{body}</TEXT>\n</DOC>\n'

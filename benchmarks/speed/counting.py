@@ -40,9 +40,7 @@ def awkward_input(bench: Bench):
 
     store = bench.new_store()
     measured = bench.ours("run", *bench.wikipedia, "--out", store, "--stop-words", "none", "--targets", "the")
-    print(
-        f"  run with no stop list and the target 'the' ({counters(store, 'tags')['occurrences']:,} tags): {measured}"
-    )
+    print(f"  run, no stop list, target 'the' ({counters(store, 'tags')['occurrences']:,} tags): {measured}")
 
 
 def whole_job(bench: Bench):

@@ -22,12 +22,14 @@ QUERY = """
             CASE WHEN regexp_matches(line, $special) THEN fold(line) ELSE lower(line) END, $word
         ) AS w FROM lines
     ), windows AS (
-        SELECT unnest(w) AS word1, unnest(w[2:]) AS a, unnest(w[3:]) AS b, unnest(w[4:]) AS c, unnest(w[5:]) AS d
+        SELECT unnest(w) AS word1, unnest(w[2:]) AS a, unnest(w[3:]) AS b,
+               unnest(w[4:]) AS c, unnest(w[5:]) AS d
         FROM contexts
     ), pairs AS (
         SELECT word1, unnest([a, b, c, d]) AS word2 FROM windows WHERE word1 NOT IN (FROM stop)
     )
-    SELECT word1, word2, count(*) AS n11 FROM pairs WHERE word2 NOT IN (FROM stop) GROUP BY ALL HAVING n11 >= 2
+    SELECT word1, word2, count(*) AS n11 FROM pairs WHERE word2 NOT IN (FROM stop)
+    GROUP BY ALL HAVING n11 >= 2
 """
 
 

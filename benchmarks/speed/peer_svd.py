@@ -1,4 +1,4 @@
-"""A peer's SVD of a saved matrix: ``PEER MATRIX.npz RANK OUT.npz``. Saves the singular values and the seconds."""
+"""A peer's SVD of a saved matrix: ``PEER MATRIX.npz RANK OUT.npz``. Saves the values and the seconds."""
 
 import sys
 import time
@@ -11,7 +11,7 @@ def scikit_learn(matrix, rank):
     from sklearn.utils.extmath import randomized_svd
 
     # The same oversampling and iterations as ours, for the same accuracy.
-    return randomized_svd(matrix, rank, n_oversamples=rank // 10, n_iter=4, random_state=0)[1]
+    return randomized_svd(matrix, rank, n_oversamples=30, n_iter=4, random_state=0)[1]
 
 
 def scipy_svds(matrix, rank):

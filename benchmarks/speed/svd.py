@@ -42,9 +42,8 @@ def wide(bench: Bench):
     if not theirs.finished:
         bench.other("peer_svd", "scikit-learn", *files)
     miss = np.abs(values / np.load(bench.work / "peer.npz")["values"] - 1)[:100].max()
-    print(
-        f"  the first 100 singular values are within {miss:.2%} of {'MLlib' if theirs.finished else 'scikit-learn'}'s"
-    )
+    judge = "MLlib" if theirs.finished else "scikit-learn"
+    print(f"  the first 100 singular values are within {miss:.2%} of {judge}'s")
     require(miss < 0.01, "the singular values")
 
 
@@ -52,7 +51,7 @@ def huge(bench: Bench):
     measured = bench.other("huge_svd", bench.work / "huge", bench.work / "huge.npz")
     result = np.load(bench.work / "huge.npz")
     print(
-        f"  1,000,000 × 1,000,000, {result['entries']:,} non-zeros, {len(result['values'])} dimensions: {measured}"
+        f"  1,000,000 × 1,000,000, {result['entries']:,} non-zeros, k = {len(result['values'])}: {measured}"
     )
     print(f"  UᵀU is within {result['skew']:.0e} of the identity")
     require(result["skew"] < 1e-3, "the singular vectors are not orthonormal")

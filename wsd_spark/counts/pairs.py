@@ -103,13 +103,12 @@ def pair_runs(streams: Iterable[np.ndarray], rule: PairRule, *, run_size: int) -
     stretch = max(1, min(_STRETCH, run_size // rule.window))
     keys = np.empty(run_size + stretch * rule.window, np.uint64)
     stops_allowed = int(rule.stop_mode == "and")
+    stop = np.append(rule.stop, True)  # BREAK falls on the spare last element
     filled = 0
     for ids in streams:
         for start in range(0, len(ids), stretch):
             tokens = ids[start : start + stretch + rule.window - 1]
-            filled += _fill(
-                tokens, stretch, rule.stop, stops_allowed, rule.window, rule.ordered, keys[filled:]
-            )
+            filled += _fill(tokens, stretch, stop, stops_allowed, rule.window, rule.ordered, keys[filled:])
             if filled >= run_size:
                 yield Run.count_keys(keys[:filled])
                 filled = 0
@@ -144,24 +143,26 @@ def _fill(
     keys: np.ndarray,
 ) -> int:
     """Write the keys of the pairs that begin among the first ``n_firsts`` tokens; returns their number."""
-    contexts = np.empty(len(ids), np.int32)
-    stops = np.empty(len(ids), np.uint8)
-    context = 0
+    # In both loops everything is written and only what is wanted is kept, which is faster than a branch.
+    words, places, stops = np.empty((3, len(ids)), np.uint32)
+    n_words = n_beginnings = place = 0
     for i in range(len(ids)):
-        context += ids[i] == BREAK
-        contexts[i] = context
-        stops[i] = 2 if ids[i] == BREAK else stop[ids[i]]
+        is_break = ids[i] == BREAK
+        place += window if is_break else 1  # no pair can span a break
+        words[n_words], places[n_words], stops[n_words] = ids[i], place, stop[ids[i]]
+        n_words += (not is_break) & (stops[n_words] <= stops_allowed)
+        n_beginnings = n_words if i < n_firsts else n_beginnings
+
     filled = np.uint64(0)
-    for distance in range(1, window):
-        for i in range(min(n_firsts, len(ids) - distance)):
-            here, there = np.uint64(i), np.uint64(i + distance)
-            first, second = ids[here], ids[there]
+    for step in range(1, window):
+        for i in range(min(n_beginnings, n_words - step)):
+            here, there = np.uint64(i), np.uint64(i + step)
+            first, second = words[here], words[there]
             if not ordered:
                 first, second = min(first, second), max(first, second)
-            # Every key is written and only a wanted one kept, which is faster than a branch.
             keys[filled] = ((np.uint64(first) * np.uint64(_SCRAMBLE)) << np.uint64(32)) | np.uint64(second)
-            wanted = (contexts[here] == contexts[there]) & (stops[here] + stops[there] <= stops_allowed)
-            filled += np.uint64(wanted)
+            is_near = np.uint32(places[there] - places[here]) < np.uint32(window)
+            filled += np.uint64(is_near & (stops[here] & stops[there] == 0))
     return int(filled)
 
 

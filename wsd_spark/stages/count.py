@@ -24,7 +24,7 @@ from wsd_spark.text.stop_words import StopWords
 
 # Bytes of a task's memory for each pair of a run, and of a shard.
 _RUN_BYTES = 64
-_SHARD_BYTES = 64
+_SHARD_BYTES = 32
 _RUNS_PER_TASK = 8
 
 

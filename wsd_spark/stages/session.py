@@ -22,6 +22,12 @@ _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|ya
 _LOCAL_PROPERTIES = {
     "spark.driver.host": "127.0.0.1",
     "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m",
+    # Workers keep freed memory, in huge pages, for their next arrays: fresh pages cost a tenth of a count.
+    "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
+    "spark.executorEnv.GLIBC_TUNABLES": ":".join(
+        f"glibc.malloc.{tunable}"
+        for tunable in ("hugetlb=1", "mmap_threshold=268435456", "trim_threshold=268435456")
+    ),
     "spark.python.daemon.module": "wsd_spark.stages.daemon",
     "spark.shuffle.compress": "false",
     "spark.sql.adaptive.enabled": "false",
