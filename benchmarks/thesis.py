@@ -7,11 +7,8 @@ Global training needs a store with two count sets of window 2: one that --set na
 
 import csv
 import time
-import tomllib
-from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass, field, replace
-from functools import cached_property
+from collections.abc import Callable, Iterator
+from dataclasses import replace
 from itertools import product
 from pathlib import Path
 from statistics import mean
@@ -19,62 +16,14 @@ from typing import Any
 
 import click
 import thesis_trials as trials
-from thesis_trials import Trial
+from thesis_bench import Bench, Row, majority, score_clusters
 
 from wsd_spark.files import Opener
-from wsd_spark.presets import preset_file
 from wsd_spark.scoring.comparison import paired_t_test
-from wsd_spark.scoring.confusion import Confusion
-from wsd_spark.scoring.scores import Scores, score_word
-from wsd_spark.senses.discrimination.discriminator import Discriminator
-from wsd_spark.senses.discrimination.glosses import Glossary
-from wsd_spark.senses.discrimination.method import Method
-from wsd_spark.senses.discrimination.training import CorpusCounts
-from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.store.store import Store
 from wsd_spark.store.training import StoreCounts
-from wsd_spark.text.dictionary import load_dictionary
-from wsd_spark.text.stop_words import load_stop_words
-from wsd_spark.text.tokens import Tokenizer
 
 PRESETS = ("pb1", "sc1", "pb2", "sc2", "pb3", "sc3")
-Row = Sequence[object]
-
-
-@dataclass
-class Bench:
-    """Runs a method on a trial, and keeps each score."""
-
-    data: Path
-    corpus: CorpusCounts | None
-    seed: int
-    stop_words: str = "english"
-    log: list[Row] = field(default_factory=list)
-
-    def score(self, trial: Trial, preset: str, *, globally: bool = False, **changes: Any) -> Scores:
-        scores = _score(self.clusters(trial, preset, globally=globally, **changes), trial)
-        self.log.append((trial.word, preset, globally, changes, scores.precision, scores.recall, scores.f))
-        return scores
-
-    def clusters(
-        self, trial: Trial, preset: str, *, globally: bool = False, **changes: Any
-    ) -> dict[str, str]:
-        settings = DiscriminationSettings(**tomllib.loads(preset_file(preset).read_text("utf-8")) | changes)
-        glossary = self._glossary if settings.glosses else None
-        method = Method(settings, self.corpus if globally else None, glossary, self.seed)
-        test, training = ([instance for instance, _ in part] for part in (trial.test, trial.training))
-        found = Discriminator(method, Tokenizer(), load_stop_words(self.stop_words)).discriminate(
-            test, [] if globally else training
-        )
-        return {instance_id: cluster for _, instance_id, cluster in found.key_rows()}
-
-    def f(self, trial: Trial, preset: str, **changes: Any) -> float:
-        return 100 * self.score(trial, preset, **changes).f
-
-    @cached_property
-    def _glossary(self) -> Glossary:
-        dictionary = load_dictionary(DiscriminationSettings().dictionary, opener=Opener(), tally=Counter())
-        return Glossary(dictionary, Tokenizer(), load_stop_words(self.stop_words), "en")
 
 
 def features(bench: Bench) -> Iterator[Row]:
@@ -103,7 +52,7 @@ def features(bench: Bench) -> Iterator[Row]:
                 cells.append(f"{ours[0]:.2f} / {ours[1]:.2f} ({row['precision']} / {row['recall']})")
             yield name, measure, *cells
     majorities = (
-        f"{mean(map(_majority, ts)) / 100:.2f} ({theirs[g, 'mix', 'match']['majority']})"
+        f"{mean(map(majority, ts)) / 100:.2f} ({theirs[g, 'mix', 'match']['majority']})"
         for g, ts in groups.items()
     )
     yield "majority", "", *majorities
@@ -127,28 +76,23 @@ def local(bench: Bench) -> Iterator[Row]:
 
 
 def sparsity(bench: Bench) -> Iterator[Row]:
-    """Why first-order presets can fall short: means over the 32 words of experiment 2."""
-    words = [
-        trials.named(bench.data, row["word.pos"]) for row in trials.published(bench.data, "local-training")
+    """Why first-order presets can fall short: means over the words of experiment 2 or 3."""
+    runs: list[tuple[str, str, dict[str, Any]]] = [
+        (f"local, stop mode {mode}", "local-training", {"stop_mode": mode}) for mode in ("or", "and")
     ]
-    yield (
-        "preset",
-        "stop mode",
-        "unclustered",
-        "F",
-        "F if the unclustered were a cluster",
-        "adjusted Rand index",
-    )
-    for preset, mode in product(("pb1", "pb2", "pb3"), ("or", "and")):
-        found = [bench.clusters(trial, preset, stop_mode=mode) for trial in words]
-        scores = list(map(_score, found, words))
+    runs += [("global", "global-training", {"globally": True})] if bench.corpus else []
+    yield "training", "preset", "unclustered", "F", "F, unclustered as a cluster", "adjusted Rand index"
+    for (name, table, changes), preset in product(runs, ("pb1", "pb2", "pb3")):
+        words = [trials.named(bench.data, row["word.pos"]) for row in trials.published(bench.data, table)]
+        found = [bench.clusters(trial, preset, **changes) for trial in words]
+        scores = list(map(score_clusters, found, words))
         lumped = (
-            _score({i.instance_id: "rest" for i, _ in t.test} | c, t)
+            score_clusters({i.instance_id: "rest" for i, _ in t.test} | c, t)
             for c, t in zip(found, words, strict=True)
         )
         figures = mean(s.f for s in scores), mean(s.f for s in lumped), mean(s.adjusted_rand for s in scores)
         unclustered = f"{mean(s.unclustered / s.instances for s in scores):.0%}"
-        yield preset.upper(), mode, unclustered, *(f"{100 * figure:.1f}" for figure in figures)
+        yield name, preset.upper(), unclustered, *(f"{100 * figure:.1f}" for figure in figures)
 
 
 def global_(bench: Bench) -> Iterator[Row]:
@@ -211,7 +155,7 @@ def beyond(bench: Bench) -> Iterator[Row]:
             for t, k in zip(sets, sizes, strict=True)
         )
         yield name, *(f"{100 * s.f:.1f} / {100 * s.adjusted_rand:.1f}" for s in scores)
-    yield "one cluster", *(f"{_majority(trial):.1f} / 0.0" for trial in sets)
+    yield "one cluster", *(f"{majority(trial):.1f} / 0.0" for trial in sets)
 
 
 EXPERIMENTS: dict[str, Callable[[Bench], Iterator[Row]]] = {
@@ -227,22 +171,13 @@ def _preset_table(bench: Bench, groups: dict[str, list[dict[str, str]]], *, glob
         for word in (row["word.pos"] for row in rows if row["word.pos"] not in ours):
             trial = trials.named(bench.data, word)
             ours[word] = {p.upper(): bench.f(trial, p, globally=globally) for p in PRESETS} | {
-                "MAJ": _majority(trial)
+                "MAJ": majority(trial)
             }
         cells = []
         for column in ours[rows[0]["word.pos"]]:
             theirs = "X" if rows[0][column] == "X" else f"{mean(float(row[column]) for row in rows):.1f}"
             cells.append(f"{mean(ours[row['word.pos']][column] for row in rows):.1f} ({theirs})")
         yield name, *cells
-
-
-def _score(clusters: dict[str, str], trial: Trial) -> Scores:
-    senses = {instance.instance_id: sense for instance, sense in trial.test}
-    return score_word(Confusion.of(clusters, senses), hits=0, held_out=0)
-
-
-def _majority(trial: Trial) -> float:
-    return 100 * _score({instance.instance_id: "all" for instance, _ in trial.test}, trial).f
 
 
 @click.command(help=__doc__)

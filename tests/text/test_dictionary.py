@@ -57,9 +57,17 @@ def test_a_table_as_people_save_it(tmp_path, table):
     ]
 
 
+def test_composed_and_decomposed_headwords_are_one(tmp_path):
+    (tmp_path / "d.csv").write_bytes("word,definition\ncaf\u00e9,a bar\ncafe\u0301,coffee\n".encode())
+    assert len(load(tmp_path / "d.csv").define("café")) == 2
+
+
 def test_what_is_no_dictionary_is_refused(tmp_path):
     (tmp_path / "d.tsv").write_text("crane\ta bird\n")
     with pytest.raises(InputError, match="header row"):
+        load(tmp_path / "d.tsv")
+    (tmp_path / "d.tsv").write_text("word\tdefinition\ncrane\t\n")
+    with pytest.raises(InputError, match="no definition"):
         load(tmp_path / "d.tsv")
     with pytest.raises(InputError, match="wordnet-base"):
         load(tmp_path)

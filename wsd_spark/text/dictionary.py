@@ -1,6 +1,7 @@
 """Definitions of words, from WordNet's database files or from a table. Either is read whole."""
 
 import re
+import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -52,11 +53,13 @@ def load_dictionary(url: str, *, opener: Opener, tally: Counter[str]) -> Diction
     entries = defaultdict(list)
     for word, definition in definitions:
         entries[_headword(word)].append(definition)
+    if not entries:
+        raise InputError(f"{url} holds no definition")
     return Dictionary(dict(entries))
 
 
 def _headword(word: str) -> str:
-    return "_".join(word.casefold().split())
+    return "_".join(unicodedata.normalize("NFKC", word).casefold().split())
 
 
 def _read_wordnet(folder: str, opener: Opener) -> Iterator[tuple[str, Definition]]:
