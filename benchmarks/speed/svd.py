@@ -59,14 +59,16 @@ def huge(bench: Bench):
 
 def _embed(bench, *shape):
     store = bench.new_store()
-    bench.ours("count", *bench.wikipedia, "--out", store)
-    measured = bench.ours("embed", store, "--rows", shape[0], "--columns", shape[1], "--dimensions", RANK)
+    bench.ours("count", *bench.wikipedia, "--out", store, "--set", "matrix")
+    measured = bench.ours(
+        "embed", store, "--set", "matrix", "--rows", shape[0], "--columns", shape[1], "--dimensions", RANK
+    )
     source = opened(store)
-    counts = CountSet.open(source, "default")
+    counts = CountSet.open(source, "matrix")
     matrix = sum(word_matrix(counts.pairs(shard), weighting="ppmi", shape=shape) for shard in counts.shards)
     sparse.save_npz(bench.work / "matrix.npz", matrix, compressed=False)
     print(f"  embed, {shape[0]:,} × {shape[1]:,}, {matrix.nnz:,} non-zeros: {measured}")
-    return measured, read_singular_values(source.folder, source.result("vectors/default")), matrix
+    return measured, read_singular_values(source.folder, source.result("vectors/matrix")), matrix
 
 
 def _reconstruction_error(matrix, values):

@@ -71,7 +71,7 @@ def test_stage_by_stage_on_other_partitions_equals_run(wsd, rows, sample_store, 
     wsd("ingest", tmp_path / "all", "--out", store)
     wsd("count", "--out", store)
     assert "wsd-spark embed" in wsd("induce", store, status=2).err
-    wsd("embed", store)
+    assert "vectors/frames" in wsd("embed", store).err
     wsd("induce", store, "--targets", SAMPLE_TARGETS)
     wsd("tag", store)
     for table in "vocabulary", "vectors", "senses":

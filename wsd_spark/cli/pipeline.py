@@ -98,10 +98,13 @@ def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
 @with_settings(SetChoice, EmbedSettings, SeedChoice, SparkSettings)
 def embed(store: str, given: Given) -> None:
     """Reduce a count set's word matrix to a vector for each word."""
-    from wsd_spark.stages import embed, job
+    from wsd_spark.stages import embed, frames, job
 
+    name, settings = _own_set(given), given.get(EmbedSettings)
     with job.job_on(store, given.get(SparkSettings)) as running:
-        embed.embed(running, _own_set(given), given.get(EmbedSettings), seed=given.get(SeedChoice).seed)
+        embed.embed(running, name, settings, seed=given.get(SeedChoice).seed)
+        if name == DEFAULT_SET and settings.weighting == "ppmi":  # then `discriminate --store` needs no more
+            frames.embed_frames(running, name)
     print_summary(running)
 
 
@@ -151,7 +154,9 @@ def tag(store: str, inputs: tuple[str, ...], given: Given) -> None:
 def _own_set(given: Given) -> str:
     name = given.get(SetChoice).set
     if name == ADJACENT_SET:
-        raise InputError(f"the set {name!r} is made by `induce`, for its own use; choose another name")
+        raise InputError(
+            f"the set {name!r} is made by the default method, for its own use; choose another name"
+        )
     return name
 
 

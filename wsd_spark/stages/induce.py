@@ -15,21 +15,17 @@ from wsd_spark.arrays import groups
 from wsd_spark.senses.induction import Senses, WordSpace, induce_senses
 from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
 from wsd_spark.senses.targets import Matcher, Target
-from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING, ADJACENT_SET, InductionSettings
+from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.stages.count import count
-from wsd_spark.stages.embed import embed
 from wsd_spark.stages.examples import fetch_excerpts
+from wsd_spark.stages.frames import embed_frames
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.targets import TASK_TOKENS, choose_targets
 from wsd_spark.store import schemas
-from wsd_spark.store.counts import CountSet
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.model import StoredSpace, write_models
-from wsd_spark.text.stop_words import StopWords
 
 _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
 
@@ -63,11 +59,7 @@ def induce(
     method: InduceMethodSettings | None = None,
 ) -> Result:
     """Find the senses of the targets, by the vectors of the count set ``name`` or by ``method``."""
-    job.store.result(f"vectors/{name}")
-    tokens = CountSet.open(job.store, name).settings.model_dump(include=set(TokenSettings.model_fields))
-    count(job, ADJACENT_SET, ADJACENT_COUNTS.model_copy(update=tokens), StopWords())
-    embed(job, ADJACENT_SET, ADJACENT_EMBEDDING, seed=seed)
-
+    embed_frames(job, name)
     documents = job.store.result("corpus").tables["documents"]
     stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
     find_senses: _FindSenses = partial(induce_senses, settings=settings)

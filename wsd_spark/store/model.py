@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.errors import InputError
 from wsd_spark.senses.induction import Tagger, WordSpace
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.settings.counting import DEFAULT_SET
@@ -35,6 +36,10 @@ class StoredSpace:
     def open(cls, store: Store, name: str = DEFAULT_SET) -> "StoredSpace":
         """The space whose topic vectors come from the count set ``name``."""
         counts, topic = CountSet.open(store, name), store.result(f"vectors/{name}")
+        if f"vectors/{ADJACENT_SET}" not in store.manifest.results:
+            raise InputError(
+                f"the default method needs the set {ADJACENT_SET!r}, which `wsd-spark induce` adds"
+            )
         return cls(counts, topic, store.result(f"vectors/{ADJACENT_SET}"))
 
     @property
