@@ -36,11 +36,13 @@ class StoredSpace:
     def open(cls, store: Store, name: str = DEFAULT_SET) -> "StoredSpace":
         """The space whose topic vectors come from the count set ``name``."""
         counts, topic = CountSet.open(store, name), store.result(f"vectors/{name}")
-        if f"vectors/{ADJACENT_SET}" not in store.manifest.results:
+        frames = store.manifest.results.get(f"vectors/{ADJACENT_SET}")
+        if frames is None or CountSet.open(store, ADJACENT_SET).tokens != counts.tokens:
             raise InputError(
-                f"the default method needs the set {ADJACENT_SET!r}, which `wsd-spark induce` adds"
+                f"the default method needs the set {ADJACENT_SET!r} with the tokens of {name!r}; "
+                f"`wsd-spark induce --set {name}` adds it"
             )
-        return cls(counts, topic, store.result(f"vectors/{ADJACENT_SET}"))
+        return cls(counts, topic, frames)
 
     @property
     def words(self) -> pa.Array:
