@@ -69,13 +69,12 @@ def discriminate(
     Beside OUT.key go OUT.clusters.txt, with each cluster's labels and instances, and OUT.newick if there is
     a dendrogram. The method is that of `run`, unless a preset or any setting of one is given.
     """
-    from wsd_spark.files import Opener
     from wsd_spark.senses.discrimination.tasks import word_tasks
     from wsd_spark.text.instances import read_instances
 
     given, tally = with_preset(given), Counter[str]()
     spark = given.get(SparkSettings)
-    opener = Opener(spark.storage_options)
+    opener = given.opener()
     _check_destination(key, [*instances, *train], opener)
     read = partial(read_instances, settings=given.get(InstanceSettings), tally=tally, opener=opener)
     tasks = word_tasks(

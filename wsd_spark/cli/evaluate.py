@@ -40,13 +40,12 @@ def evaluate(
 
     GOLD is a key, or an instance file that holds answers.
     """
-    from wsd_spark.files import Opener
     from wsd_spark.scoring import evaluation, report
     from wsd_spark.scoring.comparison import compare
     from wsd_spark.text.instances import read_answers
     from wsd_spark.text.keys import read_key
 
-    settings, opener = given.get(EvaluationSettings), Opener(given.get(StorageSettings).storage_options)
+    settings, opener = given.get(EvaluationSettings), given.opener()
     skipped: Counter[str] = Counter()
     answers = read_answers(gold, given.get(InstanceSettings), tally=skipped, opener=opener)
     held_out = _read_splits(splits, opener) if splits else []

@@ -76,7 +76,6 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
     """The vectors of ``source``, and the rows of ``words`` among them."""
     import pyarrow as pa
 
-    from wsd_spark.files import Opener
     from wsd_spark.senses.discrimination.contexts import read_contexts
     from wsd_spark.senses.discrimination.discriminator import by_content
     from wsd_spark.senses.discrimination.words import WordVectors
@@ -85,7 +84,7 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
     from wsd_spark.text.inputs import STORE_MARKER
     from wsd_spark.text.instances import read_instances
 
-    opener, tally = Opener(given.get(StorageSettings).storage_options), Counter[str]()
+    opener, tally = given.opener(), Counter[str]()
     fs, path = opener.locate(source)
     if fs.exists(f"{path}/{STORE_MARKER}"):
         counts = StoreCounts(Store.open(source, opener), given.get(SetChoice).set)

@@ -6,7 +6,7 @@ from numpy.typing import ArrayLike
 
 def excess(n11: ArrayLike, n1p: ArrayLike, np1: ArrayLike, npp: ArrayLike) -> np.ndarray:
     """Observed minus expected count: above 0 for words that attract each other."""
-    return np.asarray(n11) - np.asarray(n1p, np.float64) * np1 / npp
+    return np.asarray(n11) - np.asarray(n1p, np.float64) * np.asarray(np1) / np.asarray(npp)
 
 
 def log_likelihood(n11: ArrayLike, n1p: ArrayLike, np1: ArrayLike, npp: ArrayLike) -> np.ndarray:

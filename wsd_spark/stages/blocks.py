@@ -79,7 +79,7 @@ def _batch(rows: list[tuple]) -> pa.RecordBatch:
 
 def _spark_hash(values: np.ndarray) -> np.ndarray:
     """MurmurHash3 of int32 values with Spark's seed. Scikit-learn has one, but takes a second to import."""
-    mixed = values.view(np.uint32) * np.uint32(0xCC9E2D51)
+    mixed: np.ndarray = values.view(np.uint32) * np.uint32(0xCC9E2D51)
     mixed = ((mixed << 15 | mixed >> 17) * np.uint32(0x1B873593)) ^ 42
     mixed = ((mixed << 13 | mixed >> 19) * 5 + np.uint32(0xE6546B64)) ^ 4
     mixed = (mixed ^ mixed >> 16) * np.uint32(0x85EBCA6B)

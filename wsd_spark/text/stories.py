@@ -14,7 +14,7 @@ def fingerprint(text: bytes) -> str | None:
     """A 128-bit hash of a UTF-8 story, however its lines were wrapped; None if it is too short to be one."""
     if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS:
         return None
-    return xxhash.xxh3_128_hexdigest(_without_spaces(text))
+    return xxhash.xxh3_128_hexdigest(_without_spaces(text).data)
 
 
 def later_copies(stories: pa.Table) -> pa.Array:
