@@ -132,6 +132,11 @@ def test_columns_can_be_named(write):
     assert marked(read_instances([path], settings)) == [("Haus", "1", "Die [Häuser] dort")]
 
 
+def test_a_target_may_be_marked_in_plain_text(write):
+    [instance] = read_instances([write("train.txt", "the  <head>bank</head> of a <head>bank</head>\n")])
+    assert (instance.text, instance.head) == ("the bank of a bank", (4, 8))
+
+
 def test_plain_texts(write):
     mail = write("mail.txt", "first  one\r\n\r\nsecond cranes\r\n")
     assert marked(read_instances([mail])) == [("texts", "1", "first one"), ("texts", "3", "second cranes")]

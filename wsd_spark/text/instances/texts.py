@@ -1,11 +1,14 @@
-"""Plain texts, a line or a file each. They are headless unless the user names a word to find in them."""
+"""Plain texts, a line or a file each. They are headless unless a word is marked in them, or named."""
 
+import re
 from collections.abc import Iterator
 from pathlib import PurePosixPath
 
 from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.text.instances.instance import HEADLESS, Entry
 from wsd_spark.text.instances.source import Source
+
+_HEAD = re.compile(r"<head>([^<>]+)</head>")  # as in the training text of SenseClusters
 
 
 def read_texts(source: Source, settings: InstanceSettings, *, by_line: bool, alone: bool) -> Iterator[Entry]:
@@ -18,10 +21,14 @@ def read_texts(source: Source, settings: InstanceSettings, *, by_line: bool, alo
         texts = [(source.relative, source.text)]
     for instance_id, raw in texts:
         text = " ".join(raw.split())
+        marked = _HEAD.search(text)
+        head = (marked.start(), marked.start() + len(marked[1])) if marked else None
+        text = _HEAD.sub(r"\1", text)
         yield Entry(
             settings.instance_word or HEADLESS,
             instance_id,
             text,
-            search=(0, len(text)) if settings.instance_word else None,
+            head,
+            search=(0, len(text)) if settings.instance_word and not head else None,
             answers=PurePosixPath(source.relative).parts[:-1][:1],
         )
