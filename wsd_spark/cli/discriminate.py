@@ -12,11 +12,11 @@ import click
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.presets import make_discriminator, names_a_method, with_preset
 from wsd_spark.errors import InputError
+from wsd_spark.settings.counting import TextSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
     PresetChoice,
     SplitSettings,
-    TextSettings,
 )
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.instances import InstanceSettings

@@ -8,13 +8,12 @@ import click
 from wsd_spark.cli.options import Given
 from wsd_spark.errors import InputError
 from wsd_spark.presets import preset_file
-from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.settings.counting import TextSettings, TokenSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
     InduceMethodSettings,
     LabelSettings,
     PresetChoice,
-    TextSettings,
 )
 from wsd_spark.settings.running import SeedChoice
 

@@ -8,10 +8,10 @@ import click
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.presets import make_discriminator, with_preset
 from wsd_spark.settings.clustering import ClusteringSettings, SimilarityChoice
+from wsd_spark.settings.counting import TextSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
     PresetChoice,
-    TextSettings,
     VectorSettings,
     WordListSettings,
 )

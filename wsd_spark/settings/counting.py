@@ -34,7 +34,13 @@ class TokenSettings(Settings):
         return pattern
 
 
-class CountSettings(TokenSettings):
+class TextSettings(TokenSettings):
+    """How text becomes words, and which of them are left out."""
+
+    stop_words: str = Field(default="english", description="A language, a file, or 'none'.")
+
+
+class CountSettings(TextSettings):
     """Which pairs are counted and kept."""
 
     window: int = Field(default=6, ge=2, le=1000, description="Span of a pair in words; 2 means adjacent.")
@@ -45,4 +51,3 @@ class CountSettings(TokenSettings):
     remove: int = Field(
         default=1, ge=1, description="Take rarer pairs out of the totals as well as the list."
     )
-    stop_words: str = Field(default="english", description="A language, a file, or 'none'.")

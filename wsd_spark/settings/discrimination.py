@@ -7,7 +7,6 @@ from pydantic import Field, model_validator
 from wsd_spark.settings.association import Measure
 from wsd_spark.settings.base import Settings
 from wsd_spark.settings.clustering import ClusteringSettings
-from wsd_spark.settings.counting import TokenSettings
 
 FeatureKind = Literal["unigrams", "bigrams", "cooccurrences", "target-cooccurrences", "kth-order", "mix"]
 VectorKind = Literal["first-order", "second-order", "joined", "backoff", "lsa", "union"]
@@ -127,12 +126,6 @@ class InduceMethodSettings(DiscriminationSettings):
     """A method for `induce`, which learns from each target's sampled contexts."""
 
     global_training: bool = Field(default=False, description="Learn from the count set instead.")
-
-
-class TextSettings(TokenSettings):
-    """How text becomes words where no count set has settled it."""
-
-    stop_words: str = Field(default="english", description="A language, a file, or 'none'.")
 
 
 class SplitSettings(Settings):
