@@ -47,7 +47,9 @@ def sets(bench: Bench) -> Iterator[Row]:
         clusterer = bench.clusterer
         if name.startswith("russe"):
             texts = [instance.text for instance in tagged.instances]
-            clusterer = replace(clusterer, space=train_space(texts, Tokenizer(), load_stop_words("russian")))
+            clusterer = replace(
+                clusterer, space=train_space(texts, Tokenizer(), load_stop_words("russian")), harvested={}
+            )
         result = tagged.score(label(tagged, clusterer.cluster)[0])
         yield name, "one cluster", *_figures(result.baseline)
         yield name, "default", *_figures(result.scores)
@@ -133,6 +135,7 @@ def parts(bench: Bench) -> Iterator[Row]:
 
     yield "change", *DEVELOPMENT, "senses of one-sense words"
     yield "none", *figures(bench)
+    yield "no harvested contexts", *figures(bench.changed(harvested={}))
     frameless = replace(bench.space, first=0 * bench.space.first, second=0 * bench.space.second)
     yield "no frames", *figures(bench.changed(space=frameless))
     with patch.object(merging, "_FOCUS_FLOOR", 1e3):

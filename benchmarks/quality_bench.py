@@ -12,12 +12,11 @@ import numpy as np
 from gold import GoldSet
 
 from wsd_spark.files import Opener
-from wsd_spark.senses import sampling
 from wsd_spark.senses.induction import REACH, Senses, Tagger, WordSpace, induce_senses
-from wsd_spark.senses.induction.instances import InstanceClusterer
+from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.store.counts import TokenisedCorpus
+from wsd_spark.store.harvest import harvest
 from wsd_spark.store.model import StoredSpace
 from wsd_spark.store.store import Store
 from wsd_spark.text.instances import Instance
@@ -31,7 +30,7 @@ _SEMCOR_OCCURRENCES = 20
 class Bench:
     data: Path
     sets: dict[str, GoldSet]
-    tokens: TokenisedCorpus
+    stored: StoredSpace
     clusterer: InstanceClusterer
 
     @classmethod
@@ -41,10 +40,12 @@ class Bench:
         sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
         sets["russe-wiki"] = gold.russe(data, part="wiki-wiki")
         sets["john-smith, whole name"] = _whole_name(sets["john-smith"])
-        tokens = stored.counts.tokens
-        return cls(
-            data, sets, tokens, InstanceClusterer(stored.load(), tokens.tokenizer, InductionSettings())
-        )
+        tokenizer, settings = stored.counts.tokens.tokenizer, InductionSettings()
+        forms = [
+            form_to_harvest(own, tokenizer) for tagged in sets.values() for own in tagged.by_word().values()
+        ]
+        harvested = harvest(stored, forms, size=settings.sample_size, seed=0)
+        return cls(data, sets, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested))
 
     @property
     def space(self) -> WordSpace:
@@ -55,18 +56,7 @@ class Bench:
 
     def samples(self, words: list[str], *, seed: int) -> dict[str, np.ndarray]:
         """The windows that `induce` draws for each of ``words`` that the corpus has."""
-        vocabulary, size = self.tokens.vocabulary, self.clusterer.settings.sample_size
-        counts = dict(zip(vocabulary.words.to_pylist(), vocabulary.counts, strict=True))
-        words = [word for word in words if word in counts]
-        matcher = Matcher([Target(word, (word,)) for word in words], self.space.words)
-        limits = sampling.rank_limits(np.array([counts[word] for word in words]), size)
-        streams = (self.tokens.stream(part, matcher.index) for part in self.tokens.parts)
-        records = [
-            sampling.candidates(ids, matcher.find(ids), limits, part=number, seed=seed)
-            for number, ids in enumerate(streams)
-        ]
-        drawn = sampling.samples(np.concatenate(records), limits, size)
-        return {words[sample["target"][0]]: np.ascontiguousarray(sample["window"]) for sample in drawn}
+        return harvest(self.stored, words, size=self.clusterer.settings.sample_size, seed=seed)
 
     def induce(self, samples: dict[str, np.ndarray]) -> dict[str, Senses]:
         return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
@@ -77,7 +67,8 @@ class Bench:
         offsets = np.cumsum([0, *map(len, senses.values())])
         tagger = Tagger(np.vstack([found.weights for found in senses.values()]), offsets, self.space)
         seconds, count = 0.0, 0
-        for ids in (self.tokens.stream(part, matcher.index) for part in self.tokens.parts):
+        tokens = self.stored.counts.tokens
+        for ids in (tokens.stream(part, matcher.index) for part in tokens.parts):
             for targets, starts, ends in matcher.find(ids):
                 start = time.process_time()
                 count += len(tagger.tag(ids, starts, targets, ends=ends)[0])

@@ -26,7 +26,6 @@ if TYPE_CHECKING:
     from wsd_spark.files import Opener
     from wsd_spark.senses.discrimination.discriminator import WordClusters
     from wsd_spark.senses.discrimination.tasks import WordTask
-    from wsd_spark.senses.induction import WordSpace
 
 logger = logging.getLogger(__name__)
 
@@ -111,7 +110,9 @@ def _choose_method(
 ) -> Callable[..., "WordClusters"]:
     from wsd_spark.senses.clustering import check_size
     from wsd_spark.senses.discrimination.discriminator import DefaultDiscriminator
+    from wsd_spark.senses.induction.instances import form_to_harvest
     from wsd_spark.senses.induction.training import train_space
+    from wsd_spark.store.harvest import harvest
     from wsd_spark.store.model import StoredSpace
     from wsd_spark.store.store import Store
     from wsd_spark.store.training import StoreCounts
@@ -126,18 +127,18 @@ def _choose_method(
         largest = max((task.instances for task in tasks), key=len)
         check_size(len(largest), discriminator.method.settings, what=f"instances of {largest[0].word}")
         return discriminator.discriminate
-    space: WordSpace | Callable[[], WordSpace]
+    settings, seed = given.get(InductionSettings), discriminator.method.seed
     if counts:
         tally["training instances not used, since the default method learns from the store"] += sum(
             len(task.training) for task in tasks
         )
-        space = StoredSpace.open(counts.store, counts.name).load
-    else:
-        texts = [instance.text for task in tasks for part in task for instance in part]
-        space = train_space(
-            texts, discriminator.tokenizer, discriminator.stop_words, seed=discriminator.method.seed
-        )
-    return DefaultDiscriminator(space, given.get(InductionSettings), discriminator).discriminate
+        stored = StoredSpace.open(counts.store, counts.name)
+        forms = [form_to_harvest(task.instances, discriminator.tokenizer) for task in tasks]
+        harvested = harvest(stored, forms, size=settings.sample_size, seed=seed)
+        return DefaultDiscriminator(stored.load, settings, discriminator, harvested).discriminate
+    texts = [instance.text for task in tasks for part in task for instance in part]
+    space = train_space(texts, discriminator.tokenizer, discriminator.stop_words, seed=seed)
+    return DefaultDiscriminator(space, settings, discriminator, {}).discriminate
 
 
 def _write(results: Sequence["WordClusters"], key: str, opener: "Opener") -> list[str]:

@@ -20,7 +20,7 @@ class InductionSettings(Settings):
     """How a word's contexts are divided into senses."""
 
     sample_size: int = Field(
-        default=1000, ge=1, le=100_000, description="Most contexts clustered for a word."
+        default=1500, ge=1, le=100_000, description="Most contexts clustered for a word."
     )
     granularity: float = Field(
         default=0.56, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."

@@ -1,7 +1,7 @@
 """From one word's instances to its labelled clusters."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -114,6 +114,7 @@ class DefaultDiscriminator:
     space: WordSpace | Callable[[], WordSpace]
     settings: InductionSettings
     describer: Discriminator
+    harvested: Mapping[str, np.ndarray]
 
     def discriminate(self, instances: Sequence[Instance], training: Sequence[Instance] = ()) -> WordClusters:
         """``training`` is not read here: it has gone into the word space."""
@@ -125,7 +126,9 @@ class DefaultDiscriminator:
     @cached_property
     def _clusterer(self) -> InstanceClusterer:
         space = self.space() if callable(self.space) else self.space
-        return InstanceClusterer(space, self.describer.tokenizer, self.settings, self.describer.method.seed)
+        return InstanceClusterer(
+            space, self.describer.tokenizer, self.settings, self.describer.method.seed, self.harvested
+        )
 
 
 def by_content(instance: Instance) -> tuple[str, tuple[int, ...], str]:

@@ -1,0 +1,45 @@
+import numpy as np
+
+from wsd_spark.files import Opener
+from wsd_spark.senses.induction import REACH
+from wsd_spark.senses.induction.clusters import cluster
+from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.store.harvest import harvest
+from wsd_spark.store.model import StoredSpace
+from wsd_spark.store.store import Store
+from wsd_spark.text.instances import Instance
+from wsd_spark.text.tokens import Tokenizer
+
+
+def instance(text, word):
+    return Instance("bank.n", text, text, (text.index(word), text.index(word) + len(word)))
+
+
+def test_the_commonest_form_is_harvested_for_few_instances_with_heads():
+    few = [instance("two Banks", "Banks"), instance("old banks", "banks"), instance("a bank", "bank")]
+    assert form_to_harvest(few, Tokenizer()) == "banks"
+    assert form_to_harvest(few * 200, Tokenizer()) == ""
+    assert form_to_harvest([Instance("texts", "1", "a bank", None)], Tokenizer()) == ""
+
+
+def test_the_nearest_harvested_contexts_join_the_instances(sample_store, monkeypatch):
+    stored = StoredSpace.open(Store.open(str(sample_store), Opener()))
+    harvested = harvest(stored, ["bank", "", "unheard"], size=80, seed=0)
+    words = stored.words.to_pylist()
+    assert list(harvested) == ["bank"]
+    assert harvested["bank"][:, REACH].tolist() == [words.index("bank")] * 80
+
+    clustered = []
+
+    def spy(contexts, settings):
+        clustered.extend(contexts.words)
+        return cluster(contexts, settings)
+
+    monkeypatch.setattr("wsd_spark.senses.induction.instances.cluster", spy)
+    instances = [instance(f"{word} covered the river bank", "bank") for word in ("water", "mud", "rain") * 4]
+    labels, _ = InstanceClusterer(stored.load(), Tokenizer(), InductionSettings(), 0, harvested).cluster(
+        instances
+    )
+    assert (len(labels), len(clustered)) == (12, 18)
+    assert not np.isin(clustered, [words.index(word) for word in ("mortgage", "lending", "shares")]).any()
