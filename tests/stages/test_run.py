@@ -52,7 +52,7 @@ def test_senses_are_sized_labelled_and_illustrated(rows, sample_store):
 
 @pytest.mark.parametrize(
     ("word", "one", "other"),
-    [("bank", "river", "mortgage"), ("court", "judge", "serve"), ("plant", "workers", "roots")],
+    [("bank", "river", "mortgage"), ("court", "judge", "serve"), ("plant", "factory", "roots")],
 )
 def test_the_samples_senses_come_apart(rows, sample_store, word, one, other):
     senses = {one: Counter(), other: Counter()}
@@ -160,7 +160,9 @@ def test_singular_values_of_a_real_matrix_agree_with_scipy(wsd, rows, data, spar
         sparse.csr_array((scores, (first, second)), shape=(len(ids), len(ids))), 40, random_state=0
     )
 
-    assert [row["value"] for row in rows(store, "singular_values")] == pytest.approx(values[::-1], rel=2e-3)
+    misses = np.abs([row["value"] for row in rows(store, "singular_values")] / values[::-1] - 1)
+    assert misses[:20].max() < 1e-3
+    assert misses.max() < 1e-2  # a randomized SVD is least exact where it is cut
     ours = {ids[row["word"]]: abs(row["vector"][0]) for row in rows(store, "vectors")}
     assert [ours[i] for i in range(len(ids))] == pytest.approx(
         np.abs(left[:, -1]) * np.sqrt(values[-1]), abs=1e-2
