@@ -9,7 +9,7 @@ from wsd_spark.store.counts import CountSet
 from wsd_spark.store.vectors import read_singular_values
 
 RANK = 300
-MLLIB_PATIENCE = 12  # times our time; MLlib is then stopped, and the ratio is a lower bound
+MLLIB_PATIENCE = 11  # times our time; MLlib is then stopped, and the ratio is a lower bound
 
 
 def square(bench: Bench):

@@ -14,7 +14,8 @@ _NOTABLE_SHARE = 0.02
 def segmentation_warnings(words: pa.Array, counts: np.ndarray) -> list[str]:
     """A warning if such clauses make up a notable share of the text; else nothing."""
     sizes = pc.binary_length(words).to_numpy() * counts
-    clauses = pc.match_substring_regex(words, _CLAUSE).to_numpy(zero_copy_only=False)
+    others = np.flatnonzero(pc.invert(pc.string_is_ascii(words)))
+    clauses = others[pc.match_substring_regex(words.take(others), _CLAUSE).to_numpy(zero_copy_only=False)]
     if sizes[clauses].sum() <= _NOTABLE_SHARE * sizes.sum():
         return []
     return [
