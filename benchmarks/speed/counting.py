@@ -30,13 +30,13 @@ def awkward_input(bench: Bench):
     _, store = _count(
         bench, "one .gz", [bench.made("one.gz", lambda file: corpora.write_one_gzip(months, file))]
     )
-    words = counters(store, "tokens")
+    words = counters(store, "tokens")["words"]
     line = bench.made("one-line.txt", lambda file: corpora.write_one_line(bench.wikipedia, file))
     _, store = _count(bench, "one line", [line])
-    require(counters(store, "tokens") == words, "the words of one line")
+    require(counters(store, "tokens")["words"] == words, "the words of one line")
     tiny = bench.made("tiny", lambda folder: corpora.write_tiny_files(bench.wikipedia, folder, 100_000))
     _, store = _count(bench, "100,000 files", [tiny], "--keep-duplicates")
-    require(counters(store, "tokens") == words, "the words of many files")
+    require(counters(store, "tokens")["words"] == words, "the words of many files")
 
     store = bench.new_store()
     measured = bench.ours("run", *bench.wikipedia, "--out", store, "--stop-words", "none", "--targets", "the")
