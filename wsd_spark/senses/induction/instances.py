@@ -16,8 +16,8 @@ from wsd_spark.senses.induction.usages import membership
 from wsd_spark.senses.targets import spell
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.instances import Instance
-from wsd_spark.text.tokens import BREAK, Tokenizer
-from wsd_spark.text.word_index import MISSING, WordIndex
+from wsd_spark.text.tokens import BREAK, Tokenizer, renumber
+from wsd_spark.text.word_index import WordIndex
 
 # The columns of a window outside the frame, from the middle outward.
 _TOPIC_COLUMNS = REACH + np.outer(np.arange(FRAME_REACH + 1, REACH + 1), [-1, 1]).ravel()
@@ -74,10 +74,7 @@ class InstanceClusterer:
     def windows(self, instances: Sequence[Instance]) -> np.ndarray:
         """A window of the space's word ids for each instance."""
         tokens = self.tokenizer.tokenize([instance.text + " " for instance in instances])
-        known = self._index.find(tokens.words)
-        ids = np.append(np.where(known == MISSING, len(self.space), known), BREAK).astype(np.int32)[
-            tokens.ids
-        ]
+        ids = renumber(tokens.ids, tokens.words, self._index)
         heads = np.array([instance.head or (0, 0) for instance in instances])
         text, starts, ends = tokens.locate(np.arange(len(ids)))
         is_word, bounds = ids != BREAK, tokens.text_bounds

@@ -21,7 +21,7 @@ def train_space(
 ) -> WordSpace:
     """The word space of the distinct ``texts``, whatever their order."""
     tokens = tokenizer.tokenize(sorted(set(texts)))
-    counts = np.bincount(tokens.ids[tokens.ids != BREAK], minlength=len(tokens.words))
+    counts = tokens.word_counts()
     by_spelling = np.array(pc.sort_indices(tokens.words), np.int64)
     by_rank = by_spelling[np.argsort(-counts[by_spelling], kind="stable")]
     ids = np.append(np.argsort(by_rank), BREAK).astype(np.int32)[tokens.ids]
