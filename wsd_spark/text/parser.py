@@ -1,0 +1,129 @@
+"""Annotates texts with a spaCy pipeline, which is imported and loaded once a process, on first use.
+
+Memory is the model, some 100 MB for a batch, and the result, however long the texts are.
+"""
+
+import re
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+from itertools import chain
+from typing import TYPE_CHECKING, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.text.annotations import CONTEXT, SENTENCE, TOKEN_COLUMNS, Annotations, group_tokens
+from wsd_spark.text.tokens import Tokenizer
+
+if TYPE_CHECKING:
+    from spacy.language import Language
+
+DEFAULT_MODEL = "en_core_web_sm"
+MAX_PIECE_CHARACTERS = 10_000
+# Speed is level from 8,000 to 32,000 characters, while memory grows with them.
+_BATCH_CHARACTERS = 16_000
+# spaCy keeps every form that it has seen, at some 500 bytes; loading it again takes half a second.
+_MAX_REMEMBERED_FORMS = 500_000
+
+_LINE = re.compile(r"\S(?:[^\n]*\S)?")
+_CUTS = (re.compile(r".*[.!?]['\"’”)]*\s", re.DOTALL), re.compile(r".*\s", re.DOTALL))
+_ATTRIBUTES = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH", "LEMMA", "POS", "DEP"]
+
+
+class _Piece(NamedTuple):
+    """A line, or part of a long one: what the parser sees at once."""
+
+    text_number: int
+    start: int
+    opens: int
+    text: str
+
+
+def parse(texts: Iterable[str], model: str = DEFAULT_MODEL) -> Annotations:
+    """Annotate each line of each text by itself."""
+    texts = list(texts)
+    pieces = chain.from_iterable(_pieces(number, text) for number, text in enumerate(texts))
+    batches = [_parse_batch(batch, model) for batch in _batches(pieces)]
+    tokens = pa.concat_tables([TOKEN_COLUMNS.empty_table(), *(tokens for tokens, _ in batches)])
+    text_numbers = np.concatenate([np.empty(0, np.int32), *(numbers for _, numbers in batches)])
+    return Annotations.from_table(
+        group_tokens(tokens, np.searchsorted(text_numbers, np.arange(len(texts) + 1)))
+    )
+
+
+@lru_cache(maxsize=1)
+def _load(model: str) -> "Language":
+    import spacy
+    from thinc.api import use_ops
+
+    # NumPy's BLAS multiplies these matrices three times as fast as the one that spaCy brings.
+    with use_ops("numpy", use_blis=False):
+        return spacy.load(model, exclude=["ner"])
+
+
+def _pieces(number: int, text: str) -> Iterator[_Piece]:
+    """A long line is cut after a full stop, failing that at a space, failing that anywhere."""
+    for line in _LINE.finditer(text):
+        start, opens = line.start(), CONTEXT
+        while line.end() - start > MAX_PIECE_CHARACTERS:
+            limit = start + MAX_PIECE_CHARACTERS
+            cuts = (cut.match(text, start + MAX_PIECE_CHARACTERS // 2, limit) for cut in _CUTS)
+            end = next((cut.end() for cut in cuts if cut), limit)
+            yield _Piece(number, start, opens, text[start:end])
+            start, opens = end, SENTENCE
+        yield _Piece(number, start, opens, text[start : line.end()])
+
+
+def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
+    batch, size = [], 0
+    for piece in pieces:
+        batch.append(piece)
+        size += len(piece.text)
+        if size >= _BATCH_CHARACTERS:
+            yield batch
+            batch, size = [], 0
+    if batch:
+        yield batch
+
+
+def _parse_batch(pieces: list[_Piece], model: str) -> tuple[pa.Table, np.ndarray]:
+    """A row for each token, and the number of its text."""
+    if len(_load(model).vocab) > _MAX_REMEMBERED_FORMS:
+        _load.cache_clear()
+    nlp = _load(model)
+    text_numbers, origins, piece_opens, texts = zip(*pieces, strict=True)
+    arrays = [doc.to_array(_ATTRIBUTES) for doc in nlp.pipe(texts, batch_size=len(texts))]
+    columns = dict(zip(_ATTRIBUTES, np.concatenate(arrays).view(np.int64).T, strict=True))
+    is_word = columns["IS_SPACE"] == 0
+    piece = np.repeat(np.arange(len(pieces)), [len(array) for array in arrays])[is_word]
+    sentence = np.cumsum(columns["SENT_START"] == 1)[is_word]
+    head_offsets = _without_spaces(columns["HEAD"], is_word)
+    words = {name: column[is_word] for name, column in columns.items()}
+
+    opens = np.where(np.diff(sentence, prepend=-1), SENTENCE, 0)
+    opens = np.where(np.diff(piece, prepend=-1), np.array(piece_opens)[piece], opens)
+    starts = words["IDX"] + np.array(origins)[piece]
+    lemmas = _spelled(np.where(words["LEMMA"], words["LEMMA"], words["ORTH"]), nlp)
+    tokens = {
+        "start": starts,
+        "end": starts + words["LENGTH"],
+        "lemma": Tokenizer().normalise(lemmas.dictionary).take(lemmas.indices),
+        "pos": _spelled(words["POS"], nlp),
+        "head": head_offsets,
+        "relation": _spelled(words["DEP"], nlp),
+        "opens": opens,
+    }
+    return pa.table(tokens).cast(TOKEN_COLUMNS), np.array(text_numbers, np.int32)[piece]
+
+
+def _without_spaces(head_offsets: np.ndarray, is_word: np.ndarray) -> np.ndarray:
+    """The words' offsets once spaces are gone. A word that hangs on a space becomes a root."""
+    positions = np.cumsum(is_word)
+    heads = np.arange(len(is_word)) + head_offsets
+    return np.where(is_word[heads], positions[heads] - positions, 0)[is_word]
+
+
+def _spelled(hashes: np.ndarray, nlp: "Language") -> pa.DictionaryArray:
+    distinct, ids = np.unique(hashes.view(np.uint64), return_inverse=True)
+    strings = pa.array([nlp.vocab.strings[key] for key in distinct.tolist()], pa.string())
+    return pa.DictionaryArray.from_arrays(ids, strings)
