@@ -18,6 +18,8 @@ from wsd_spark.text.tokens import Tokenizer
 if TYPE_CHECKING:
     from spacy.language import Language
 
+    from wsd_spark.text.word_rules import WordRules
+
 DEFAULT_MODEL = "en_core_web_sm"
 MAX_PIECE_CHARACTERS = 10_000
 # Speed is level from 8,000 to 32,000 characters, while memory grows with them.
@@ -27,7 +29,7 @@ _MAX_REMEMBERED_FORMS = 500_000
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
 _CUTS = (re.compile(r".*[.!?]['\"’”)]*\s", re.DOTALL), re.compile(r".*\s", re.DOTALL))
-_ATTRIBUTES = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH", "LEMMA", "POS", "DEP"]
+_ATTRIBUTES = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH", "TAG", "DEP", "LEMMA", "POS"]
 
 
 class _Piece(NamedTuple):
@@ -52,13 +54,16 @@ def parse(texts: Iterable[str], model: str = DEFAULT_MODEL) -> Annotations:
 
 
 @lru_cache(maxsize=1)
-def _load(model: str) -> "Language":
+def _load(model: str) -> tuple["Language", "WordRules | None"]:
     import spacy
     from thinc.api import use_ops
 
+    from wsd_spark.text.word_rules import WordRules
+
     # NumPy's BLAS multiplies these matrices three times as fast as the one that spaCy brings.
     with use_ops("numpy", use_blis=False):
-        return spacy.load(model, exclude=["ner"])
+        nlp = spacy.load(model, exclude=["ner"])
+    return nlp, WordRules(nlp) if WordRules.suit(nlp) else None
 
 
 def _pieces(number: int, text: str) -> Iterator[_Piece]:
@@ -88,25 +93,27 @@ def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
 
 def _parse_batch(pieces: list[_Piece], model: str) -> tuple[pa.Table, np.ndarray]:
     """A row for each token, and the number of its text."""
-    if len(_load(model).vocab) > _MAX_REMEMBERED_FORMS:
+    nlp, rules = _load(model)
+    if len(nlp.vocab) > _MAX_REMEMBERED_FORMS:
         _load.cache_clear()
-    nlp = _load(model)
     text_numbers, origins, piece_opens, texts = zip(*pieces, strict=True)
     arrays = [doc.to_array(_ATTRIBUTES) for doc in nlp.pipe(texts, batch_size=len(texts))]
-    columns = dict(zip(_ATTRIBUTES, np.concatenate(arrays).view(np.int64).T, strict=True))
+    columns = dict(zip(_ATTRIBUTES, np.concatenate(arrays).T, strict=True))
     is_word = columns["IS_SPACE"] == 0
     piece = np.repeat(np.arange(len(pieces)), [len(array) for array in arrays])[is_word]
     sentence = np.cumsum(columns["SENT_START"] == 1)[is_word]
-    head_offsets = _without_spaces(columns["HEAD"], is_word)
+    head_offsets = _without_spaces(columns["HEAD"].view(np.int64), is_word)
     words = {name: column[is_word] for name, column in columns.items()}
+    if rules:
+        words |= rules.complete(words)
 
     opens = np.where(np.diff(sentence, prepend=-1), SENTENCE, 0)
     opens = np.where(np.diff(piece, prepend=-1), np.array(piece_opens)[piece], opens)
-    starts = words["IDX"] + np.array(origins)[piece]
+    starts = words["IDX"].view(np.int64) + np.array(origins)[piece]
     lemmas = _spelled(np.where(words["LEMMA"], words["LEMMA"], words["ORTH"]), nlp)
     tokens = {
         "start": starts,
-        "end": starts + words["LENGTH"],
+        "end": starts + words["LENGTH"].view(np.int64),
         "lemma": Tokenizer().normalise(lemmas.dictionary).take(lemmas.indices),
         "pos": _spelled(words["POS"], nlp),
         "head": head_offsets,
@@ -124,6 +131,6 @@ def _without_spaces(head_offsets: np.ndarray, is_word: np.ndarray) -> np.ndarray
 
 
 def _spelled(hashes: np.ndarray, nlp: "Language") -> pa.DictionaryArray:
-    distinct, ids = np.unique(hashes.view(np.uint64), return_inverse=True)
+    distinct, ids = np.unique(hashes, return_inverse=True)
     strings = pa.array([nlp.vocab.strings[key] for key in distinct.tolist()], pa.string())
     return pa.DictionaryArray.from_arrays(ids, strings)
