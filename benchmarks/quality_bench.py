@@ -16,8 +16,9 @@ from wsd_spark.senses.induction import REACH, Senses, Tagger, WordSpace, induce_
 from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.harvest import harvest
-from wsd_spark.store.model import StoredSpace
+from wsd_spark.store.space import StoredSpace
 from wsd_spark.store.store import Store
 from wsd_spark.text.instances import Instance
 
@@ -30,22 +31,26 @@ _SEMCOR_OCCURRENCES = 20
 class Bench:
     data: Path
     sets: dict[str, GoldSet]
+    tokens: TokenisedCorpus
     stored: StoredSpace
     clusterer: InstanceClusterer
 
     @classmethod
     def open(cls, data: Path, store: str) -> "Bench":
-        stored = StoredSpace.open(Store.open(store, Opener()))
+        opened = Store.open(store, Opener())
+        tokens, stored = CountSet.open(opened, "default").tokens, StoredSpace.open(opened)
         sets = {name: load(data) for name, load in gold.SETS.items()}
         sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
         sets["russe-wiki"] = gold.russe(data, part="wiki-wiki")
         sets["john-smith, whole name"] = _whole_name(sets["john-smith"])
-        tokenizer, settings = stored.counts.tokens.tokenizer, InductionSettings()
+        tokenizer, settings = stored.tokenizer, InductionSettings()
         forms = [
             form_to_harvest(own, tokenizer) for tagged in sets.values() for own in tagged.by_word().values()
         ]
-        harvested = harvest(stored, forms, size=settings.sample_size, seed=0)
-        return cls(data, sets, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested))
+        harvested = harvest(tokens, stored, forms, size=settings.sample_size, seed=0)
+        return cls(
+            data, sets, tokens, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested)
+        )
 
     @property
     def space(self) -> WordSpace:
@@ -56,7 +61,7 @@ class Bench:
 
     def samples(self, words: list[str], *, seed: int) -> dict[str, np.ndarray]:
         """The windows that `induce` draws for each of ``words`` that the corpus has."""
-        return harvest(self.stored, words, size=self.clusterer.settings.sample_size, seed=seed)
+        return harvest(self.tokens, self.stored, words, size=self.clusterer.settings.sample_size, seed=seed)
 
     def induce(self, samples: dict[str, np.ndarray]) -> dict[str, Senses]:
         return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
@@ -67,8 +72,7 @@ class Bench:
         offsets = np.cumsum([0, *map(len, senses.values())])
         tagger = Tagger(np.vstack([found.weights for found in senses.values()]), offsets, self.space)
         seconds, count = 0.0, 0
-        tokens = self.stored.counts.tokens
-        for ids in (tokens.stream(part, matcher.index) for part in tokens.parts):
+        for ids in (self.tokens.stream(part, matcher.index) for part in self.tokens.parts):
             for targets, starts, ends in matcher.find(ids):
                 start = time.process_time()
                 count += len(tagger.tag(ids, starts, targets, ends=ends)[0])

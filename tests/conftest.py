@@ -41,6 +41,15 @@ def spark():
 
 
 @pytest.fixture
+def in_process(monkeypatch):
+    """Jobs run their tasks in this process: the same stages, in a fraction of Spark's time."""
+    from wsd_spark.stages.in_process import InProcessEngine
+    from wsd_spark.stages.job import Job
+
+    monkeypatch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
+
+
+@pytest.fixture
 def wsd(capsys):
     """Runs a command in this process, checks its exit status, and returns what it printed."""
 

@@ -11,10 +11,10 @@ import wsd_spark
 
 PACKAGE = Path(wsd_spark.__file__).parent
 LAYERS = [
-    {"__init__", "__main__", "cli"},
+    {"__init__", "__main__", "cli", "api"},
     {"stages"},
     {"store"},
-    {"senses", "scoring"},
+    {"senses", "pcnma", "scoring", "report"},
     {"counts", "linalg"},
     {"text"},
     {"settings", "presets"},
@@ -42,9 +42,8 @@ def test_imports_point_down_and_only_stages_know_spark(part):
             assert package not in ("pyspark", "py4j") or own == "stages", file
             if package == "wsd_spark":
                 assert DEPTH.get(rest[0], 0) >= DEPTH[own], f"{file} imports {rest[0]}"
-            assert (own, package, rest[:1]) != ("senses", "wsd_spark", ["scoring"]), (
-                "gold must not reach senses"
-            )
+            if own in ("senses", "pcnma"):
+                assert package != "wsd_spark" or rest[0] not in ("scoring", "report"), "gold must stay out"
 
 
 def test_help_loads_nothing_heavy():

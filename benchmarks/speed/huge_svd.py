@@ -9,8 +9,8 @@ from wsd_spark.counts.weighting import Entries
 from wsd_spark.files import Opener
 from wsd_spark.linalg.blocks import Grid
 from wsd_spark.settings.running import SparkSettings
-from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.session import spark_session
+from wsd_spark.stages.spark_engine import SparkEngine
 from wsd_spark.stages.svd import StoredMatrix
 from wsd_spark.store.folder import Folder
 
@@ -35,7 +35,7 @@ if __name__ == "__main__":
     folder = Folder(Opener(), sys.argv[1])
     matrix = StoredMatrix(folder / "matrix", Grid.for_matrix((SIZE, SIZE), SIZE * PER_ROW))
     with spark_session(SparkSettings()) as (spark, log_file):
-        engine = Engine(spark, folder, log_file)
+        engine = SparkEngine(spark, folder, log_file)
         engine.probe(lambda: None)
         n_entries = matrix.fill(engine, entries, range(0, SIZE, ROWS_PER_TASK))
         left, values, _ = matrix.svd(engine, RANK, power_iterations=4, seed=0)

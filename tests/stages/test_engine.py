@@ -5,13 +5,13 @@ from pyspark.sql import functions as F
 
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.stages.blocks import FRAGMENT_BYTES, partition_keys
-from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.memory import task_memory
+from wsd_spark.stages.spark_engine import SparkEngine
 
 
 @pytest.fixture(scope="module")
 def engine(spark):
-    engine = Engine(spark)
+    engine = SparkEngine(spark)
     engine.probe(lambda: None)
     return engine
 

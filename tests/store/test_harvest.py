@@ -5,8 +5,9 @@ from wsd_spark.senses.induction import REACH
 from wsd_spark.senses.induction.clusters import cluster
 from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.store.counts import CountSet
 from wsd_spark.store.harvest import harvest
-from wsd_spark.store.model import StoredSpace
+from wsd_spark.store.space import StoredSpace
 from wsd_spark.store.store import Store
 from wsd_spark.text.instances import Instance
 from wsd_spark.text.tokens import Tokenizer
@@ -24,8 +25,11 @@ def test_the_commonest_form_is_harvested_for_few_instances_with_heads():
 
 
 def test_the_nearest_harvested_contexts_join_the_instances(sample_store, monkeypatch):
-    stored = StoredSpace.open(Store.open(str(sample_store), Opener()))
-    harvested = harvest(stored, ["bank", "", "unheard"], size=80, seed=0)
+    store = Store.open(str(sample_store), Opener())
+    stored = StoredSpace.open(store)
+    harvested = harvest(
+        CountSet.open(store, "default").tokens, stored, ["bank", "", "unheard"], size=80, seed=0
+    )
     words = stored.words.to_pylist()
     assert list(harvested) == ["bank"]
     assert harvested["bank"][:, REACH].tolist() == [words.index("bank")] * 80

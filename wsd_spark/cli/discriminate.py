@@ -1,7 +1,6 @@
 """The command that clusters given instances."""
 
 import logging
-import os
 from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
@@ -9,6 +8,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wsd_spark.cli.methods import METHOD_SETTINGS, other_method
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.presets import make_discriminator, names_a_method, with_preset
 from wsd_spark.errors import InputError
@@ -20,7 +20,7 @@ from wsd_spark.settings.discrimination import (
 )
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.instances import InstanceSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_submitted
 
 if TYPE_CHECKING:
     from wsd_spark.files import Opener
@@ -54,6 +54,7 @@ class _TrainTakesSeveral(click.Command):
     DiscriminationSettings,
     SplitSettings,
     InductionSettings,
+    *METHOD_SETTINGS,
     TextSettings,
     InstanceSettings,
     SetChoice,
@@ -83,8 +84,11 @@ def discriminate(
         seed=given.get(SeedChoice).seed,
         tally=tally,
     )
-    method = _choose_method(given, tasks, store, opener, tally)
-    if spark.master or "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit sets that variable
+    if other := other_method(given):
+        method = other.discriminator(given, tasks, store, tally)
+    else:
+        method = _choose_method(given, tasks, store, opener, tally)
+    if spark.master or is_submitted():
         from wsd_spark.stages import discriminate as stage
 
         results = stage.discriminate(method, tasks, spark)
@@ -113,7 +117,7 @@ def _choose_method(
     from wsd_spark.senses.induction.instances import form_to_harvest
     from wsd_spark.senses.induction.training import train_space
     from wsd_spark.store.harvest import harvest
-    from wsd_spark.store.model import StoredSpace
+    from wsd_spark.store.space import StoredSpace
     from wsd_spark.store.store import Store
     from wsd_spark.store.training import StoreCounts
 
@@ -134,7 +138,7 @@ def _choose_method(
         )
         stored = StoredSpace.open(counts.store, counts.name)
         forms = [form_to_harvest(task.instances, discriminator.tokenizer) for task in tasks]
-        harvested = harvest(stored, forms, size=settings.sample_size, seed=seed)
+        harvested = harvest(counts.chosen.tokens, stored, forms, size=settings.sample_size, seed=seed)
         return DefaultDiscriminator(stored.load, settings, discriminator, harvested).discriminate
     texts = [instance.text for task in tasks for part in task for instance in part]
     space = train_space(texts, discriminator.tokenizer, discriminator.stop_words, seed=seed)

@@ -34,6 +34,10 @@ class Given:
     def __contains__(self, name: str) -> bool:
         return name in self._values
 
+    def is_flag(self, name: str) -> bool:
+        """Whether it was given on the command line, rather than in a file."""
+        return self._origins.get(name, "").startswith("--")
+
     def get(self, group: type[Group]) -> Group:
         """One group's settings, checked, with defaults for those not given."""
         try:
@@ -54,7 +58,7 @@ class Given:
 
     def one_of(self, *rivals: str) -> "Given":
         """Where a flag sets one of ``rivals``, what a file says of the others is dropped."""
-        flagged = [name for name in rivals if self._origins.get(name, "").startswith("--")]
+        flagged = [name for name in rivals if self.is_flag(name)]
         dropped = set(rivals) - set(flagged) if flagged else set()
         return Given(
             {name: value for name, value in self._values.items() if name not in dropped}, self._origins

@@ -5,8 +5,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wsd_spark.cli.methods import METHOD_SETTINGS, hide_method_flags, inducer
 from wsd_spark.cli.options import Given, with_settings
-from wsd_spark.cli.presets import hide_method_flags, induce_method
 from wsd_spark.cli.summary import print_summary
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
@@ -37,25 +37,26 @@ _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL
     InductionSettings,
     PresetChoice,
     InduceMethodSettings,
+    *METHOD_SETTINGS,
     TaggingSettings,
     SeedChoice,
     SparkSettings,
 )
 def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
     """Run all stages: ingest, count, embed, induce and tag."""
-    from wsd_spark.stages import count, embed, induce, ingest, job, tag
+    from wsd_spark.stages import count, embed, ingest, job, tag
 
     if sample:
         inputs += (str(importlib.resources.files("wsd_spark") / "sample"),)
     reading, embedding = given.get(IngestSettings), given.get(EmbedSettings)
     counting, stop_words = _counting(given)
-    targets, induction, method = _targets(given), given.get(InductionSettings), induce_method(given)
+    find_senses = inducer(given, _targets(given))
     tagging, seed = given.get(TaggingSettings), given.get(SeedChoice).seed
     with job.job_on(out, given.get(SparkSettings), create=True) as running:
         ingest.ingest(running, inputs, reading)
         count.count(running, DEFAULT_SET, counting, stop_words)
         embed.embed(running, DEFAULT_SET, embedding, seed=seed)
-        induce.induce(running, DEFAULT_SET, targets, induction, seed=seed, method=method)
+        find_senses(running)
         for text in running.store.texts:
             tag.tag(running, text, tagging)
     print_summary(running)
@@ -116,17 +117,19 @@ def embed(store: str, given: Given) -> None:
     InductionSettings,
     PresetChoice,
     InduceMethodSettings,
+    *METHOD_SETTINGS,
     SetChoice,
     SeedChoice,
     SparkSettings,
 )
 def induce(store: str, given: Given) -> None:
     """Find the senses of the targets."""
-    from wsd_spark.stages import induce, job
+    from wsd_spark.stages import job
 
-    targets, settings, seed = _targets(given), given.get(InductionSettings), given.get(SeedChoice).seed
+    _own_set(given)
+    find_senses = inducer(given, _targets(given))
     with job.job_on(store, given.get(SparkSettings)) as running:
-        induce.induce(running, _own_set(given), targets, settings, seed=seed, method=induce_method(given))
+        find_senses(running)
     print_summary(running)
 
 

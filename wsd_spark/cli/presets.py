@@ -3,8 +3,6 @@
 from collections import Counter
 from typing import TYPE_CHECKING
 
-import click
-
 from wsd_spark.cli.options import Given
 from wsd_spark.errors import InputError
 from wsd_spark.presets import preset_file
@@ -46,14 +44,6 @@ def induce_method(given: Given) -> InduceMethodSettings | None:
     return with_preset(given).get(InduceMethodSettings) if names_a_method(given) else None
 
 
-def hide_method_flags(command: click.Command) -> click.Command:
-    """Keeps a command's help short. The flags work, and the help of `discriminate` lists them."""
-    for option in command.params:
-        if isinstance(option, click.Option) and option.name in DiscriminationSettings.model_fields:
-            option.hidden = True
-    return command
-
-
 def make_discriminator(
     given: Given,
     settings: DiscriminationSettings,
@@ -65,9 +55,10 @@ def make_discriminator(
     """With a store's ``counts``, text is read with their tokens and stop words."""
     from wsd_spark.senses.discrimination.discriminator import Discriminator
     from wsd_spark.store.counts import tokenizer_for
+    from wsd_spark.text.nsp_patterns import with_patterns_read
     from wsd_spark.text.stop_words import load_stop_words
 
-    text = given.get(TextSettings)
+    text = with_patterns_read(given.get(TextSettings), opener=opener)
     if counts:
         tokenizer, stop_words = counts.chosen.tokens.tokenizer, counts.chosen.stop_words
         if any(key in given for key in TokenSettings.model_fields) and tokenizer_for(text) != tokenizer:

@@ -117,8 +117,11 @@ class PresetChoice(Settings):
 
     preset: str | None = Field(
         default=None,
-        description="pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, or a TOML file. "
-        "The method flags of `discriminate` override it.",
+        description="encoder, pcnma, nmf-lib, nmf-con, pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, "
+        "or a TOML file. The method flags of `discriminate` override it.",
+    )
+    method: Literal["counts", "pcnma", "encoder"] = Field(
+        default="counts", description="The family of methods; a preset sets it."
     )
 
 

@@ -1,6 +1,7 @@
 """Settings that several stages share: where they run, and how they reach files."""
 
 import json
+import os
 from contextlib import suppress
 from typing import Any
 
@@ -65,6 +66,11 @@ class SeedChoice(Settings):
     """The source of all randomness."""
 
     seed: int = Field(default=0, ge=0, lt=1 << 32, description="The same seed gives the same result.")
+
+
+def is_submitted() -> bool:
+    """Whether spark-submit runs this program, in a JVM that it has started with its own settings."""
+    return "PYSPARK_GATEWAY_PORT" in os.environ
 
 
 def _checked_pairs(pairs: tuple[str, ...]) -> tuple[str, ...]:

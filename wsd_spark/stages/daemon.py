@@ -14,7 +14,7 @@ if __name__ == "__main__":
         del sys.path_importer_cache[entry]
     daemon = importlib.import_module("pyspark.daemon")
     # Imported once before the workers fork, and kept out of the collection that follows every task.
-    for module in "pandas", "wsd_spark.stages.count":
+    for module in "pandas", "wsd_spark.stages.spark_engine", "wsd_spark.stages.count":
         importlib.import_module(module)
     gc.freeze()
     daemon.manager()

@@ -7,8 +7,8 @@ from itertools import chain, starmap
 from wsd_spark.senses.discrimination.discriminator import WordClusters
 from wsd_spark.senses.discrimination.tasks import WordTask
 from wsd_spark.settings.running import SparkSettings
-from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.session import spark_session
+from wsd_spark.stages.spark_engine import SparkEngine
 
 _TASK_CONTEXTS = 20_000
 
@@ -18,7 +18,7 @@ def discriminate(
 ) -> list[WordClusters]:
     """``method(instances, training)`` for each word, in order."""
     with spark_session(settings) as (spark, log_file):
-        engine = Engine(spark, log_file=log_file)
+        engine = SparkEngine(spark, log_file=log_file)
         engine.probe(_nothing_to_check)
         batches = engine.share_out(words, [len(w.instances) + len(w.training) for w in words], _TASK_CONTEXTS)
         return list(chain.from_iterable(engine.map("discriminate", partial(_each, method), batches)))

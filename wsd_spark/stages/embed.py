@@ -27,9 +27,22 @@ _TASK_PAIRS = 1 << 26
 
 def embed(job: Job, name: str, settings: EmbedSettings, *, seed: int) -> Result:
     """Make vectors from the count set ``name``."""
-    compute = partial(_embed, CountSet.open(job.store, name), settings, seed)
-    stored = settings.model_dump(mode="json") | {"seed": seed}
+    counts = CountSet.open(job.store, name)
+    tokens = counts.tokens.result
+    # Vectors stay when an update replaces the counts, so they keep what their readers need of those.
+    text = tokens.recipe.settings | {
+        "stop_list": counts.result.recipe.settings["stop_list"],
+        "n_tokens": tokens.rows("tokens"),
+    }
+    stored = settings.model_dump(mode="json") | {"seed": seed, "tokens": tokens.fingerprint, "text": text}
+    compute = partial(_embed, counts, settings, seed)
     return job.stage(f"vectors/{name}", compute, settings=stored, sources=[f"counts/{name}"])
+
+
+def embed_again(job: Job, name: str) -> Result:
+    """Bring the vectors of the count set ``name`` up to date, with the settings that they have."""
+    stored = job.store.result(f"vectors/{name}").recipe.settings
+    return embed(job, name, EmbedSettings.from_stored(stored), seed=stored["seed"])
 
 
 def _embed(counts: CountSet, settings: EmbedSettings, seed: int, site: Site) -> Output:
@@ -57,6 +70,8 @@ def _embed(counts: CountSet, settings: EmbedSettings, seed: int, site: Site) -> 
         tables[table] = site.engine.map("write vectors", write, range(matrix.grid.blocks[axis]))
     spectrum = pa.table([np.arange(len(values)), values], schema=schemas.SINGULAR_VALUES)
     tables["singular_values"] = [(site.out / "singular_values").write_table(part_name(0), spectrum)]
+    words = site.out.read_head(counts.tokens.result.tables["vocabulary"][0], shape[0])
+    tables["words"] = [(site.out / "words").write_table(part_name(0), words)]
     counters = {"non-zeros": n_entries, "rows": shape[0], "columns": shape[1], "dimensions": len(values)}
     return Output(tables=tables, counters=counters)
 

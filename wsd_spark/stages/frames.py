@@ -3,7 +3,7 @@
 from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING, ADJACENT_SET
 from wsd_spark.stages.count import count
-from wsd_spark.stages.embed import embed
+from wsd_spark.stages.embed import embed, embed_again
 from wsd_spark.stages.job import Job
 from wsd_spark.store.counts import CountSet
 from wsd_spark.text.stop_words import StopWords
@@ -11,10 +11,7 @@ from wsd_spark.text.stop_words import StopWords
 
 def embed_frames(job: Job, name: str) -> None:
     """Count and embed the frames that go with the vectors of the count set ``name``."""
-    seed, topic = (
-        job.store.result(f"vectors/{name}").recipe.settings["seed"],
-        CountSet.open(job.store, name).settings,
-    )
+    seed, topic = embed_again(job, name).recipe.settings["seed"], CountSet.open(job.store, name).settings
     shared = topic.model_dump(include=set(TokenSettings.model_fields))
     shared["min_count"] = min(topic.min_count, ADJACENT_COUNTS.min_count)
     count(job, ADJACENT_SET, ADJACENT_COUNTS.model_copy(update=shared), StopWords())

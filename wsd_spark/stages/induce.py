@@ -23,9 +23,11 @@ from wsd_spark.stages.frames import embed_frames
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.targets import TASK_TOKENS, choose_targets
 from wsd_spark.store import schemas
+from wsd_spark.store.centres import write_models
+from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.store.model import StoredSpace, write_models
+from wsd_spark.store.space import StoredSpace
 
 _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
 
@@ -36,6 +38,7 @@ _FindSenses = Callable[[np.ndarray, WordSpace], Senses]
 class _Plan:
     """What the tasks that draw and cluster contexts have in common."""
 
+    tokens: TokenisedCorpus
     space: StoredSpace
     targets: list[Target]
     counts: np.ndarray
@@ -68,13 +71,17 @@ def induce(
 
         find_senses, stored["method"] = load_method(job.store, name, method, seed=seed)
     space = StoredSpace.open(job.store, name)
-    compute = partial(_induce, space, documents, targets, settings, find_senses, seed)
+    stored |= {"model": "centres", "space": space.text}
+    compute = partial(
+        _induce, CountSet.open(job.store, name), space, documents, targets, settings, find_senses, seed
+    )
     return job.stage(
         "senses", compute, settings=stored, sources=[f"vectors/{name}", f"vectors/{ADJACENT_SET}"]
     )
 
 
 def _induce(
+    counts: CountSet,
     space: StoredSpace,
     documents: list[DataFile],
     targets: TargetSettings,
@@ -83,11 +90,11 @@ def _induce(
     seed: int,
     site: Site,
 ) -> Output:
-    engine, tokens = site.engine, space.counts.tokens
-    chosen = choose_targets(engine, space.counts, targets)
+    engine, tokens = site.engine, counts.tokens
+    chosen = choose_targets(engine, counts, targets)
     sample_bytes = int(np.minimum(chosen.counts, settings.sample_size).sum()) * CONTEXT.itemsize
     n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
-    plan = _Plan(space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards)
+    plan = _Plan(tokens, space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards)
 
     batches = engine.share_out(
         list(enumerate(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS
@@ -102,7 +109,7 @@ def _induce(
     rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
     table = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SENSES))
     return Output(
-        tables={"senses": [table], "models": [models for models, _ in shards]},
+        tables={"senses": [table], "models": [models for models, _ in shards], **space.tables},
         counters={"targets": len(chosen.targets), "senses": len(rows), "missing or too rare": chosen.n_rare},
         notices=chosen.notices,
     )
@@ -111,7 +118,7 @@ def _induce(
 def _send_contexts(plan: _Plan, parts: list[tuple[int, DataFile]]) -> Iterator[tuple[int, bytes]]:
     matcher = Matcher(plan.targets, plan.space.words)
     for number, part in parts:
-        ids = plan.space.counts.tokens.stream(part, matcher.index)
+        ids = plan.tokens.stream(part, matcher.index)
         records = candidates(ids, matcher.find(ids), plan.limits, part=number, seed=plan.seed)
         for shard, members in groups(records["target"] % plan.n_shards):
             yield shard, records.take(members).tobytes()

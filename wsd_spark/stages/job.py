@@ -14,7 +14,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.stages.engine import Engine
-from wsd_spark.stages.session import spark_session
+from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import Output, Recipe, Result
 from wsd_spark.store.store import Store
@@ -25,22 +25,24 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class Site:
-    """What a running stage works with: Spark, a fresh folder for its tables, and one for scratch files."""
+    """What a stage works with: an engine, a fresh folder for its tables, and one for scratch files."""
 
     engine: Engine
     out: Folder
     scratch: Folder
+    earlier: Result | None = None  # the same stage's result from before its sources grew
 
 
 class Job:
     """``store`` is the version in the making; readers see none of it until the job ends well."""
 
-    def __init__(self, store: Store, settings: SparkSettings, resources: ExitStack) -> None:
-        self.store = store
+    def __init__(self, store: Store, settings: SparkSettings, resources: ExitStack, *, spark: bool) -> None:
+        self.store = self.before = store
+        self.is_update = False  # then vectors and senses stay, though the text that they came from has grown
         self.seconds: dict[str, float | None] = {}  # for each stage met; None if it was done already
         self.results: dict[str, Result] = {}
         self.log_file: Path | None = None
-        self._settings, self._resources = settings, resources
+        self._settings, self._resources, self._uses_spark = settings, resources, spark
         self._scratch = store.new_folder("work", "run")
         self._engine: Engine | None = None
 
@@ -51,10 +53,14 @@ class Job:
         *,
         settings: Mapping[str, Any],
         sources: Sequence[str] = (),
+        growing: Sequence[str] = (),
         inputs: Sequence[tuple[str, int, Any]] = (),
     ) -> Result:
-        """The result called ``name``, computed unless the store has one from the same recipe."""
-        fingerprints = {source: self.store.result(source).fingerprint for source in sources}
+        """The result called ``name``, computed unless the store has one from the same recipe.
+
+        ``growing`` are sources too: those whose change leaves the earlier result worth building on.
+        """
+        fingerprints = {source: self.store.result(source).fingerprint for source in (*sources, *growing)}
         kind = name.partition("/")[0]
         recipe = Recipe(stage=kind, settings=dict(settings), sources=fingerprints, inputs=list(inputs))
         result = self.store.finished(recipe)
@@ -62,15 +68,34 @@ class Job:
         if result is None:
             engine = self._started_engine([url for url, *_ in inputs[:1]])
             start = time.monotonic()
-            result = self._compute(recipe, compute, engine)
+            result = self._compute(recipe, compute, engine, self._earlier(name, recipe, growing))
             self.seconds[name] = seconds = time.monotonic() - start
             logger.info("%s: %s", name, _describe(result.counters, seconds))
-        self.results[name] = result
-        self.store = replace(self.store, manifest=self.store.manifest.with_result(name, result))
+        self.put(name, result)
         return result
 
-    def _compute(self, recipe: Recipe, compute: Callable[[Site], Output], engine: Engine) -> Result:
-        site = Site(engine, self.store.new_folder("data", recipe.stage), self._scratch / recipe.fingerprint)
+    def put(self, name: str, result: Result) -> None:
+        """Make ``result`` part of the version in the making."""
+        self.seconds.setdefault(name, None)
+        self.results[name] = result
+        manifest = self.store.manifest.with_result(name, result, keep_dependants=self.is_update)
+        self.store = replace(self.store, manifest=manifest)
+
+    def _earlier(self, name: str, recipe: Recipe, growing: Sequence[str]) -> Result | None:
+        if not growing or not (earlier := self.before.manifest.results.get(name)):
+            return None
+        as_then = recipe.sources | {source: earlier.recipe.sources.get(source) for source in growing}
+        return (
+            earlier
+            if recipe.model_copy(update={"sources": as_then}).fingerprint == earlier.fingerprint
+            else None
+        )
+
+    def _compute(
+        self, recipe: Recipe, compute: Callable[[Site], Output], engine: Engine, earlier: Result | None
+    ) -> Result:
+        out = self.store.new_folder("data", recipe.stage)
+        site = Site(engine, out, self._scratch / recipe.fingerprint, earlier)
         try:
             result = Result(recipe=recipe, fingerprint=recipe.fingerprint, **dict(compute(site)))
         except BaseException:
@@ -82,26 +107,34 @@ class Job:
 
     def _started_engine(self, inputs: list[str]) -> Engine:
         if self._engine is None:
-            start = time.monotonic()
             self.store.create()
             self._resources.callback(self._scratch.remove)
-            spark, self.log_file = self._resources.enter_context(spark_session(self._settings))
-            self._engine = Engine(spark, self._scratch, self.log_file)
-            self._engine.probe(partial(_check_access, self._scratch, inputs))
-            self.seconds = {"start Spark": time.monotonic() - start, **self.seconds}
-            logger.info("Spark is running, %d tasks at a time", self._engine.slots)
+            self._engine = self._start_spark(inputs) if self._uses_spark else InProcessEngine(self._scratch)
         return self._engine
+
+    def _start_spark(self, inputs: list[str]) -> Engine:
+        start = time.monotonic()
+        # Importing PySpark takes half a second, which a job with nothing to do can save.
+        from wsd_spark.stages.session import spark_session
+        from wsd_spark.stages.spark_engine import SparkEngine
+
+        spark, self.log_file = self._resources.enter_context(spark_session(self._settings))
+        engine = SparkEngine(spark, self._scratch, self.log_file)
+        engine.probe(partial(_check_access, self._scratch, inputs))
+        self.seconds = {"start Spark": time.monotonic() - start, **self.seconds}
+        logger.info("Spark is running, %d tasks at a time", engine.slots)
+        return engine
 
 
 @contextmanager
-def job_on(url: str, settings: SparkSettings, *, create: bool = False) -> Iterator[Job]:
+def job_on(url: str, settings: SparkSettings, *, create: bool = False, spark: bool = True) -> Iterator[Job]:
     """A job on the store at ``url``. Spark starts with the first stage that has work to do."""
     store = (Store.open_or_new if create else Store.open)(url, Opener(settings.storage_options))
     fs, path = store.folder.locate("")
     was_absent, was_store = not fs.exists(path), store.exists
     try:
         with ExitStack() as resources:
-            job = Job(store, settings, resources)
+            job = Job(store, settings, resources, spark=spark)
             yield job
             if job.store.manifest != store.manifest:
                 job.store = job.store.publish()

@@ -5,10 +5,10 @@ import re
 import psutil
 from pyspark.sql import SparkSession
 
+from wsd_spark.stages.engine import MOST_TASK_MEMORY
 from wsd_spark.stages.session import is_local
 
 _LEAST = 1 << 27
-_MOST = 1 << 30  # larger buffers are no faster
 _LEAST_OVERHEAD = 384 << 20  # Spark's own floor
 
 
@@ -28,7 +28,7 @@ def task_memory(spark: SparkSession, slots: int) -> int:
         available = for_python // max(
             1, int(setting("executor.cores", "1")) // int(setting("task.cpus", "1"))
         )
-    return min(max(available, _LEAST), _MOST)
+    return min(max(available, _LEAST), MOST_TASK_MEMORY)
 
 
 def _bytes(size: str) -> int:

@@ -14,7 +14,7 @@ import pyspark
 from pyspark.sql import SparkSession
 
 from wsd_spark.errors import InputError, WsdSparkError
-from wsd_spark.settings.running import SparkSettings
+from wsd_spark.settings.running import SparkSettings, is_submitted
 
 _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+")
 
@@ -81,7 +81,7 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
             return builder.remote(master).config(map=dict(settings.properties)).getOrCreate(), None
         except ImportError as error:
             raise InputError(f"Spark Connect needs the extra `connect` of wsd-spark: {error}") from error
-    if "PYSPARK_GATEWAY_PORT" in os.environ:  # spark-submit has started the JVM, with its own settings
+    if is_submitted():
         builder = builder.master(settings.master) if settings.master else builder
         spark = builder.config(map=dict(settings.properties)).getOrCreate()
         if is_local(str(spark.sparkContext.master)):

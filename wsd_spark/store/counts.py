@@ -3,20 +3,21 @@
 Files never change, so a worker keeps the vocabulary-sized ones that it read last.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
 from wsd_spark.counts.pairs import Marginals, PairTable
 from wsd_spark.counts.runs import Run
-from wsd_spark.files import Opener
 from wsd_spark.settings.counting import CountSettings, TokenSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Store
-from wsd_spark.text.nsp_patterns import CuttingTokenizer, with_patterns_read
+from wsd_spark.text.nsp_patterns import CuttingTokenizer
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
@@ -89,8 +90,7 @@ class CountSet:
 
     @property
     def stop_words(self) -> StopWords:
-        stored = self.result.recipe.settings["stop_list"]
-        return StopWords(**stored | {key: tuple(stored[key]) for key in ("words", "patterns")})
+        return stored_stop_words(self.result.recipe.settings)
 
     @property
     def n_listed(self) -> int:
@@ -105,8 +105,13 @@ class CountSet:
         return read_pairs(self.tokens.folder, shard, self.result.tables["marginals"][0], self.settings)
 
 
+def stored_stop_words(settings: Mapping[str, Any]) -> StopWords:
+    stored = settings["stop_list"]
+    return StopWords(**stored | {key: tuple(stored[key]) for key in ("words", "patterns")})
+
+
 def tokenizer_for(settings: TokenSettings) -> Tokenizer:
-    settings = with_patterns_read(settings, opener=Opener())
+    """For settings whose pattern files have been read."""
     if settings.nontoken_pattern:
         return CuttingTokenizer(
             settings.token_pattern, settings.keep_case, nontoken_pattern=settings.nontoken_pattern

@@ -5,8 +5,8 @@ speculative task therefore replaces a file by its equal, and a table's folder ne
 """
 
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager, suppress
+from collections.abc import Callable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -14,6 +14,7 @@ from typing import IO, Any
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+import xxhash
 from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
@@ -64,9 +65,7 @@ class Folder:
 
     def write_bytes(self, name: str, content: bytes, *, rows: int = 0, exclusive: bool = False) -> DataFile:
         """With ``exclusive``, raises FileExistsError unless this call is the one that creates the file."""
-        with self._create(name, exclusive=exclusive) as file:
-            file.write(content)
-        return DataFile(path=self._relative(name), rows=rows, size=len(content))
+        return self._create(name, lambda file: file.write(content), rows, exclusive=exclusive)
 
     def read_bytes(self, file: DataFile) -> bytes:
         fs, path = self.locate(file.path)
@@ -81,14 +80,14 @@ class Folder:
                 Path(target).hardlink_to(source)
         else:
             fs.cp_file(source, target)
-        return DataFile(path=self._relative(name), rows=file.rows, size=file.size)
+        return file.model_copy(update={"path": self._relative(name)})
 
     def write_table(self, name: str, table: pa.Table, **options: Any) -> DataFile:
         """Write Parquet; ``options`` are those of `pyarrow.parquet.write_table`."""
         defaults = {"compression": "zstd", "row_group_size": _ROW_GROUP, "write_statistics": False}
-        with self._create(name) as file:
-            pq.write_table(table, file, **(defaults | options))
-            return DataFile(path=self._relative(name), rows=len(table), size=file.tell())
+        return self._create(
+            name, lambda file: pq.write_table(table, file, **(defaults | options)), len(table)
+        )
 
     def read_table(self, file: DataFile, columns: Sequence[str] | None = None) -> pa.Table:
         with self.open(file) as source:
@@ -106,10 +105,12 @@ class Folder:
         lists = {key: pa.LargeListArray.from_arrays([0, len(array)], array) for key, array in arrays.items()}
         batch = pa.record_batch(lists)
         options = pa.ipc.IpcWriteOptions(compression="lz4" if compress else None, use_threads=False)
-        with self._create(name) as file:
+
+        def write(file: IO[bytes]) -> None:
             with pa.ipc.new_file(file, batch.schema, options=options) as writer:
                 writer.write(batch)
-            return DataFile(path=self._relative(name), rows=rows, size=file.tell())
+
+        return self._create(name, write, rows)
 
     def read_arrays(self, file: DataFile, names: Sequence[str]) -> list[Any]:
         """Read-only NumPy arrays, or Arrow arrays for strings. On disk they are mapped, not copied."""
@@ -128,25 +129,34 @@ class Folder:
     def _relative(self, name: str) -> str:
         return f"{self.path}/{name}".lstrip("/")
 
-    @contextmanager
-    def _create(self, name: str, *, exclusive: bool = False) -> Iterator[IO[bytes]]:
+    def _create(
+        self, name: str, write: Callable[[IO[bytes]], object], rows: int, *, exclusive: bool = False
+    ) -> DataFile:
+        def describe(content: pa.Buffer) -> DataFile:
+            checksum = xxhash.xxh3_64_hexdigest(content)
+            return DataFile(path=self._relative(name), rows=rows, size=content.size, checksum=checksum)
+
         fs, path = self.locate(self._relative(name))
         if not isinstance(fs, LocalFileSystem):
             # An object store shows an upload only once it is complete.
             sink = pa.BufferOutputStream()
-            yield sink
-            fs.pipe_file(path, sink.getvalue().to_pybytes(), mode="create" if exclusive else "overwrite")
-            return
+            write(sink)
+            content = sink.getvalue()
+            fs.pipe_file(path, content.to_pybytes(), mode="create" if exclusive else "overwrite")
+            return describe(content)
         target, draft = Path(path), Path(self.locate(f"work/drafts/{uuid.uuid4().hex}")[1])
         for folder in target.parent, draft.parent:
             folder.mkdir(parents=True, exist_ok=True)
         try:
             with pa.OSFile(str(draft), "wb") as file:
-                yield file
+                write(file)
+            with pa.memory_map(str(draft)) as file:
+                written = describe(file.read_buffer())
             if exclusive:
                 target.hardlink_to(draft)  # unlike a rename, a link fails if the name is taken
             else:
                 draft.replace(target)
+            return written
         finally:
             draft.unlink(missing_ok=True)
 

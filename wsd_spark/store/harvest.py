@@ -7,15 +7,17 @@ import pyarrow as pa
 
 from wsd_spark.senses.sampling import candidates, rank_limits, samples
 from wsd_spark.senses.targets import Matcher, Target
-from wsd_spark.store.model import StoredSpace
+from wsd_spark.store.counts import TokenisedCorpus
+from wsd_spark.store.space import StoredSpace
 
 _MOST_TOKENS = 200_000_000  # of a larger corpus, only evenly spaced parts are read
 
 
-def harvest(space: StoredSpace, words: Collection[str], *, size: int, seed: int) -> dict[str, np.ndarray]:
+def harvest(
+    tokens: TokenisedCorpus, space: StoredSpace, words: Collection[str], *, size: int, seed: int
+) -> dict[str, np.ndarray]:
     """Up to ``size`` windows for each of ``words`` that has a vector. Memory holds them and one part."""
-    tokens = space.counts.tokens
-    known = tokens.most_frequent(space.topic.rows("vectors"))
+    known = space.vocabulary
     ids = known.index.find(pa.array(sorted(set(words)), pa.string()))
     ids = ids[ids >= 0]
     if not len(ids):

@@ -16,6 +16,8 @@ class DataFile(BaseModel, frozen=True):
     path: str
     rows: int
     size: int
+    checksum: str = ""  # XXH3-64 of its bytes
+    source: str = ""  # the one file that it was computed from, if there is one
 
 
 class Recipe(BaseModel, frozen=True):
@@ -58,21 +60,16 @@ class Manifest(BaseModel, frozen=True):
     published: datetime | None = None
     results: dict[str, Result] = {}
 
-    def with_result(self, name: str, result: Result) -> "Manifest":
-        """Set ``name`` to ``result``, and leave out whatever was computed from a result that it replaces."""
+    def with_result(self, name: str, result: Result, *, keep_dependants: bool = False) -> "Manifest":
+        """Set ``name`` to ``result``, and leave out whatever was computed from the one that it replaces."""
         results = {**self.results, name: result}
-        while stale := [name for name, result in results.items() if not _is_current(result, results)]:
-            results = {name: result for name, result in results.items() if name not in stale}
+        is_replaced = self.results.get(name, result).fingerprint != result.fingerprint
+        gone = {name} if is_replaced and not keep_dependants else set()
+        while gone := {other for other, kept in results.items() if gone & kept.recipe.sources.keys()}:
+            results = {other: kept for other, kept in results.items() if other not in gone}
         return self.model_copy(update={"results": results})
 
     def source(self, result: Result, stage: str) -> Result:
         """The result of ``stage`` that ``result`` was computed from."""
         sources = (self.results[name] for name in result.recipe.sources)
         return next(source for source in sources if source.recipe.stage == stage)
-
-
-def _is_current(result: Result, results: dict[str, Result]) -> bool:
-    return all(
-        name in results and results[name].fingerprint == fingerprint
-        for name, fingerprint in result.recipe.sources.items()
-    )

@@ -1,105 +1,67 @@
-"""What a store has learnt: the word space, and the sense models that tag text."""
+"""The result "senses" as a tagger. It needs no other result, so it outlives updates and can be exported.
 
-from collections.abc import Sequence
+The rows of its table `senses` are in the model's order, by word and then by size. Their column ``sense`` is
+the id that users see, which a refresh changes without moving a row.
+"""
+
 from dataclasses import dataclass
+from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from wsd_spark.errors import InputError
-from wsd_spark.senses.induction import Tagger, WordSpace
-from wsd_spark.senses.targets import Matcher, Target
-from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.settings.induction import ADJACENT_SET
-from wsd_spark.store.counts import CountSet
+from wsd_spark.senses.tags import SenseModel, Tags
+from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.store.store import Store
-from wsd_spark.store.vectors import read_vectors
+from wsd_spark.store.manifest import Result
+from wsd_spark.text.annotations import Annotations
 
-_MODELS = pa.schema(
-    {"word": pa.string(), "forms": pa.list_(pa.string()), "weights": pa.list_(pa.list_(pa.float32()))}
-)
+# For each value of the recipe's "model", the module that has its `read_model`.
+_MODULES = {
+    "centres": "wsd_spark.store.centres",
+    "pcnma": "wsd_spark.store.pcnma",
+    "encoder": "wsd_spark.store.encoder",
+}
 
-_last_space: dict[tuple[str, ...], WordSpace] = {}
 
-
-@dataclass(frozen=True)
-class StoredSpace:
-    """Where a word space lies. It is small to send to a task, which loads it."""
-
-    counts: CountSet
-    topic: Result
-    frames: Result
-
-    @classmethod
-    def open(cls, store: Store, name: str = DEFAULT_SET) -> "StoredSpace":
-        """The space whose topic vectors come from the count set ``name``."""
-        counts, topic = CountSet.open(store, name), store.result(f"vectors/{name}")
-        frames = store.manifest.results.get(f"vectors/{ADJACENT_SET}")
-        if frames is None or CountSet.open(store, ADJACENT_SET).tokens != counts.tokens:
-            raise InputError(
-                f"the default method needs the set {ADJACENT_SET!r} with the tokens of {name!r}; "
-                f"`wsd-spark induce --set {name}` adds it"
-            )
-        return cls(counts, topic, frames)
-
-    @property
-    def words(self) -> pa.Array:
-        return self.counts.tokens.most_frequent(self.topic.rows("vectors")).words
-
-    def load(self) -> WordSpace:
-        """A worker keeps the space that it loaded last, for its next task."""
-        key = (
-            self.counts.tokens.folder.root,
-            *(result.tables["vectors"][0].path for result in (self.topic, self.frames)),
-        )
-        if key not in _last_space:
-            _last_space.clear()
-            _last_space[key] = self._read()
-        return _last_space[key]
-
-    def _read(self) -> WordSpace:
-        tokens = self.counts.tokens
-        vocabulary = tokens.most_frequent(self.topic.rows("vectors"))
-        stop = self.counts.stop_words.mask(vocabulary.words, keep_case=tokens.tokenizer.keep_case)
-        vectors = {
-            "topic": read_vectors(tokens.folder, self.topic),
-            "first": read_vectors(tokens.folder, self.frames),
-            "second": read_vectors(tokens.folder, self.frames, "second_vectors"),
-        }
-        return WordSpace.build(
-            vocabulary.words, vocabulary.counts, tokens.result.rows("tokens"), stop, vectors
-        )
+def inventory(senses: Result) -> str:
+    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
+    return senses.recipe.settings.get("inventory", senses.fingerprint)
 
 
 @dataclass(frozen=True)
-class SenseModel:
-    """All that tagging needs. A target's number is its place in ``words``, sorted as the senses table is."""
+class StoredTagger:
+    """Turns documents into rows of the table `tags`."""
 
-    words: pa.Array
-    matcher: Matcher
-    tagger: Tagger
+    model: SenseModel
+    words: pa.Array  # the sorted targets
+    first_rows: np.ndarray  # of each target in the table `senses`
+    ids: np.ndarray  # of each row
+    min_confidence: float
 
     @classmethod
-    def read(
-        cls, folder: Folder, senses: Result, space: WordSpace, *, min_confidence: float = 0
-    ) -> "SenseModel":
-        table = pa.concat_tables(folder.read_table(file) for file in senses.tables["models"]).sort_by("word")
-        words, forms, weights = (column.combine_chunks() for column in table.columns)
-        targets = [Target(*pair) for pair in zip(words.to_pylist(), forms.to_pylist(), strict=True)]
-        rows = weights.values.values.to_numpy().reshape(len(weights.values), -1)
-        tagger = Tagger(rows, weights.offsets.to_numpy().astype(np.int64), space, min_confidence)
-        return cls(words, Matcher(targets, space.words), tagger)
+    def read(cls, folder: Folder, senses: Result, *, min_confidence: float = 0) -> "StoredTagger":
+        model = import_module(_MODULES[senses.recipe.settings["model"]]).read_model(folder, senses)
+        table = folder.read_table(senses.tables["senses"][0], ["word", "sense"])
+        words = pc.unique(table["word"])
+        first_rows = pc.index_in(words, table["word"]).to_numpy()
+        return cls(model, words, first_rows, table["sense"].to_numpy(), min_confidence)
 
+    def tag(self, documents: pa.Table, annotations: Annotations | None = None) -> tuple[pa.Table, np.ndarray]:
+        """The tags of a table with ``doc_key`` and ``text``, and how many each row of `senses` got."""
+        schema = schemas.TAGS.set(3, pa.field("word", pa.dictionary(pa.int32(), pa.string())))
+        keys, sizes = documents["doc_key"].to_numpy(), np.zeros(len(self.ids), np.int64)
+        tables = [
+            pa.table(self._columns(keys, tags, sizes), schema=schema)
+            for tags in self.model.tag(documents["text"], annotations)
+        ]
+        return pa.concat_tables(tables) if tables else schema.empty_table(), sizes
 
-def write_models(
-    folder: Folder, name: str, targets: Sequence[Target], weights: Sequence[np.ndarray]
-) -> DataFile:
-    """A row for each target, with its (senses, width) weights."""
-    columns = [
-        [target.name for target in targets],
-        [target.forms for target in targets],
-        list(map(list, weights)),
-    ]
-    return folder.write_table(name, pa.table(columns, schema=_MODELS), use_dictionary=False)
+    def _columns(self, keys: np.ndarray, tags: Tags, sizes: np.ndarray) -> list:
+        has_sense = (tags.senses >= 0) & (tags.confidences >= self.min_confidence)
+        rows = self.first_rows[tags.targets] + tags.senses * has_sense
+        sizes += np.bincount(rows[has_sense], minlength=len(sizes))
+        words = pa.DictionaryArray.from_arrays(tags.targets.astype(np.int32, copy=False), self.words)
+        ids = pa.array(self.ids[rows], mask=~has_sense)
+        return [keys[tags.texts], tags.starts, tags.ends, words, ids, tags.confidences]

@@ -17,7 +17,7 @@ from wsd_spark.senses.induction import Senses, WordSpace
 from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.store.counts import CountSet
 from wsd_spark.store.store import Store
-from wsd_spark.store.vectors import read_vectors
+from wsd_spark.store.vectors import read_vectors, read_words
 
 _ADJACENT = 2
 _MAX_WORDS_TO_COUNT = 100_000_000  # about 2 GB
@@ -65,8 +65,8 @@ class StoreCounts:
 
     def word_vectors(self) -> WordVectors:
         """The vectors that `embed` made from this set, without those of stop words."""
-        vectors = read_vectors(self.store.folder, self.store.result(f"vectors/{self.name}"))
-        words = self.words[: len(vectors)]
+        folder, tables = self.store.folder, self.store.result(f"vectors/{self.name}").tables
+        words, vectors = read_words(folder, tables["words"]).words, read_vectors(folder, tables["vectors"])
         is_stop = self.chosen.stop_words.mask(words, keep_case=self.chosen.settings.keep_case)
         return WordVectors.of(words.to_pylist(), vectors, ~is_stop)
 

@@ -5,6 +5,7 @@ import pyarrow as pa
 
 from wsd_spark.linalg.blocks import interleave
 from wsd_spark.store import schemas
+from wsd_spark.store.counts import Vocabulary
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 
@@ -15,11 +16,14 @@ def write_vectors(folder: Folder, name: str, words: pa.Array, vectors: np.ndarra
     return folder.write_table(name, table, use_dictionary=False, compression="none")
 
 
-def read_vectors(folder: Folder, result: Result, table: str = "vectors") -> np.ndarray:
+def read_words(folder: Folder, files: list[DataFile]) -> Vocabulary:
+    """The table "words": those that have vectors, with the ids and counts that they had at that time."""
+    return Vocabulary(folder.read_table(files[0]))
+
+
+def read_vectors(folder: Folder, files: list[DataFile]) -> np.ndarray:
     """Float32 (words, dimensions), by word id."""
-    columns = (
-        folder.read_table(file, ["vector"])["vector"].combine_chunks() for file in result.tables[table]
-    )
+    columns = (folder.read_table(file, ["vector"])["vector"].combine_chunks() for file in files)
     return interleave([column.values.to_numpy().reshape(len(column), -1) for column in columns])
 
 

@@ -5,6 +5,14 @@ every pair, at about 12 bytes a pair, and is refused above ``MAX_PAIRWISE`` vect
 """
 
 from wsd_spark.senses.clustering.methods import MAX_PAIRWISE, check_size, cluster
-from wsd_spark.senses.clustering.result import UNCLUSTERED, Clustering, Dendrogram
+from wsd_spark.senses.clustering.result import UNCLUSTERED, Clustering, Dendrogram, StoppingCurve
 
-__all__ = ["MAX_PAIRWISE", "UNCLUSTERED", "Clustering", "Dendrogram", "check_size", "cluster"]
+__all__ = [
+    "MAX_PAIRWISE",
+    "UNCLUSTERED",
+    "Clustering",
+    "Dendrogram",
+    "StoppingCurve",
+    "check_size",
+    "cluster",
+]

@@ -11,7 +11,7 @@ from wsd_spark.senses.clustering.graph import GraphCut
 from wsd_spark.senses.clustering.partitional import KMeans, RefinedBisections, RepeatedBisections
 from wsd_spark.senses.clustering.result import UNCLUSTERED, Clusterer, Clustering, number_by_size
 from wsd_spark.senses.clustering.similarity import Matrix
-from wsd_spark.senses.clustering.stopping import choose_k
+from wsd_spark.senses.clustering.stopping import stopping_curve
 from wsd_spark.settings.clustering import ClusteringSettings
 
 MAX_PAIRWISE = 15_000  # about 3 GB
@@ -50,9 +50,10 @@ def cluster(vectors: Matrix, settings: ClusteringSettings, *, seed: int = 0) -> 
         return Clustering(labels)
 
     method = METHODS[settings.clustering](vectors[usable], settings, seed)
-    k = min(settings.clusters, len(usable)) if settings.stopping == "none" else choose_k(method)
+    curve = None if settings.stopping == "none" else stopping_curve(method)
+    k = curve.chosen if curve else min(settings.clusters, len(usable))
     min_size = max(settings.min_cluster_size, settings.min_cluster_share * len(labels))
     found = number_by_size(method.partition(k), min_size=min_size)
     if (found != UNCLUSTERED).any():
         labels[usable] = found
-    return Clustering(labels, method.dendrogram and replace(method.dendrogram, leaves=usable))
+    return Clustering(labels, method.dendrogram and replace(method.dendrogram, leaves=usable), curve)

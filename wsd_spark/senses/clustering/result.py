@@ -30,11 +30,22 @@ class Dendrogram:
 
 
 @dataclass(frozen=True)
+class StoppingCurve:
+    """What the number of clusters was chosen by: ``values[k - 1]`` at k clusters, or NaN where undefined."""
+
+    measure: str
+    values: np.ndarray
+    chosen: int
+    threshold: float | None = None
+
+
+@dataclass(frozen=True)
 class Clustering:
     """A cluster for each row: 0 is the largest, and ``UNCLUSTERED`` is none."""
 
     labels: np.ndarray
     dendrogram: Dendrogram | None = None
+    curve: StoppingCurve | None = None
 
     @property
     def sizes(self) -> np.ndarray:

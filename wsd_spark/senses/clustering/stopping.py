@@ -11,15 +11,20 @@ import numpy as np
 from scipy import sparse
 
 from wsd_spark.senses.clustering.criteria import direction, merit
-from wsd_spark.senses.clustering.result import Clusterer
+from wsd_spark.senses.clustering.result import Clusterer, StoppingCurve
 from wsd_spark.senses.clustering.similarity import Matrix
 from wsd_spark.senses.clustering.space import Space
 
 
-def choose_k(method: Clusterer) -> int:
-    """The number of clusters that the stopping rule of ``method``'s settings picks."""
-    settings, sign = method.settings, direction(method.settings.criterion)
+def stopping_curve(method: Clusterer) -> StoppingCurve:
+    """The criterion for each number of clusters, and the one that the rule of ``method``'s settings picks."""
+    settings = method.settings
     values = _until_flat(islice(_criterion_by_k(method), settings.stopping_limit), settings.stopping_delta)
+    return StoppingCurve(f"criterion {settings.criterion.upper()}", values, _choose_k(method, values))
+
+
+def _choose_k(method: Clusterer, values: np.ndarray) -> int:
+    settings, sign = method.settings, direction(method.settings.criterion)
     if settings.stopping == "pk1":
         return pk1(values, sign=sign, threshold=settings.pk1_threshold)
     if settings.stopping == "gap":

@@ -1,0 +1,62 @@
+"""Chooses the family of methods that finds senses.
+
+Beside the methods on counts, each family is a module with its groups of ``SETTINGS``, an ``inducer`` and a
+``discriminator``.
+"""
+
+from collections.abc import Callable
+from functools import partial
+from types import ModuleType
+from typing import TYPE_CHECKING
+
+import click
+
+from wsd_spark.cli.options import Given
+from wsd_spark.cli.presets import induce_method, with_preset
+from wsd_spark.errors import InputError
+from wsd_spark.settings.discrimination import DiscriminationSettings, PresetChoice
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice
+from wsd_spark.settings.targets import TargetSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.stages.job import Job
+    from wsd_spark.store.manifest import Result
+
+_FAMILIES: dict[str, ModuleType] = {}
+
+METHOD_SETTINGS = [group for family in _FAMILIES.values() for group in family.SETTINGS]
+
+
+def other_method(given: Given) -> ModuleType | None:
+    """The family that ``given``, with its preset, chooses; None for the methods on counts."""
+    chosen = given.get(PresetChoice).method
+    for name, family in _FAMILIES.items():
+        for key in (key for group in family.SETTINGS for key in group.model_fields):
+            if name != chosen and given.is_flag(key):
+                raise InputError(f"--{key.replace('_', '-')} has no effect without --preset {name}")
+    return _FAMILIES.get(chosen)
+
+
+def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
+    """The stage that finds senses, with all its settings checked."""
+    from wsd_spark.stages.induce import induce
+
+    if other := other_method(with_preset(given)):
+        return other.inducer(with_preset(given), targets)
+    return partial(
+        induce,
+        name=given.get(SetChoice).set,
+        targets=targets,
+        settings=given.get(InductionSettings),
+        seed=given.get(SeedChoice).seed,
+        method=induce_method(given),
+    )
+
+
+def hide_method_flags(command: click.Command) -> click.Command:
+    """Keeps a command's help short. The flags work, and the help of `discriminate` lists them."""
+    for option in command.params:
+        if isinstance(option, click.Option) and option.name in DiscriminationSettings.model_fields:
+            option.hidden = True
+    return command
