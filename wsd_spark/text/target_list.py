@@ -1,6 +1,7 @@
 """Reads a file of targets: words or phrases, one a line or with commas between them."""
 
 import csv
+import logging
 import re
 from collections import Counter
 
@@ -9,8 +10,14 @@ from wsd_spark.files import Opener
 from wsd_spark.settings.targets import MAX_TARGETS
 from wsd_spark.text.whole_file import read_text
 
+logger = logging.getLogger(__name__)
+
 _HEADER = re.compile(r"(word|target|lemma|term|headword)s?", re.IGNORECASE)
 _NO_TARGET = re.compile(r"[\d\W]*")  # empty cells, and the ranks and counts of a frequency list
+_TITLE = re.compile(
+    r".*:|(?-i:[A-Z]).*\b(words|targets|lemmas|terms|list)\b.*|(words|targets|lemmas) .*", re.I
+)
+_MAX_TITLE_LINES = 5
 
 
 def read_targets(url: str, opener: Opener) -> list[str]:
@@ -24,7 +31,7 @@ def read_targets(url: str, opener: Opener) -> list[str]:
         rows = [[cell.strip() for cell in next(csv.reader([line], skipinitialspace=True))] for line in lines]
     except csv.Error as error:
         raise InputError(f"{url} is not a list of targets: {error}") from error
-    cells = _target_column(rows) or [cell for row in rows for cell in row]
+    cells = _target_column(rows) or [cell for row in _below_title(rows, url) for cell in row]
     targets = [cell for cell in cells if not _NO_TARGET.fullmatch(cell)]
     if not 0 < len(targets) <= MAX_TARGETS:
         raise InputError(f"{url} names {len(targets):,} targets; it should name from 1 to {MAX_TARGETS:,}")
@@ -33,8 +40,31 @@ def read_targets(url: str, opener: Opener) -> list[str]:
 
 def _target_column(rows: list[list[str]]) -> list[str]:
     """Only among several columns is "word" surely a header; alone on its line it may be a target."""
-    for number, row in enumerate(rows[:5]):
+    for number, row in enumerate(rows[:_MAX_TITLE_LINES]):
         headers = [column for column, cell in enumerate(row) if _HEADER.fullmatch(cell)]
         if headers and sum(map(bool, row)) > 1:
             return [below[headers[0]] for below in rows[number + 1 :] if len(below) > headers[0]]
     return []
+
+
+def _below_title(rows: list[list[str]], url: str) -> list[list[str]]:
+    """A title or a header may look like a target, so the user hears of each line that is taken for one."""
+    lines = {number: ", ".join(filter(None, row)) for number, row in enumerate(rows) if any(row)}
+    if len(lines) < 2:
+        return rows
+    (first, top), (second, below), *_ = lines.items()
+    # A blank line sets a title apart, unless blank lines divide the rest of the list too.
+    is_set_apart = second > first + 1 and max(lines) - second == len(lines) - 2
+    is_one_cell = top in rows[first]
+    looks_like_title = is_one_cell and (_TITLE.fullmatch(top) or (is_set_apart and " " in top))
+    if len(lines) > 2 and _HEADER.fullmatch(below) and (looks_like_title or " " in top):
+        skipped = [first, second]
+    elif looks_like_title or _HEADER.fullmatch(top):
+        skipped = [first]
+    else:
+        return rows
+    for number in skipped:
+        logger.warning(
+            "note: in %s, %r is taken for a title; if it is a target, move it down", url, lines[number]
+        )
+    return rows[skipped[-1] + 1 :]
