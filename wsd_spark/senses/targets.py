@@ -9,6 +9,7 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.text.languages import language_code
 from wsd_spark.text.tokens import BREAK, Tokenizer
 from wsd_spark.text.word_index import WordIndex
@@ -18,7 +19,10 @@ _STRETCH = 1 << 19  # tokens searched at a time
 
 
 class Target(NamedTuple):
-    """A word or phrase, and the forms that count as it: words of the vocabulary with spaces between them."""
+    """A word or phrase, and the forms that count as it: words of the vocabulary with spaces between them.
+
+    A lemma target such as ``bank.n`` has no forms; annotations tell where it occurs.
+    """
 
     name: str
     forms: tuple[str, ...]
@@ -33,11 +37,15 @@ class Occurrences(NamedTuple):
 
 
 def spell(phrases: Sequence[str], tokenizer: Tokenizer) -> list[str]:
-    """Each phrase as the vocabulary spells it; empty if it holds no token."""
+    """Each phrase as the vocabulary spells it, or as a lemma target is named; empty if it holds no token."""
     tokens = tokenizer.tokenize(phrases)
     words = tokens.words.to_pylist()
     spans = np.split(tokens.ids, tokens.text_bounds[1:-1])
-    return [" ".join(words[i] for i in span if i != BREAK) for span in spans]
+    spelt = [" ".join(words[i] for i in span if i != BREAK) for span in spans]
+    return [
+        name if tokenizer.keep_case and name == typed else lemma_target(typed) or name
+        for typed, name in zip(phrases, spelt, strict=True)
+    ]
 
 
 def content_words(words: pa.Array, stop: np.ndarray) -> list[str]:

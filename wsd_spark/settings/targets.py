@@ -14,7 +14,7 @@ class TargetSettings(Settings):
     """A list, a file, or the most frequent content words."""
 
     targets: tuple[str, ...] | None = Field(
-        default=None, description="Words or phrases, such as 'bank,new york'."
+        default=None, description="Words, phrases or lemmas, such as 'bank,new york,plant.v'."
     )
     targets_file: str | None = Field(default=None, description="File of targets, one a line.")
     top: int | None = Field(

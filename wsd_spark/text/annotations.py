@@ -20,6 +20,10 @@ PARTS_OF_SPEECH = (
     *("CCONJ", "SCONJ", "PART", "NUM", "INTJ", "PUNCT", "SYM", "X"),
 )
 NOUN, VERB, ADJ, ADV, PROPN, AUX, ADP, PRON = range(8)
+# In "bank.n" a letter stands for the part of speech. A name is a noun; a tag without a letter has -1.
+LETTERS = "nvar"
+LETTER_OF_POS = np.full(len(PARTS_OF_SPEECH), -1, np.int8)
+LETTER_OF_POS[[NOUN, PROPN, VERB, ADJ, ADV]] = 0, 0, 1, 2, 3
 
 # What a token is the first of. A context is a line of the text, and no sentence runs past its end.
 NOTHING, SENTENCE, CONTEXT = range(3)

@@ -4,14 +4,19 @@ Memory is the model, some 100 MB for a batch, and the result, however long the t
 """
 
 import re
+import sys
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from importlib.util import find_spec
 from itertools import chain
+from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.errors import InputError
+from wsd_spark.settings.annotating import DEFAULT_MODEL
 from wsd_spark.text.annotations import CONTEXT, SENTENCE, TOKEN_COLUMNS, Annotations, group_tokens
 from wsd_spark.text.tokens import Tokenizer
 
@@ -20,7 +25,6 @@ if TYPE_CHECKING:
 
     from wsd_spark.text.word_rules import WordRules
 
-DEFAULT_MODEL = "en_core_web_sm"
 MAX_PIECE_CHARACTERS = 10_000
 # Speed is level from 8,000 to 32,000 characters, while memory grows with them.
 _BATCH_CHARACTERS = 16_000
@@ -53,8 +57,29 @@ def parse(texts: Iterable[str], model: str = DEFAULT_MODEL) -> Annotations:
     )
 
 
+def require_model(model: str | None) -> None:
+    """Raise InputError, with the commands to run, unless spaCy and the model are there. Imports neither."""
+    model = model or DEFAULT_MODEL
+    missing = {} if find_spec("spacy") else {"spaCy": "pip install 'wsd-spark[parse]'"}
+    if not model.isidentifier() and not Path(model).is_dir():
+        raise InputError(f"--parser-model {model} is neither a folder nor the name of a spaCy pipeline")
+    if not Path(model).is_dir() and not find_spec(model):
+        missing[f"the model {model}"] = f"python -m spacy download {model}"
+    if missing:
+        raise InputError(
+            f"annotating this text needs {' and '.join(missing)}, not found by {sys.executable}; "
+            f"install with: {' && '.join(missing.values())}"
+        )
+
+
+def language_of(model: str) -> str:
+    """The code of the language that the model was trained on."""
+    return str(_load(model)[0].lang)
+
+
 @lru_cache(maxsize=1)
 def _load(model: str) -> tuple["Language", "WordRules | None"]:
+    require_model(model)
     import spacy
     from thinc.api import use_ops
 
@@ -62,7 +87,13 @@ def _load(model: str) -> tuple["Language", "WordRules | None"]:
 
     # NumPy's BLAS multiplies these matrices three times as fast as the one that spaCy brings.
     with use_ops("numpy", use_blis=False):
-        nlp = spacy.load(model, exclude=["ner"])
+        try:
+            nlp = spacy.load(model, exclude=["ner"])
+        except (OSError, ValueError, ImportError, AttributeError, TypeError) as error:
+            reason = str(error).strip().partition("\n")[0]
+            raise InputError(f"spaCy cannot load the model {model}: {reason}") from error
+    if not nlp("a word").has_annotation("POS"):
+        raise InputError(f"the model {model} gives no parts of speech")
     return nlp, WordRules(nlp) if WordRules.suit(nlp) else None
 
 
