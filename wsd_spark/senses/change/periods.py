@@ -1,0 +1,102 @@
+"""The two periods that are compared: as users spell them, and by default."""
+
+import calendar
+import datetime
+import re
+from collections import Counter
+from collections.abc import Mapping
+from statistics import median
+from typing import NamedTuple
+
+from wsd_spark.errors import InputError
+from wsd_spark.text.dates import AmbiguousDateError, parse_date
+
+_EARLIER_MONTHS = 12
+_THIN_MONTH = 0.1  # of the median month: the first hours of a month, or a few misdated stories
+
+_RANGE = re.compile(r"\s*(?:\.\.+|…|–|\bto\b)\s*")
+_YEAR = re.compile(r"[1-9]\d{3}")
+_YEAR_THEN_MONTH = re.compile(r"([1-9]\d{3})[-/. ]?(\d\d?)")
+_MONTH_THEN_YEAR = re.compile(r"(\d\d?|[^\W\d]+)[-/., ]+([1-9]\d{3})")
+
+
+class Span(NamedTuple):
+    """The days from ``first`` to ``last``, both included."""
+
+    first: datetime.date
+    last: datetime.date
+
+    def holds(self, day: datetime.date) -> bool:
+        return self.first <= day <= self.last
+
+    def __str__(self) -> str:
+        return str(self.first) if self.first == self.last else f"{self.first}..{self.last}"
+
+
+def parse_span(text: str, flag: str) -> Span:
+    """A year, a month, a day, or two of them with ``..`` between. Either end of a range may be left open."""
+    ends = _RANGE.split(text.strip())
+    spans = [_named_span(end) if end else Span(datetime.date.min, datetime.date.max) for end in ends]
+    first, last = spans[0], spans[-1]
+    if not first or not last or len(ends) > 2 or not any(ends):
+        raise InputError(f"{flag} is {text!r}; write 1987, 1987-10, 1987-10-19 or 1987-06..1987-10")
+    if first.first > last.last:
+        raise InputError(f"{flag} is {text!r}, which ends before it begins")
+    return Span(first.first, last.last)
+
+
+def choose_spans(
+    documents: Mapping[datetime.date, int], earlier: Span | None, later: Span | None
+) -> tuple[Span, Span]:
+    """The periods to compare, cut down to days that have ``documents``. One that is None gets its default."""
+    days = sorted(documents)
+    if len(days) < 2:
+        fault = f"all dated documents are from {days[0]}" if days else "no document has a date"
+        raise InputError(f"there are no two periods to compare: {fault}")
+
+    def cut(found: list[datetime.date], where: str) -> Span:
+        if not found:
+            raise InputError(f"there are no documents {where}; their dates are {Span(days[0], days[-1])}")
+        return Span(found[0], found[-1])
+
+    if earlier:
+        earlier = cut(list(filter(earlier.holds, days)), "in the period --earlier")
+    if later:
+        later = cut(list(filter(later.holds, days)), "in the period --later")
+    elif earlier:
+        later = cut([day for day in days if day > earlier.last], "after the period --earlier")
+    else:
+        later = Span(_start_of_last_month(documents) or days[len(days) // 2], days[-1])
+    if not earlier:
+        before = [day for day in days if day < later.first]
+        months = set(sorted({day.replace(day=1) for day in before})[-_EARLIER_MONTHS:])
+        earlier = cut([day for day in before if day.replace(day=1) in months], "before the period --later")
+    if earlier.last >= later.first:
+        raise InputError(f"--earlier ({earlier}) must end before --later ({later}) begins")
+    return earlier, later
+
+
+def _start_of_last_month(documents: Mapping[datetime.date, int]) -> datetime.date | None:
+    """The first day of the last month that is not thin, unless nothing precedes that month."""
+    months: Counter[datetime.date] = Counter()
+    for day, count in documents.items():
+        months[day.replace(day=1)] += count
+    least = _THIN_MONTH * median(months.values())
+    last = max(month for month, count in months.items() if count >= least)
+    return None if last == min(months) else min(day for day in documents if day >= last)
+
+
+def _named_span(text: str) -> Span | None:
+    if _YEAR.fullmatch(text):
+        return Span(datetime.date(int(text), 1, 1), datetime.date(int(text), 12, 31))
+    if match := _YEAR_THEN_MONTH.fullmatch(text):
+        first = parse_date(f"{match[1]}-{match[2]}-1")
+    elif match := _MONTH_THEN_YEAR.fullmatch(text):
+        first = parse_date(f"1 {match[1]} {match[2]}", order="dmy")
+    else:
+        try:
+            day = parse_date(text)
+        except AmbiguousDateError:
+            return None
+        return Span(day, day) if day else None
+    return first and Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]))
