@@ -1,0 +1,136 @@
+"""Renders the start page, and the scripts that hold the words' pages.
+
+A page opened from disk may load scripts, but may not fetch files. So data comes as scripts, a few words to
+each, named by number. The plotting library is one more script, loaded with the first chart.
+"""
+
+import importlib.metadata
+import importlib.resources
+import json
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cache
+from typing import Any, NamedTuple
+
+import jinja2
+import numpy as np
+import xxhash
+
+from wsd_spark.report.word import NO_SENSE, Word, sense_tree
+
+WORDS_PER_SCRIPT = 8
+PLOTTING_SCRIPT = "plotly.js"
+
+
+class Listed(NamedTuple):
+    """A word as the search knows it."""
+
+    name: str
+    count: int
+    n_senses: int
+
+
+@dataclass(frozen=True)
+class StartPage:
+    """Whatever is empty is left out. A word's place in ``words`` says which script holds it."""
+
+    facts: Mapping[str, int | str]
+    words: Sequence[Listed]
+    settings: Mapping[str, Mapping[str, Any]]
+    ambiguous: Sequence[Word] = ()
+    changes: Any = None
+    sources: Mapping[str, int] = field(default_factory=dict)
+    periods: Mapping[str, int] = field(default_factory=dict)
+    skipped: Mapping[str, int] = field(default_factory=dict)
+    notices: Sequence[str] = ()
+    gold: Any = None  # a `scoring.evaluation.Evaluation`
+
+
+def start_page(page: StartPage, *, folder: str = "", inlined: Sequence[bytes] = ()) -> bytes:
+    """The page that loads its scripts from ``folder``, a path relative to it, or else holds them all."""
+    index = {"folder": folder, "wordsPerScript": WORDS_PER_SCRIPT, "words": page.words}
+    scripts = [script.decode() for script in inlined]
+    return _render("start.html", page=page, index=_as_script(index), scripts=scripts).encode()
+
+
+def script_name(number: int) -> str:
+    return f"words-{number}.js"
+
+
+def words_script(number: int, words: Sequence[Word]) -> bytes:
+    """The script for the words from ``number * WORDS_PER_SCRIPT`` on."""
+    return f"receiveWords({number}, {_as_script([_data(word) for word in words])});\n".encode()
+
+
+def plotting_script() -> bytes:
+    return (importlib.resources.files("plotly") / "package_data" / "plotly.min.js").read_bytes()
+
+
+def edition() -> str:
+    """Changes with the release and its templates, so that a report is made anew after an upgrade."""
+    sources = [
+        _templates().loader.get_source(_templates(), name)[0] for name in _templates().list_templates()
+    ]
+    return xxhash.xxh3_64_hexdigest("".join([importlib.metadata.version("wsd-spark"), *sources]).encode())
+
+
+def _data(word: Word) -> dict[str, Any]:
+    lines = {
+        name: _rounded(column.to_numpy()) if column.type == "float" else column.to_pylist()
+        for name, column in zip(word.lines.column_names, word.lines.columns, strict=True)
+    }
+    tree = sense_tree(word.senses) if len(word.senses) > 2 and word.senses[0].branch else None
+    return {
+        "name": word.name,
+        "html": _render("word.html", word=word, tree=tree, has_senseless=NO_SENSE in lines["sense"]),
+        "senses": [{"id": sense.id, "title": sense.title} for sense in word.senses],
+        "lines": lines,
+        "charts": word.charts,
+    }
+
+
+def _rounded(values: np.ndarray) -> list[float]:
+    return values.astype(np.float64).round(3).tolist()
+
+
+def _as_script(value: Any) -> str:
+    """JSON that cannot end, or hide the end of, a script element around it."""
+    text = json.dumps(value, ensure_ascii=False, separators=(",", ":"), allow_nan=False)
+    return text.replace("</", "<\\/").replace("<!", "<\\u0021")
+
+
+def _render(template: str, **values: Any) -> str:
+    return _templates().get_template(template).render(values)
+
+
+@cache
+def _templates() -> jinja2.Environment:
+    environment = jinja2.Environment(
+        loader=jinja2.PackageLoader("wsd_spark.report"),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
+        auto_reload=False,
+    )
+    filters: dict[str, Callable[[Any], str]] = {"number": _number, "percent": _percent, "setting": _setting}
+    environment.filters |= filters
+    return environment
+
+
+def _number(value: float | str) -> str:
+    return value if isinstance(value, str) else f"{value:,.0f}"
+
+
+def _percent(share: float) -> str:
+    return "<1%" if 0 < share < 0.005 else f"{share:.0%}"
+
+
+def _setting(value: Any) -> str:
+    """A setting's value in a line: long lists, such as the stop words, are cut short."""
+    if isinstance(value, Mapping):
+        return "; ".join(f"{key}: {_setting(item)}" for key, item in value.items() if item not in (None, []))
+    if isinstance(value, list | tuple):
+        rest = f", … ({len(value):,} in all)" if len(value) > 8 else ""
+        return ", ".join(map(_setting, value[:8])) + rest
+    return {True: "yes", False: "no"}[value] if isinstance(value, bool) else str(value)

@@ -1,0 +1,57 @@
+// Loads a word's data, and the plotting library, when first needed. Only scripts load from disk.
+
+const NUMBER_OF = new Map(INDEX.words.map(([name], number) => [name, number]));
+const receivedWords = new Map();
+const loadingScripts = new Map();
+
+/** Every script of words calls this. */
+function receiveWords(script, words) {
+  receivedWords.set(script, words);
+}
+
+function loadScript(name) {
+  if (!loadingScripts.has(name)) {
+    const script = element("script", { src: `${INDEX.folder}/${name}` });
+    loadingScripts.set(name, new Promise((resolve, reject) => {
+      script.onload = resolve;
+      script.onerror = () => {
+        loadingScripts.delete(name);
+        reject(new Error(`The file ${INDEX.folder}/${name} is missing. Reload this page; if it was copied, `
+          + "copy that folder with it."));
+      };
+    }));
+    document.head.append(script);
+  }
+  return loadingScripts.get(name);
+}
+
+async function loadWord(name) {
+  const number = NUMBER_OF.get(name);
+  if (number === undefined) throw new Error(`“${name}” is not among the words of this report.`);
+  const script = Math.floor(number / INDEX.wordsPerScript);
+  if (!receivedWords.has(script)) await loadScript(`words-${script}.js`);
+  const word = receivedWords.get(script)[number % INDEX.wordsPerScript];
+  const columns = Object.entries(word.lines);
+  const line = (_, row) => Object.fromEntries(columns.map(([column, values]) => [column, values[row]]));
+  return { ...word, lines: word.lines.sense.map(line) };
+}
+
+async function loadPlotting() {
+  if (!window.Plotly) await loadScript("plotly.js");
+}
+
+/** The one way in which text enters the page from here: strings among `children` stay text. */
+function element(tag, properties = {}, ...children) {
+  const made = Object.assign(document.createElement(tag), properties);
+  made.append(...children);
+  return made;
+}
+
+/** Text as it is searched: without case and accents. */
+function folded(text) {
+  return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ");
+}
+
+function counted(count, noun) {
+  return `${count.toLocaleString("en")} ${noun}${count === 1 ? "" : "s"}`;
+}

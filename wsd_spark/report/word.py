@@ -1,0 +1,79 @@
+"""What the report says about one word."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+import pyarrow as pa
+
+NO_SENSE = 0
+N_COLLOCATIONS = 20
+
+# A concordance. ``document`` tells a reader where a line is from, and ``source`` may be its gold sense.
+LINES = pa.schema(
+    {
+        "sense": pa.int32(),
+        "confidence": pa.float32(),
+        "left": pa.string(),
+        "match": pa.string(),
+        "right": pa.string(),
+        "source": pa.string(),
+        "date": pa.string(),
+        "document": pa.string(),
+    }
+)
+
+
+@dataclass(frozen=True)
+class Sense:
+    """``id`` is the number that users see. ``branch`` is the way to it from the root of a tree, as "2.1"."""
+
+    id: int
+    count: int
+    markers: Sequence[str]
+    name: str = ""
+    branch: str = ""
+    notes: Mapping[str, str] = field(default_factory=dict)  # further lines about it, by their headings
+
+    @property
+    def title(self) -> str:
+        return self.name or ", ".join(self.markers[:3]) or "no marking words"
+
+
+@dataclass(frozen=True)
+class Word:
+    """A word's page. Whatever is empty is left out. ``charts`` holds the data of each, by its name."""
+
+    name: str
+    count: int
+    senses: Sequence[Sense] = ()
+    lines: pa.Table = field(default_factory=LINES.empty_table)
+    collocations: Sequence[Mapping[str, Any]] = ()
+    charts: Mapping[str, Any] = field(default_factory=dict)
+    gold: Any = None  # a `scoring.evaluation.WordEvaluation`
+
+    def share(self, sense: Sense) -> float:
+        return sense.count / max(1, self.count)
+
+
+class Fork(NamedTuple):
+    """A node of the senses' tree: a sense, or the nodes that it divides into."""
+
+    sense: Sense | None
+    children: list["Fork"]
+
+
+def sense_tree(senses: Sequence[Sense], depth: int = 0) -> Fork:
+    """The tree that the senses' branches spell, without the forks that curation has left one-sided."""
+    if len(senses) == 1:
+        return Fork(senses[0], [])
+    sides: dict[str, list[Sense]] = {}
+    ended = []
+    for sense in senses:
+        steps = sense.branch.split(".") if sense.branch else []
+        if depth < len(steps):
+            sides.setdefault(steps[depth], []).append(sense)
+        else:
+            ended.append(Fork(sense, []))
+    children = [sense_tree(side, depth + 1) for side in sides.values()] + ended
+    return children[0] if len(children) == 1 else Fork(None, children)
