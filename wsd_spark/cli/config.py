@@ -1,6 +1,7 @@
 """Reads a TOML configuration. Its keys are the long flags; a table [COMMAND] holds for that command alone."""
 
 import difflib
+import os
 import tomllib
 from collections.abc import Callable, Collection, Mapping
 from pathlib import Path
@@ -33,6 +34,16 @@ def read_config(
     return {key: value for key, value in values.items() if key in known[command]}
 
 
+def read_keywords(keywords: Mapping[str, Any], known: Collection[str], function: str) -> dict[str, Any]:
+    """The keyword arguments of a Python call, read as a configuration's keys. None means not given."""
+    values = _checked(keywords, known, f"{function}()", hyphen="_")
+    return {
+        key: os.fspath(value) if isinstance(value, os.PathLike) else value
+        for key, value in values.items()
+        if value is not None
+    }
+
+
 def _load(path: str) -> dict[str, Any]:
     try:
         if Path(path).expanduser().stat().st_size > MAX_CONFIG_BYTES:
@@ -49,14 +60,18 @@ def _load(path: str) -> dict[str, Any]:
 
 
 def _checked(
-    table: Mapping[str, Any], known: Collection[str], place: str, tables: Collection[str] = ()
+    table: Mapping[str, Any],
+    known: Collection[str],
+    place: str,
+    tables: Collection[str] = (),
+    hyphen: str = "-",
 ) -> dict[str, Any]:
     values = {}
     for spelling, value in table.items():
         key = spelling.lower().replace("-", "_")
         if key not in known:
             near = difflib.get_close_matches(key, [*known, *tables], n=1, cutoff=0.4)
-            advice = f"; did you mean {near[0].replace('_', '-')!r}?" if near else ""
+            advice = f"; did you mean {near[0].replace('_', hyphen)!r}?" if near else ""
             raise InputError(f"{place}: unknown key {spelling!r}{advice}")
         if key in values:
             raise InputError(f"{place}: {spelling!r} is set twice")

@@ -3,7 +3,7 @@
 import re
 import textwrap
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
 
 import click
@@ -31,11 +31,15 @@ _TABLES_HELP = f"TABLE is one of: {', '.join(TABLES)}."
 @with_settings(SetChoice, ShowSettings, StorageSettings)
 def show(store: str, word: str, given: Given) -> None:
     """Print a word's senses and collocations."""
+    from wsd_spark.store.curating import lapsed_edits
     from wsd_spark.store.lookup import look_up
 
-    settings = given.get(ShowSettings)
-    entry = look_up(_open(store, given), word, given.get(SetChoice).set, n_collocations=settings.collocations)
-    click.echo(_CONTROL_CHARACTERS.sub(" ", "\n".join(_describe(entry, settings.examples))))
+    opened, settings = open_store(store, given), given.get(ShowSettings)
+    entry = look_up(opened, word, given.get(SetChoice).set, n_collocations=settings.collocations)
+    print_lines(_describe(entry, settings.examples))
+    for edit, reason in lapsed_edits(opened).items():
+        if edit.word == entry.word:
+            print_lines([f"note: edit {edit.number} does not apply ({reason}): {edit}"], err=True)
 
 
 @click.command(epilog=_TABLES_HELP)
@@ -45,19 +49,21 @@ def show(store: str, word: str, given: Given) -> None:
 @with_settings(SetChoice, ExportSettings, RankingSettings, StorageSettings)
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
-    from wsd_spark.senses.targets import spell
-    from wsd_spark.store.counts import CountSet
     from wsd_spark.store.export import export_pairs, export_rows
+    from wsd_spark.store.lookup import spellings
     from wsd_spark.store.tables import read_rows
 
-    opened, name, words = _open(store, given), given.get(SetChoice).set, list(given.get(ExportSettings).words)
+    opened, name, words = (
+        open_store(store, given),
+        given.get(SetChoice).set,
+        list(given.get(ExportSettings).words),
+    )
     if table == "concordance" and not words:
         raise InputError("a concordance needs --words, such as --words bank,plant")
-    if words:
-        words = spell(words, CountSet.open(opened, name).tokens.tokenizer)
+    words = spellings(opened, words, name)
     parts, ranking, tally = read_rows(opened, table, name, words), given.get(RankingSettings), Counter[str]()
     if table == "pairs":
-        npp = CountSet.open(opened, name).result.counters["pairs"]
+        npp = opened.result(f"counts/{name}").counters["pairs"]
         n_rows = export_pairs(parts, to, opened.folder.opener, ranking, npp=npp, tally=tally)
     elif ranking.measure or ranking.min_n11 > 1 or ranking.max_n11:
         raise InputError("--measure, --min-n11 and --max-n11 are for the table pairs")
@@ -94,13 +100,19 @@ def path(store: str, table: str, given: Given) -> None:
     """Print the folder of a table, for Spark, DuckDB or pandas."""
     from wsd_spark.store.tables import table_folder
 
-    click.echo(table_folder(_open(store, given), table, given.get(SetChoice).set))
+    click.echo(table_folder(open_store(store, given), table, given.get(SetChoice).set))
 
 
-def _open(url: str, given: Given) -> "Store":
+def open_store(url: str, given: Given) -> "Store":
     from wsd_spark.store.store import Store
 
     return Store.open(url, given.opener())
+
+
+def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
+    """For lines that hold text of the corpus."""
+    for line in lines:
+        click.echo(_CONTROL_CHARACTERS.sub(" ", line), err=err)
 
 
 def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
@@ -113,9 +125,10 @@ def _describe(entry: "Entry", n_examples: int) -> Iterator[str]:
     yield f"{entry.word}: {entry.count:,} occurrences, {senses}"
     for sense in entry.senses:
         yield ""
+        name = f"{sense['name']}: " if sense["name"] else ""
         yield _wrap(
             f"{sense['sense']}. ",
-            f"{sense['label']} ({sense['count']:,}, {sense['count'] / max(1, entry.count):.0%})",
+            f"{name}{sense['label']} ({sense['count']:,}, {sense['count'] / max(1, entry.count):.0%})",
         )
         if sense["substitutes"]:
             yield _wrap("   like: ", sense["substitutes"])

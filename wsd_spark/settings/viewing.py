@@ -12,9 +12,12 @@ TABLES = (
     "senses",
     "tags",
     "concordance",
+    "trends",
+    "sense_history",
     "singular_values",
     "resent",
     "skipped",
+    "curation",
 )
 
 

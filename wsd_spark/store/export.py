@@ -36,7 +36,7 @@ def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
             sizes.append(len(part))
             yield part
 
-    with _new_file(url, opener) as file:
+    with new_file(url, opener) as file:
         write(counted(), file)
     return sum(sizes)
 
@@ -59,7 +59,7 @@ def export_pairs(
             )
         return export_rows(scored, url, opener)
     n_lines = 0
-    with _new_file(url, opener) as file:
+    with new_file(url, opener) as file:
         for lines in nsp.format_pairs(scored, settings, npp=npp, tally=tally):
             file.write(lines)
             n_lines += lines.count(b"\n")
@@ -71,7 +71,7 @@ def _suffix(url: str, opener: Opener) -> str:
 
 
 @contextmanager
-def _new_file(url: str, opener: Opener) -> Iterator[IO[bytes]]:
+def new_file(url: str, opener: Opener) -> Iterator[IO[bytes]]:
     """A file that takes its name once it is whole, so that a failure leaves none."""
     fs, path = opener.locate(url)
     if fs.isdir(path):

@@ -1,5 +1,7 @@
-"""Everything that a store says about one word."""
+"""What a store says about one word. Only a word that is not found as typed needs the slow imports."""
 
+import unicodedata
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -7,10 +9,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
-from wsd_spark.senses.targets import near_spellings, spell
-from wsd_spark.store.counts import CountSet
+from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.store import Store
-from wsd_spark.store.tables import read_rows
+from wsd_spark.store.tables import read_rows, table_files
 
 
 @dataclass(frozen=True)
@@ -25,20 +26,98 @@ class Entry:
 
 def look_up(store: Store, typed: str, count_set: str, *, n_collocations: int) -> Entry:
     """Raises InputError, with near spellings, for a word that the store does not know."""
-    tokens = CountSet.open(store, count_set).tokens
-    [word] = spell([typed], tokens.tokenizer)
+    word = known_word(store, typed, count_set)
+    senses = _rows(store, "senses", count_set, word).to_pylist() if "senses" in store.manifest.results else []
+    count = sum(sense["count"] for sense in senses)
+    if not _has_counts(store, count_set):
+        return Entry(word, count, senses, [])
+    count = max(count, sum(_rows(store, "vocabulary", count_set, word)["count"].to_pylist()))
+    return Entry(word, count, senses, collocations(store, word, count_set, n_collocations).to_pylist())
 
-    def rows(table: str) -> pa.Table:
-        return pa.concat_tables(read_rows(store, table, count_set, [word]))
 
-    senses = rows("senses").to_pylist() if "senses" in store.manifest.results else []
-    count = max(sum(sense["count"] for sense in senses), sum(rows("vocabulary")["count"].to_pylist()))
-    if not senses and not count:
-        [near] = near_spellings([word], tokens.vocabulary.words)
-        fault = "is not a target" if " " in word else "is not in the corpus"
-        raise InputError(
-            f"{typed!r} {fault}" + (f"; near spellings: {', '.join(near)}" if near and word else "")
-        )
-    pairs = rows("pairs").filter(pc.field("attracts"))
-    strongest = pairs.sort_by([("g2", "descending"), ("word1", "ascending"), ("word2", "ascending")])
-    return Entry(word, count, senses, strongest[:n_collocations].to_pylist())
+def collocations(store: Store, word: str, count_set: str, limit: int) -> pa.Table:
+    """The rows of the pairs table in which ``word`` attracts another, by falling G²."""
+    pairs = _rows(store, "pairs", count_set, word)
+    order = [("g2", "descending"), ("word1", "ascending"), ("word2", "ascending")]
+    return pairs.filter(pairs["attracts"]).sort_by(order)[:limit]
+
+
+def targets(store: Store) -> pa.Array:
+    """The words whose senses were induced, sorted."""
+    return pc.unique(_words(store, "senses", DEFAULT_SET))
+
+
+def known_word(store: Store, typed: str, count_set: str) -> str:
+    """The spelling of a target or of a word of the corpus; for any other, an error with near spellings."""
+    known = _known_words(store, count_set)
+    [word] = _spellings(store, [typed], count_set, known)
+    if _is_among(word, known):
+        return word
+    fault = "is not in the corpus" if word.isalnum() and _has_counts(store, count_set) else "is not a target"
+    raise _unknown(f"{typed!r} {fault}", word, known)
+
+
+def known_target(store: Store, typed: str) -> str:
+    """The same for targets alone."""
+    known = targets(store)
+    [word] = _spellings(store, [typed], store.result("senses").recipe.settings.get("set", DEFAULT_SET), known)
+    if _is_among(word, known):
+        return word
+    raise _unknown(f"{typed!r} is not a target, so it has no senses", word, known)
+
+
+def spellings(store: Store, typed: Sequence[str], count_set: str) -> list[str]:
+    """Each word or phrase as the store's tables would spell it."""
+    return _spellings(store, typed, count_set, _known_words(store, count_set)) if typed else []
+
+
+def _spellings(store: Store, typed: Sequence[str], count_set: str, known: pa.Array) -> list[str]:
+    counts = store.manifest.results.get(f"counts/{count_set}")
+    words = [" ".join(word.encode(errors="replace").decode().split()) for word in typed]
+    guesses = [
+        word if (counts.recipe.settings["keep_case"] if counts else _is_among(word, known)) else _folded(word)
+        for word in words
+    ]
+    if not counts or set(guesses) == set(known.filter(pc.is_in(known, pa.array(guesses))).to_pylist()):
+        return guesses
+    from wsd_spark.senses.targets import spell
+    from wsd_spark.store.counts import CountSet
+
+    return spell(words, CountSet.open(store, count_set).tokens.tokenizer)
+
+
+def _folded(word: str) -> str:
+    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
+
+
+def _has_counts(store: Store, count_set: str) -> bool:
+    """An exported model has none, and serves for its senses. Any other set that is named has to be there."""
+    results = store.manifest.results
+    return f"counts/{count_set}" in results or count_set != DEFAULT_SET or "senses" not in results
+
+
+def _known_words(store: Store, count_set: str) -> pa.Array:
+    """The targets, and then the vocabulary."""
+    lists = [targets(store)] if "senses" in store.manifest.results else []
+    lists += [_words(store, "vocabulary", count_set)] if _has_counts(store, count_set) else []
+    return pa.concat_arrays(lists)
+
+
+def _words(store: Store, table: str, count_set: str) -> pa.Array:
+    parts = (store.folder.read_table(file, ["word"]) for file in table_files(store, table, count_set))
+    return pa.concat_tables(parts)["word"].combine_chunks()
+
+
+def _rows(store: Store, table: str, count_set: str, word: str) -> pa.Table:
+    return pa.concat_tables(read_rows(store, table, count_set, [word]))
+
+
+def _is_among(word: str, words: pa.Array) -> bool:
+    return words.index(word).as_py() >= 0
+
+
+def _unknown(fault: str, word: str, known: pa.Array) -> InputError:
+    from wsd_spark.senses.targets import near_spellings
+
+    [near] = near_spellings([word], pc.unique(known))
+    return InputError(fault + (f"; near spellings: {', '.join(near)}" if near and word else ""))

@@ -1,26 +1,83 @@
-"""Pairs of ids as the rows that users read."""
+"""Pairs of ids as the rows that users read, and the index that finds one word's rows.
+
+The index holds the listed pairs as bare ids and counts, about 8 bytes a pair. It is written from the arrays
+at hand, unsorted and uncompressed, so it costs counting next to nothing; a search maps it and compares ids.
+"""
+
+from collections.abc import Collection, Iterator
+from typing import TYPE_CHECKING
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.counts.likelihood import excess
-from wsd_spark.counts.pairs import PairTable
+from wsd_spark.arrays import ranges, run_bounds
+from wsd_spark.counts.likelihood import excess, log_likelihood
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.manifest import DataFile, Result
+
+if TYPE_CHECKING:  # a look-up has no time to import Numba
+    from wsd_spark.counts.pairs import PairTable
+
+PAIR_INDEX = "pair_index"
 
 
-def write_pair_rows(folder: Folder, name: str, pairs: PairTable, words: pa.Array) -> DataFile:
-    """Without order, ``word1`` is the one that sorts first, so that a row does not depend on ids."""
-    if not pairs.ordered:
-        swap = pc.greater(words.take(pairs.first), words.take(pairs.second)).to_numpy(zero_copy_only=False)
-        first, second = np.where(swap, pairs.second, pairs.first), np.where(swap, pairs.first, pairs.second)
-        pairs = pairs._replace(first=first, second=second)
-    n1p, np1, npp = pairs.n1p, pairs.np1, np.full(len(pairs.n11), pairs.npp)
-    columns = [words.take(pairs.first), words.take(pairs.second), pairs.n11, n1p, np1, npp]
-    scores = [
-        pa.array(values, mask=~pairs.has_table) for values in (pairs.g2, excess(pairs.n11, n1p, np1, npp) > 0)
-    ]
-    table = pa.table(columns + scores, schema=schemas.PAIRS)
+def write_pair_rows(folder: Folder, name: str, pairs: "PairTable", words: pa.Array) -> DataFile:
+    totals = pairs.marginals.as_first, pairs.marginals.as_second, pairs.npp
+    table = _rows(pairs.first, pairs.second, pairs.n11, totals, words, ordered=pairs.ordered)
     return folder.write_table(name, table, use_dictionary=["word2", "n11", "np1"])
+
+
+def write_pair_index(folder: Folder, name: str, pairs: "PairTable") -> DataFile:
+    bounds = run_bounds(pairs.first)
+    n11 = pairs.n11.astype(np.min_scalar_type(pairs.n11.max(initial=0)))
+    arrays = {"firsts": pairs.first[bounds[:-1]], "bounds": bounds, "seconds": pairs.second, "n11": n11}
+    return folder.write_arrays(name, arrays, rows=len(n11))
+
+
+def rows_about(
+    folder: Folder, counts: Result, words: pa.Array, wanted: Collection[str]
+) -> Iterator[pa.Table]:
+    """The rows with a ``wanted`` word in each file of a count set's pairs. ``words`` is its vocabulary."""
+    ids = pc.indices_nonzero(pc.is_in(words, pa.array(wanted, words.type))).to_numpy().astype(np.int32)
+    as_first, as_second, [npp] = folder.read_arrays(
+        counts.tables["marginals"][0], ["as_first", "as_second", "total"]
+    )
+    for file in counts.tables[PAIR_INDEX]:
+        firsts, bounds, seconds, n11 = folder.read_arrays(file, ["firsts", "bounds", "seconds", "n11"])
+        is_wanted, runs = np.isin(seconds, ids, kind="sort"), np.flatnonzero(np.isin(firsts, ids))
+        is_wanted[ranges(bounds[runs], bounds[runs + 1] - bounds[runs])] = True
+        found = np.flatnonzero(is_wanted)
+        yield _rows(
+            firsts[np.searchsorted(bounds, found, side="right") - 1],
+            seconds[found],
+            n11[found].astype(np.int64),
+            (as_first, as_second, npp),
+            words,
+            ordered=counts.recipe.settings["ordered"],
+        )
+
+
+def _rows(
+    first: np.ndarray,
+    second: np.ndarray,
+    n11: np.ndarray,
+    totals: tuple[np.ndarray, np.ndarray, int],
+    words: pa.Array,
+    *,
+    ordered: bool,
+) -> pa.Table:
+    """Without order, ``word1`` is the one that sorts first, so that a row does not depend on ids."""
+    if not ordered:
+        swap = pc.greater(words.take(first), words.take(second)).to_numpy(zero_copy_only=False)
+        first, second = np.where(swap, second, first), np.where(swap, first, second)
+    as_first, as_second, npp = totals
+    cells = n11, as_first[first], as_second[second]
+    has_no_table = (first == second) & (not ordered)
+    scores = [
+        pa.array(values, mask=has_no_table)
+        for values in (log_likelihood(*cells, npp), excess(*cells, npp) > 0)
+    ]
+    columns = [words.take(first), words.take(second), *cells, np.full(len(n11), npp), *scores]
+    return pa.table(columns, schema=schemas.PAIRS)

@@ -1,4 +1,7 @@
-"""The tables that users read, by name: their files, their rows, and a folder to hand to other tools."""
+"""The tables that users read, by name: their files, their rows, and a folder to hand to other tools.
+
+Files are as the stages wrote them. Rows and folders have the user's curation applied.
+"""
 
 import hashlib
 from collections.abc import Collection, Iterator
@@ -8,12 +11,15 @@ import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
 from wsd_spark.store import schemas
+from wsd_spark.store.curation import CURATION, EDITS, Curation
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.pair_rows import PAIR_INDEX, rows_about
 from wsd_spark.store.store import Store
 from wsd_spark.text.excerpts import surroundings
 
 _WORD_COLUMNS = ("word", "word1", "word2")
+_CURATED = ("senses", "tags", "trends")
 
 
 def tags_of(text: str) -> str:
@@ -25,7 +31,7 @@ def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
     """The Parquet files of a table. ``count_set`` chooses among vocabularies, pairs and vectors."""
     match table:
         case "documents" | "resent" | "skipped":
-            results = [store.result(text) for text in store.texts]
+            results = [store.result(text) for text in store.texts or ["corpus"]]
         case "vocabulary":
             results = [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
         case "pairs":
@@ -36,8 +42,16 @@ def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
             results = [store.manifest.results.get("tags") or store.result("senses")]
         case "tags":
             results = [store.result(tags_of(text)) for text in _tagged_texts(store)]
+        case "trends":
+            results = [store.result("trends")]
+        case "sense_history":
+            from wsd_spark.store.history import history_files
+
+            return history_files(store)
+        case "curation" if CURATION in store.manifest.results:
+            results = [store.result(CURATION)]
         case _:
-            raise InputError(f"{table} is not kept as files; `wsd-spark export` makes it")
+            raise InputError(f"the store has no files of {table}; `wsd-spark export` makes that table")
     return [file for result in results for file in result.tables[table]]
 
 
@@ -45,28 +59,51 @@ def read_rows(store: Store, table: str, count_set: str, words: Collection[str] =
     """A table, a file at a time. With ``words``, only the rows about one of them."""
     if table == "concordance":
         yield from _concordance(store, words)
+    elif table == CURATION and table not in store.manifest.results:
+        yield EDITS.empty_table()
+    elif table == "pairs" and words and PAIR_INDEX in (counts := store.result(f"counts/{count_set}")).tables:
+        vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
+        yield from rows_about(store.folder, counts, vocabulary, words)
     else:
+        curation = Curation.of(store) if table in _CURATED else Curation()
         for file in table_files(store, table, count_set):
-            yield _about(store.folder.read_table(file), words)
+            yield _curated(table, _about(store.folder.read_table(file), words), curation)
 
 
 def table_folder(store: Store, table: str, count_set: str) -> str:
     """The URL of a folder that holds the table's files and nothing else.
 
-    The files of a table that several runs wrote are gathered in a folder of links, made on first request.
+    Where there is none, it is made on first request, of links and of any files that curation changes.
     """
     files = table_files(store, table, count_set)
-    folders = {file.path.rpartition("/")[0] for file in files}
-    if len(folders) == 1:
-        return (store.folder / folders.pop()).url
-    view = (
-        store.folder / "views" / f"{table}-{hashlib.sha256(repr(sorted(folders)).encode()).hexdigest()[:12]}"
-    )
+    curation = Curation.of(store) if table in _CURATED else Curation()
+    if table != "senses":
+        curation = Curation(moves=curation.moves)  # names change no other table
+    paths = [file.path for file in files]
+    home = store.folder / paths[0].rpartition("/")[0]
+    if not curation.fingerprint and {home.file(name).path for name in home.names()} == set(paths):
+        return home.url
+    digest = hashlib.sha256(repr([paths, curation.fingerprint]).encode()).hexdigest()[:12]
+    view = store.folder / "views" / f"{table}-{digest}"
     present = set(view.names())
-    for number, file in enumerate(files):
-        if part_name(number) not in present:
-            view.link(file, part_name(number))
+    for name, file in ((part_name(number), file) for number, file in enumerate(files)):
+        if name in present:
+            continue
+        if curation.fingerprint:
+            view.write_table(name, _curated(table, store.folder.read_table(file), curation))
+        else:
+            view.link(file, name)
     return view.url
+
+
+def _curated(table: str, rows: pa.Table, curation: Curation) -> pa.Table:
+    if table == "senses":
+        return curation.senses(rows)
+    if table == "trends" and curation.moves:
+        from wsd_spark.senses.change.shares import merge_rows
+
+        return merge_rows(curation.renumbered(rows))
+    return curation.renumbered(rows)
 
 
 def _tagged_texts(store: Store) -> list[str]:
@@ -76,22 +113,24 @@ def _tagged_texts(store: Store) -> list[str]:
 def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
     if not words:
         return rows
-    tests = [pc.field(name).isin(list(words)) for name in _WORD_COLUMNS if name in rows.column_names]
+    wanted = pa.array(words, pa.string())
+    tests = [pc.is_in(rows[name], wanted) for name in _WORD_COLUMNS if name in rows.column_names]
     if not tests:
         raise InputError("--words needs a table that has words, such as pairs, senses, tags or concordance")
-    return rows.filter(tests[0] | tests[-1])
+    return rows.filter(pc.or_(tests[0], tests[-1]))
 
 
 def _concordance(store: Store, words: Collection[str]) -> Iterator[pa.Table]:
-    yield schemas.CONCORDANCE.empty_table()
+    curation = Curation.of(store)
+    yield curation.named(schemas.CONCORDANCE.empty_table())
     for text in _tagged_texts(store):
         tag_files, document_files = (
             store.result(tags_of(text)).tables["tags"],
             store.result(text).tables["documents"],
         )
         for tag_file, document_file in zip(tag_files, document_files, strict=True):
-            if tags := _about(store.folder.read_table(tag_file), words):
-                yield _with_surroundings(tags, store.folder.read_table(document_file))
+            if tags := curation.renumbered(_about(store.folder.read_table(tag_file), words)):
+                yield curation.named(_with_surroundings(tags, store.folder.read_table(document_file)))
 
 
 def _with_surroundings(tags: pa.Table, documents: pa.Table) -> pa.Table:
