@@ -1,5 +1,6 @@
 """The one way to reach a path or URL, on the driver and in tasks."""
 
+import os
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import Any
@@ -32,6 +33,10 @@ class Opener:
         """``url`` in a form that means the same in a task, whatever its working folder."""
         fs, path = self.locate(url)
         return path if isinstance(fs, LocalFileSystem) else url.rstrip("/")
+
+    def resolved(self, url: str) -> str:
+        """As `absolute`, with links followed: the name by which an input file goes."""
+        return self.absolute(url) if "://" in self.absolute(url) else os.path.realpath(self.absolute(url))
 
 
 def make_folder(fs: fsspec.AbstractFileSystem, path: str) -> None:

@@ -122,6 +122,19 @@ def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
     return first.view(np.int32), keys.astype(np.int32)
 
 
+def renumber_run(run: Run, new_ids: np.ndarray, *, ordered: bool) -> Run:
+    """The same counts for another numbering of the words, without the pairs of words that have no id."""
+    first, second = (new_ids[ids] for ids in split_keys(run.keys))
+    kept = np.flatnonzero((first >= 0) & (second >= 0))
+    if not ordered:
+        first, second = np.minimum(first, second), np.maximum(first, second)
+    keys = (first[kept].view(np.uint32) * _SCRAMBLE).astype(np.uint64) << np.uint64(32) | second[kept].view(
+        np.uint32
+    )
+    order = np.argsort(keys)
+    return Run(keys[order], run.counts[kept[order]])
+
+
 def split_by_shard(run: Run, n_shards: int) -> Iterator[tuple[int, Run]]:
     """The non-empty parts of a run in each of ``n_shards`` equal ranges of keys."""
     lowest_keys = (

@@ -1,12 +1,8 @@
-"""Ingest: input files become the documents table, in parts of like size, with each story once.
-
-A task streams its files and holds one part. A huge file is read by one task, and every later stage
-works on its parts in parallel.
-"""
+"""Ingest: input files become the documents table, with each story once, and a ledger of those files."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import partial
 
 import pyarrow as pa
@@ -15,152 +11,163 @@ import xxhash
 from wsd_spark.errors import InputError
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.stages.job import Job, Site
-from wsd_spark.stages.resent import DOCUMENT_BITS, DOCUMENT_FORMAT, set_copies_aside
+from wsd_spark.stages.reading import Reading, Skipped, read_files
+from wsd_spark.stages.resent import set_copies_aside
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.ledger import HeldFile, held_files, next_file, read_ledger, write_ledger
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.text.inputs import InputFile, Listing, find_inputs
-from wsd_spark.text.reading import read_documents
-from wsd_spark.text.stories import fingerprint
+from wsd_spark.store.update_plan import UpdatePlan
+from wsd_spark.text.arrivals import describe_unfinished
+from wsd_spark.text.inputs import Listing, find_inputs
 
-MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
-
-_MEMORY_PER_BYTE = 32  # of a part's text: ample for any later stage that works on the part
-_DOCUMENT_BYTES = 200  # what a row costs beside its text, so that short lines make no huge part
-_TASK_BYTES = 32 << 20  # of input as it is stored, compressed or not
-_FILE_BYTES = 4096  # opening a file takes as long as reading this much
 _FILES_NAMED = 5
 
 
-@dataclass
-class _Reading:
-    """What one task read."""
+class NothingArrivedError(Exception):
+    """All the new files turned out to be unfinished. The arguments are the notices that say so."""
 
-    parts: list[DataFile] = field(default_factory=list)
-    skipped: list[tuple[str, str, int]] = field(default_factory=list)  # file, reason, count
-    bad_files: dict[int, str] = field(default_factory=dict)  # the file's number, and what is wrong
+
+@dataclass(frozen=True)
+class _Change:
+    """How a text is to differ from ``base``, or from nothing."""
+
+    plan: UpdatePlan
+    settings: IngestSettings
+    first_file: int = 0
+    base: Result | None = None
 
 
 def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
     """Make the files that ``paths`` name the store's corpus, unless it has them as they are now."""
-    listing = _list_files(job, paths)
-    compute = partial(_ingest, listing, settings, 0)
-    return job.stage("corpus", compute, settings=settings.model_dump(mode="json"), inputs=listing.files)
+    listing, corpus = _list_files(job, paths), job.store.manifest.results.get("corpus")
+    if (
+        corpus
+        and IngestSettings.from_stored(corpus.recipe.settings) == settings
+        and sorted(held.as_listed for held in held_files(job.store.folder, corpus)) == listing.files
+    ):
+        job.put("corpus", corpus)
+        return corpus
+    return _change(job, "corpus", _Change(UpdatePlan(new=listing.files, ignored=listing.ignored), settings))
 
 
 def ingest_new_text(job: Job, paths: Sequence[str], settings: IngestSettings) -> list[str]:
     """Keep text that is to be tagged but not counted. Returns the results that now hold those files."""
-    listing = _list_files(job, paths)
-    held = {text: job.store.result(text).recipe for text in job.store.texts}
-    urls = {file.url for file in listing.files}
-    name = "texts/" + xxhash.xxh3_64_hexdigest("\n".join(sorted(urls)).encode(errors="replace"))
-    held.pop(name, None)
-    holders = [text for text, recipe in held.items() if not set(recipe.inputs).isdisjoint(listing.files)]
-    known = {file for recipe in held.values() for file in recipe.inputs}
-    if not (new_files := [file for file in listing.files if file not in known]):
-        return holders
-    first_file = max(recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in held.values())
-    compute = partial(_ingest, listing._replace(files=new_files), settings, first_file)
-    stored = settings.model_dump(mode="json") | {"first_file": first_file}
-    job.stage(name, compute, settings=stored, sources=["corpus"], inputs=new_files)
-    return [*holders, name]
+    listing, store = _list_files(job, paths), job.store
+    holders = {
+        held.as_listed: text for text in store.texts for held in held_files(store.folder, store.result(text))
+    }
+    texts = sorted({holders[file] for file in listing.files if file in holders})
+    if all(file in holders for file in listing.files):
+        return texts
+    # The same files, changed, take the place of what they were.
+    urls = "\n".join(file.url for file in listing.files)
+    name = "texts/" + xxhash.xxh3_64_hexdigest(urls.encode(errors="replace"))
+    new_files = [file for file in listing.files if holders.get(file, name) == name]
+    plan = UpdatePlan(new=new_files, ignored=listing.ignored)
+    _change(job, name, _Change(plan, settings, next_file(store)))
+    return [*(text for text in texts if text != name), name]
+
+
+def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None = None) -> Result:
+    """Carry out ``plan`` on one of the store's texts. Only its new and replaced files are read."""
+    base = job.store.result(text)
+    settings = IngestSettings.from_stored(base.recipe.settings)
+    if skip_bad_files is not None:
+        settings = settings.model_copy(update={"skip_bad_files": skip_bad_files})
+    return _change(job, text, _Change(plan, settings, next_file(job.store), base))
 
 
 def _list_files(job: Job, paths: Sequence[str]) -> Listing:
     listing = find_inputs(paths, job.store.folder.opener)
-    if len(listing.files) > MAX_FILES:
-        raise InputError(f"the input has {len(listing.files):,} files; the limit is {MAX_FILES:,}")
     if all(file.size == 0 and file.modified for file in listing.files):
         raise InputError(f"the corpus is empty: there is no text in {', '.join(paths)}")
     return listing
 
 
-def _ingest(listing: Listing, settings: IngestSettings, first_file: int, site: Site) -> Output:
-    files = dict(enumerate(listing.files, first_file))
-    sizes = [file.size + _FILE_BYTES for file in listing.files]
-    batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
-    part_bytes = site.engine.memory // _MEMORY_PER_BYTE
-    readings = site.engine.map("read", partial(_read_files, site.scratch, settings, part_bytes), batches)
-    staged = [part for reading in readings for part in reading.parts]
-    bad_files = {number: why for reading in readings for number, why in reading.bad_files.items()}
-    skipped = [row for reading in readings for row in reading.skipped]
-    skipped += [(url, "files that are not data", 1) for url in listing.ignored]
-
-    documents, resent = set_copies_aside(site, staged, list(bad_files), keep=settings.keep_duplicates)
-    notices = _describe_skipped(skipped) + [f"skipped a bad file: {why}" for why in bad_files.values()]
-    if not documents:
-        raise InputError("; ".join(["the corpus is empty: no document was left to read", *notices]))
-    skipped += [(files[number].url, f"bad file: {why}", 1) for number, why in bad_files.items()]
-    report = pa.Table.from_pylist(
-        [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped], schemas.SKIPPED
+def _change(job: Job, name: str, change: _Change) -> Result:
+    stored = change.settings.model_dump(mode="json") | {"first_file": change.first_file}
+    if change.base:
+        stored["after"] = change.base.fingerprint
+        stored["forgotten"] = [held.file_number for held in change.plan.forgotten]
+    sources = [] if name == "corpus" else ["corpus"]
+    return job.stage(
+        name, partial(_ingest, change), settings=stored, sources=sources, inputs=change.plan.to_read
     )
+
+
+def _ingest(change: _Change, site: Site) -> Output:
+    base, files = change.base, dict(enumerate(change.plan.to_read, change.first_file))
+    reading = read_files(site, files, change.settings, expect_uploads=base is not None)
+    notices = describe_unfinished({files[number].url: why for number, why in reading.unfinished.items()})
+    if len(reading.unfinished) == len(files) and not change.plan.forgotten:
+        raise NothingArrivedError(*notices)
+
+    ledger = _ledger(change, reading, site.out)
+    left_out = [held.file_number for held in ledger if held.state != "read"] + list(reading.unfinished)
+    held_parts = base.tables if base else {}
+    tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=change.settings.keep_duplicates)
+
+    skipped = reading.skipped + [
+        Skipped(url, "files that are not data", 1, None) for url in change.plan.ignored
+    ]
+    notices += _describe_skipped(skipped) + [f"skipped a bad file: {why}" for why in reading.bad.values()]
+    if not tables["documents"]:
+        raise InputError("; ".join(["the corpus is empty: no document was left to read", *notices]))
+    skipped += [
+        Skipped(files[number].url, f"bad file: {why}", 1, number) for number, why in reading.bad.items()
+    ]
     return Output(
         tables={
-            "documents": documents,
-            "resent": resent or [_write_empty(site.out / "resent")],
-            "skipped": [(site.out / "skipped").write_table(part_name(0), report)],
+            "documents": tables["documents"],
+            "resent": tables["resent"] or [_write_empty(site.out / "resent")],
+            "skipped": [_write_skipped(site.out, base, skipped, ledger)],
+            "files": [write_ledger(site.out, ledger)],
         },
         counters={
-            "documents": sum(part.rows for part in documents),
-            "files": len(listing.files) - len(bad_files),
-            "resent copies": sum(part.rows for part in resent),
+            "documents": sum(part.rows for part in tables["documents"]),
+            "files": sum(held.state == "read" for held in ledger),
+            "resent copies": sum(part.rows for part in tables["resent"]),
         },
         notices=notices,
     )
 
 
-def _read_files(
-    scratch: Folder, settings: IngestSettings, part_bytes: int, files: list[tuple[int, InputFile]]
-) -> _Reading:
-    reading = _Reading()
-    rows: list[tuple] = []
-    size = 0
-
-    def write_part() -> None:
-        table = pa.table(list(zip(*rows, strict=True)), schema=schemas.DOCUMENTS)
-        rows.clear()
-        name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
-        reading.parts.append(scratch.write_table(name, table, **DOCUMENT_FORMAT))
-
-    for row_size, row in _rows(scratch, settings, files, reading):
-        if rows and size + row_size > part_bytes:
-            write_part()
-            size = 0
-        rows.append(row)
-        size += row_size
-    if rows:
-        write_part()
-    return reading
+def _ledger(change: _Change, reading: Reading, folder: Folder) -> list[HeldFile]:
+    arrived = [
+        HeldFile(number, *file, reading.digests[number], "bad" if number in reading.bad else "read")
+        for number, file in enumerate(change.plan.to_read, change.first_file)
+        if number not in reading.unfinished
+    ]
+    states = {held.file: held.state for held in arrived}
+    # A file stays as it is until its replacement has been read whole.
+    stays = {held.file for held, _ in change.plan.replaced if held.state == "read" != states.get(held.file)}
+    ended = {held: held._replace(state="forgotten") for held in change.plan.forgotten} | {
+        held: held._replace(state="replaced")
+        for held, _ in change.plan.replaced
+        if held.file in states and held.file not in stays
+    }
+    earlier = read_ledger(folder, change.base) if change.base else []
+    return [ended.get(held, held) for held in earlier] + [held for held in arrived if held.file not in stays]
 
 
-def _rows(
-    scratch: Folder, settings: IngestSettings, files: list[tuple[int, InputFile]], reading: _Reading
-) -> Iterator[tuple[int, tuple]]:
-    """Each document's size and its row, in the order of the table's columns."""
-    for number, file in files:
-        tally: Counter[str] = Counter()
-        try:
-            documents = read_documents(file.url, settings, scratch.opener, tally)
-            for key, document in enumerate(documents, number << DOCUMENT_BITS):
-                doc_id, date, source, language, title, _ = document
-                text = document.text.encode(errors="replace")
-                row = key, doc_id, date, source, file.url, text, title, language, fingerprint(text)
-                yield len(text) + _DOCUMENT_BYTES, row
-        except InputError as error:
-            if not settings.skip_bad_files:
-                raise InputError(f"{error} (--skip-bad-files goes on without this file)") from error
-            reading.bad_files[number] = str(error)
-        else:
-            reading.skipped += [(file.url, reason, count) for reason, count in tally.items() if count]
+def _write_skipped(
+    out: Folder, base: Result | None, skipped: list[Skipped], ledger: list[HeldFile]
+) -> DataFile:
+    current = {held.file_number for held in ledger if held.state in ("read", "bad")}
+    earlier = out.read_table(base.tables["skipped"][0]).to_pylist() if base else []
+    rows = [row for row in earlier if row["file_number"] in current]
+    rows += [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped]
+    return (out / "skipped").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SKIPPED))
 
 
 def _write_empty(folder: Folder) -> DataFile:
     return folder.write_table(part_name(0), schemas.DOCUMENTS.empty_table())
 
 
-def _describe_skipped(skipped: list[tuple[str, str, int]]) -> list[str]:
+def _describe_skipped(skipped: list[Skipped]) -> list[str]:
     by_reason: dict[str, Counter[str]] = {}
-    for url, reason, count in skipped:
+    for url, reason, count, _ in skipped:
         by_reason.setdefault(reason, Counter())[url.rpartition("/")[2]] += count
     notices = []
     for reason, counts in sorted(by_reason.items()):

@@ -5,12 +5,29 @@ Such a file names the one that it came from, so after an update only the new par
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
+from typing import NamedTuple
 
 from wsd_spark.stages.job import Site
 from wsd_spark.store.manifest import DataFile
 
 NumberedParts = list[tuple[int, DataFile]]
 Derived = dict[str, DataFile]  # a part's file in each table
+
+
+class Growth(NamedTuple):
+    """How a table's files differ from those that it had."""
+
+    added: list[DataFile]
+    gone: list[DataFile]
+
+
+def growth(before: Sequence[DataFile], now: Sequence[DataFile]) -> Growth | None:
+    """None where so much is gone that adding up afresh is less work than taking it back."""
+    had, has = set(before), set(now)
+    gone = [part for part in before if part not in has]
+    if 2 * sum(part.rows for part in gone) >= sum(part.rows for part in before):
+        return None
+    return Growth([part for part in now if part not in had], gone)
 
 
 def map_parts(

@@ -4,7 +4,9 @@ Each part keeps its own small list of words, so no task waits for the vocabulary
 lists up, in about 100 bytes for each distinct word.
 """
 
+from collections.abc import Iterator
 from functools import partial
+from itertools import repeat
 
 import numpy as np
 import pyarrow as pa
@@ -12,6 +14,7 @@ import pyarrow as pa
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.stages.job import Job, Site
+from wsd_spark.stages.parts import Derived, Growth, NumberedParts, growth, map_parts
 from wsd_spark.store import schemas
 from wsd_spark.store.counts import TokenisedCorpus, tokenizer_for
 from wsd_spark.store.folder import Folder, part_name
@@ -30,22 +33,21 @@ def tokenize(job: Job, settings: TokenSettings) -> tuple[str, TokenisedCorpus]:
     name = "tokens" if is_default else f"tokens/{Recipe(stage='tokens', settings=stored).fingerprint[:8]}"
     compute = partial(_tokenize, job.store.result("corpus").tables["documents"], tokenizer_for(settings))
     return name, TokenisedCorpus(
-        job.store.folder, job.stage(name, compute, settings=stored, sources=["corpus"])
+        job.store.folder, job.stage(name, compute, settings=stored, growing=["corpus"])
     )
 
 
 def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Output:
-    batches = site.engine.share_out(
-        list(enumerate(documents)), [part.size for part in documents], _TASK_BYTES
-    )
-    written = site.engine.map("tokenise", partial(_tokenize_parts, site.out / "tokens", tokenizer), batches)
-    parts = [part for batch in written for part in batch]
+    work = partial(_tokenize_parts, site.out / "tokens", tokenizer)
+    parts = map_parts(site, "tokenise", work, documents, task_bytes=_TASK_BYTES)["tokens"]
     n_tokens = sum(part.rows for part in parts)
     if not n_tokens:
         raise InputError(f"the corpus is empty: nothing in it matches the token pattern {tokenizer.pattern}")
-    [(vocabulary, notices)] = site.engine.map(
-        "vocabulary", partial(_add_up_words, site.out / "vocabulary"), [parts]
-    )
+    base, grown = None, Growth(parts, [])
+    if site.earlier and (since := growth(site.earlier.tables["tokens"], parts)):
+        base, grown = site.earlier.tables["vocabulary"][0], since
+    add_up = partial(_add_up_words, site.out / "vocabulary", base)
+    [(vocabulary, notices)] = site.engine.map("vocabulary", add_up, [grown])
     return Output(
         tables={"tokens": parts, "vocabulary": [vocabulary]},
         counters={"words": n_tokens, "distinct words": vocabulary.rows},
@@ -53,30 +55,25 @@ def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Ou
     )
 
 
-def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: list[tuple[int, DataFile]]) -> list[DataFile]:
-    written = []
+def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> Iterator[Derived]:
     for number, part in parts:
         tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
         counts = tokens.word_counts()
-        arrays = {
-            "ids": tokens.ids,
-            "words": tokens.words,
-            "counts": counts,
-        }
-        written.append(out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum())))
-    return written
+        arrays = {"ids": tokens.ids, "words": tokens.words, "counts": counts}
+        yield {"tokens": out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum()))}
 
 
-def _add_up_words(out: Folder, parts: list[DataFile]) -> tuple[DataFile, list[str]]:
-    index, totals = WordIndex(), np.zeros(0, np.int64)
-    for part in parts:
+def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[DataFile, list[str]]:
+    table = out.read_table(base) if base else schemas.VOCABULARY.empty_table()
+    index, totals = WordIndex(table["word"]), np.array(table["count"])
+    for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
         words, counts = out.read_arrays(part, ["words", "counts"])
         ids = index.add(words)
         if len(index) > len(totals):
             totals = np.pad(totals, (0, len(index)))
-        totals[ids] += counts
+        totals[ids] += sign * counts
     totals = totals[: len(index)]
-    table = pa.table([index.words, totals], schema=schemas.VOCABULARY)
+    table = pa.table([index.words, totals], schema=schemas.VOCABULARY).filter(totals > 0)
     by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
     file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
     return file, segmentation_warnings(index.words, totals)

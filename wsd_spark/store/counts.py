@@ -80,7 +80,10 @@ class CountSet:
 
     @classmethod
     def open(cls, store: Store, name: str) -> "CountSet":
-        result = store.result(f"counts/{name}")
+        return cls.of(store, store.result(f"counts/{name}"))
+
+    @classmethod
+    def of(cls, store: Store, result: Result) -> "CountSet":
         return cls(TokenisedCorpus(store.folder, store.manifest.source(result, "tokens")), result)
 
     @property
@@ -151,6 +154,6 @@ def _read_marginals(folder: Folder, file: DataFile) -> Marginals:
     return sum_marginals(folder, [file])
 
 
-@lru_cache(maxsize=1)
+@lru_cache(maxsize=2)  # an update reads the old and the new one
 def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
     return Vocabulary(folder.read_table(file))

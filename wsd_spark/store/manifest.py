@@ -52,6 +52,11 @@ class Result(Output, frozen=True):
         return sum(file.rows for file in self.tables[table])
 
 
+def inventory(senses: Result) -> str:
+    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
+    return senses.recipe.settings.get("inventory", senses.fingerprint)
+
+
 class Manifest(BaseModel, frozen=True):
     """Results by name: corpus, tokens, counts/SET, vectors/SET, senses, tags, and texts/… with tags/…."""
 
@@ -63,8 +68,18 @@ class Manifest(BaseModel, frozen=True):
     def with_result(self, name: str, result: Result, *, keep_dependants: bool = False) -> "Manifest":
         """Set ``name`` to ``result``, and leave out whatever was computed from the one that it replaces."""
         results = {**self.results, name: result}
-        is_replaced = self.results.get(name, result).fingerprint != result.fingerprint
-        gone = {name} if is_replaced and not keep_dependants else set()
+        if keep_dependants or self.results.get(name, result).fingerprint == result.fingerprint:
+            return self.model_copy(update={"results": results})
+        return self._without_dependants(name, results)
+
+    def without(self, name: str) -> "Manifest":
+        """Leave out ``name``, and whatever was computed from it."""
+        return self._without_dependants(
+            name, {key: kept for key, kept in self.results.items() if key != name}
+        )
+
+    def _without_dependants(self, name: str, results: dict[str, Result]) -> "Manifest":
+        gone = {name}
         while gone := {other for other, kept in results.items() if gone & kept.recipe.sources.keys()}:
             results = {other: kept for other, kept in results.items() if other not in gone}
         return self.model_copy(update={"results": results})

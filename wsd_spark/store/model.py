@@ -25,11 +25,6 @@ _MODULES = {
 }
 
 
-def inventory(senses: Result) -> str:
-    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
-    return senses.recipe.settings.get("inventory", senses.fingerprint)
-
-
 @dataclass(frozen=True)
 class StoredTagger:
     """Turns documents into rows of the table `tags`."""

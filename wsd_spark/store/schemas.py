@@ -15,7 +15,19 @@ DOCUMENTS = pa.schema(
         "fingerprint": pa.string(),
     }
 )
-SKIPPED = pa.schema({"file": pa.string(), "reason": pa.string(), "count": pa.int64()})
+SKIPPED = pa.schema(
+    {"file": pa.string(), "reason": pa.string(), "count": pa.int64(), "file_number": pa.int64()}
+)
+FILES = pa.schema(
+    {
+        "file_number": pa.int64(),
+        "file": pa.string(),
+        "size": pa.int64(),
+        "modified": pa.string(),
+        "digest": pa.string(),
+        "state": pa.string(),
+    }
+)
 VOCABULARY = pa.schema({"word": pa.string(), "count": pa.int64()})
 PAIRS = pa.schema(
     {

@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterator
 from typing import Any, BinaryIO
 
 from wsd_spark.errors import InputError
+from wsd_spark.text.inputs import CutOffError
 
 CHUNK_BYTES = 1 << 18  # the passes over a chunk stay in the processor's cache
 
@@ -54,7 +55,7 @@ def _decompress(file: BinaryIO, data: bytes, codec: str, url: str) -> Iterator[b
                 size += len(chunk)
                 yield chunk
             elif starved and not member.eof:
-                raise InputError(f"{url}: the {codec} file is truncated after {size:,} bytes of content")
+                raise CutOffError(f"{url}: the {codec} file is truncated after {size:,} bytes of content")
         data = member.unused_data.lstrip(b"\0")  # zeros may pad a member
         while not data and (more := file.read(CHUNK_BYTES)):
             data = more.lstrip(b"\0")

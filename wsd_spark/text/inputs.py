@@ -16,6 +16,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 
 STORE_MARKER = "wsd-spark-store.json"
+MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
 _NOT_DATA = re.compile(
     r"""\..* | .*~ | __MACOSX | __pycache__ | Thumbs\.db | desktop\.ini
@@ -35,6 +36,10 @@ _VERSION_KEYS = (
     "modified",
     "created",
 )
+
+
+class CutOffError(InputError):
+    """A file ends too early: it is damaged, or still being written."""
 
 
 class InputFile(NamedTuple):
@@ -68,7 +73,18 @@ def find_inputs(paths: Sequence[str], opener: Opener) -> Listing:
             raise InputError(f"{url} {_why_nothing(fs, path, found)}")
         files.update((file.url, file) for file in found.files)
         ignored.update(found.ignored)
+    if len(files) > MAX_FILES:
+        raise InputError(f"the input has {len(files):,} files; the limit is {MAX_FILES:,}")
     return Listing(sorted(files.values()), sorted(ignored - files.keys()))
+
+
+def describe_file(url: str, opener: Opener) -> InputFile:
+    """One listed file as it is now."""
+    fs, path = opener.locate(url)
+    if isinstance(fs, LocalFileSystem):
+        return next(iter(_list_local(path).files), InputFile(url, 0, ""))
+    fs.invalidate_cache()
+    return _remote_file(url, fs.info(path) if fs.exists(path) else {})
 
 
 def _why_nothing(fs: fsspec.AbstractFileSystem, path: str, found: Listing) -> str:

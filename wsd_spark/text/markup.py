@@ -9,6 +9,7 @@ from functools import cache, lru_cache
 from wsd_spark.errors import InputError
 from wsd_spark.text.stream import Pieces, Stream
 
+_NO_END_TAG = "it is cut off before its end tag"
 _LONGEST_TAG = 4096
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TAG = re.compile(r"</?[A-Za-z][\w.:-]*+(?:\s++[\w.:-]++\s*+=[^<>]*+|\s*+/?)>|<[!?][^<>]*+>")
@@ -40,7 +41,7 @@ def split_documents(stream: Stream, tags: re.Pattern[str]) -> Iterator[tuple[int
                     raise stream.error(f"after document {number}", "a document ends that never began")
                 yield number, opened, before
             elif opened is not None:
-                raise _cut_off(stream, number, opened)
+                raise stream.error(_place(number, opened), _NO_END_TAG)
             else:
                 if before != "\n":
                     _count_stray_text(stream, before)
@@ -48,10 +49,10 @@ def split_documents(stream: Stream, tags: re.Pattern[str]) -> Iterator[tuple[int
             opened = attributes
         earlier.add(last, "document", max(number, 1))
     if opened is not None:
-        raise _cut_off(stream, number, opened)
+        raise stream.cut_off(_place(number, opened), _NO_END_TAG)
     rest = earlier.take()
     if rest.rfind("<") > rest.rfind(">"):
-        raise stream.error(f"after document {number}", "the file is cut off inside a tag")
+        raise stream.cut_off(f"after document {number}", "the file is cut off inside a tag")
     if _count_stray_text(stream, rest) and not number:
         raise InputError(f"{stream.url} holds text, but no document in the format {stream.settings.format}")
 
@@ -67,9 +68,9 @@ def _whole_tags(stream: Stream) -> Iterator[str]:
     yield held
 
 
-def _cut_off(stream: Stream, number: int, attributes: str) -> InputError:
+def _place(number: int, attributes: str) -> str:
     described = f" ({' '.join(attributes[:100].split())})" if attributes.strip() else ""
-    return stream.error(f"document {number}{described}", "it is cut off before its end tag")
+    return f"document {number}{described}"
 
 
 def _count_stray_text(stream: Stream, between: str) -> bool:

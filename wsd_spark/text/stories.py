@@ -9,6 +9,9 @@ from numba import njit
 # Shorter texts are headings, credits and stock phrases, which recur without having been resent.
 MIN_STORY_WORDS = 20
 
+# Keys follow the order in which files arrived, so they decide only within a file.
+COPY_ORDER = ["fingerprint", "date", "doc_id", "file", "doc_key"]
+
 
 def fingerprint(text: bytes) -> str | None:
     """A 128-bit hash of a UTF-8 story, however its lines were wrapped; None if it is too short to be one."""
@@ -19,7 +22,7 @@ def fingerprint(text: bytes) -> str | None:
 
 def later_copies(stories: pa.Table) -> pa.Array:
     """The ``doc_key`` of every copy but the earliest, by ``date`` and then ``doc_id``, of each story."""
-    ordered = stories.sort_by([(name, "ascending") for name in ("fingerprint", "date", "doc_id", "doc_key")])
+    ordered = stories.sort_by([(name, "ascending") for name in COPY_ORDER])
     is_copy = pc.equal(ordered["fingerprint"][1:], ordered["fingerprint"][:-1])
     return ordered["doc_key"][1:].filter(is_copy).combine_chunks()
 

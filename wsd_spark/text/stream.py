@@ -13,6 +13,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.text.compression import read_chunks
 from wsd_spark.text.document import MAX_DOCUMENT_BYTES
+from wsd_spark.text.inputs import CutOffError
 
 HEAD_BYTES = 8192
 
@@ -45,9 +46,13 @@ class Stream:
         self.head = first[:HEAD_BYTES]
         self.chunks: Iterator[bytes] = itertools.chain([first], rest)
         self.encoding = self._declared_encoding() or settings.encoding
+        self._is_in_unended_line = False
 
     def error(self, place: str, problem: str) -> InputError:
-        return InputError(f"{self.url}, {place}: {problem}")
+        return (CutOffError if self._is_in_unended_line else InputError)(f"{self.url}, {place}: {problem}")
+
+    def cut_off(self, place: str, problem: str) -> InputError:
+        return CutOffError(f"{self.url}, {place}: {problem}")
 
     def decode(self, data: bytes) -> str:
         _decoding_for.set(self.tally)
@@ -84,6 +89,7 @@ class Stream:
                 number += len(lines)
             unfinished.add(last, "line", number)
         if line := unfinished.take():
+            self._is_in_unended_line = True
             yield number, [line]
 
     def blocks(self) -> Iterator[tuple[int, str]]:

@@ -8,9 +8,9 @@ from typing import IO, Any
 import pyarrow as pa
 import pyarrow.parquet as pq
 
-from wsd_spark.errors import InputError
 from wsd_spark.text.compression import CHUNK_BYTES
 from wsd_spark.text.document import Document
+from wsd_spark.text.inputs import CutOffError
 from wsd_spark.text.records import find_fields, missing_field, required_parts, to_documents
 from wsd_spark.text.stream import Stream
 
@@ -39,4 +39,4 @@ def _rows(stream: Stream, file: IO[bytes]) -> Iterator[dict[str, Any]]:
         for batch in table.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
             yield from batch.to_pylist()
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
-        raise InputError(f"{stream.url}: the Parquet file is truncated or damaged ({error})") from error
+        raise CutOffError(f"{stream.url}: the Parquet file is truncated or damaged ({error})") from error

@@ -54,12 +54,12 @@ def read(stream: Stream) -> Iterator[Document]:
 def _content(stream: Stream, record: Any, place: str) -> bytes:
     length = record.rec_headers.get_header("Content-Length", "")
     if not length.isdecimal():
-        raise stream.error(place, "it is cut off, or has no Content-Length")
+        raise stream.cut_off(place, "it is cut off, or has no Content-Length")
     if record.length > MAX_DOCUMENT_BYTES:
         raise too_large(stream, place)
     content: bytes = record.raw_stream.read()
     if len(content) < record.length:
-        raise stream.error(place, f"it is cut off after {len(content):,} of its {record.length:,} bytes")
+        raise stream.cut_off(place, f"it is cut off after {len(content):,} of its {record.length:,} bytes")
     return content
 
 
