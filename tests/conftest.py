@@ -1,3 +1,4 @@
+import importlib
 import os
 from pathlib import Path
 
@@ -19,6 +20,12 @@ settings.register_profile(
     suppress_health_check=[HealthCheck.too_slow],
 )
 settings.load_profile("quick")
+
+
+@pytest.fixture(scope="session")
+def require():
+    """Skips a test that needs a module of an extra, except in CI, where its absence is a failure."""
+    return importlib.import_module if os.environ.get("CI") else pytest.importorskip
 
 
 @pytest.fixture(scope="session")

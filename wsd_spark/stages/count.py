@@ -24,7 +24,7 @@ from wsd_spark.stages.tokenize import tokenize
 from wsd_spark.store.counts import CountSet, TokenisedCorpus, read_pairs, sum_marginals, write_marginals
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.store.pair_rows import write_pair_rows
+from wsd_spark.store.pair_rows import PAIR_INDEX, write_pair_index, write_pair_rows
 from wsd_spark.store.store import Store
 from wsd_spark.text.stop_words import StopWords
 
@@ -76,10 +76,10 @@ def _count(before: Store, counter: _Counter, site: Site) -> Output:
     )
     add_up = partial(_add_up_marginals, site.out / "marginals")
     [(marginals, n_pairs)] = engine.map("marginals", add_up, [list(partial_marginals)])
-    score = partial(_score_shard, site.out / "pairs", tokens, settings, marginals)
-    pairs = engine.map("score pairs", score, list(enumerate(shards)))
+    score = partial(_score_shard, site.out, tokens, settings, marginals)
+    pairs, index = map(list, zip(*engine.map("score pairs", score, list(enumerate(shards))), strict=True))
     return Output(
-        tables={"pairs": pairs, "runs": list(shards), "marginals": [marginals]},
+        tables={"pairs": pairs, PAIR_INDEX: index, "runs": list(shards), "marginals": [marginals]},
         counters={
             "pairs": n_pairs,
             "distinct": sum(shard.rows for shard in shards),
@@ -155,7 +155,10 @@ def _score_shard(
     settings: CountSettings,
     marginals: DataFile,
     shard: tuple[int, DataFile],
-) -> DataFile:
+) -> tuple[DataFile, DataFile]:
     number, file = shard
     pairs = read_pairs(out, file, marginals, settings)
-    return write_pair_rows(out, part_name(number), pairs, tokens.vocabulary.words)
+    return (
+        write_pair_rows(out / "pairs", part_name(number), pairs, tokens.vocabulary.words),
+        write_pair_index(out / PAIR_INDEX, part_name(number, "arrow"), pairs),
+    )

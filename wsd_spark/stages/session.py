@@ -8,6 +8,7 @@ import sys
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 
 import pyspark
@@ -36,10 +37,23 @@ _LOCAL_PROPERTIES = {
 }
 
 
+_lent: ContextVar[SparkSession | None] = ContextVar("lent", default=None)
+
+
+@contextmanager
+def lending(spark: SparkSession) -> Iterator[None]:
+    """Jobs run on ``spark`` meanwhile, even if it is not this thread's active session."""
+    token = _lent.set(spark)
+    try:
+        yield
+    finally:
+        _lent.reset(token)
+
+
 @contextmanager
 def spark_session(settings: SparkSettings) -> Iterator[tuple[SparkSession, Path | None]]:
     """The session and, if its JVM is started here, Spark's log file. Stops only a session that it started."""
-    if active := SparkSession.getActiveSession():
+    if active := _lent.get() or SparkSession.getActiveSession():
         yield active, None
         return
     if settings.master and not _MASTER.fullmatch(settings.master):

@@ -63,6 +63,7 @@ class Manifest(BaseModel, frozen=True):
     format: int = FORMAT
     version: int = 0
     published: datetime | None = None
+    restores: int | None = None  # after a rollback, the version that first had these results
     results: dict[str, Result] = {}
 
     def with_result(self, name: str, result: Result, *, keep_dependants: bool = False) -> "Manifest":
