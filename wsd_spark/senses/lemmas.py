@@ -32,9 +32,6 @@ class LemmaMatcher:
         self._target_at = np.full((len(self._lemmas) + 1, len(LETTERS) + 1), MISSING, np.int32)
         self._target_at[ids, [LETTERS.index(name[-1]) for name in names if name]] = numbers
 
-    def __bool__(self) -> bool:
-        return len(self._lemmas) > 0
-
     def find(self, tokens: Tokens, annotations: Annotations) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """Each occurrence's target, and the range of ``tokens`` that shares characters with it.
 

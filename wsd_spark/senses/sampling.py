@@ -39,7 +39,7 @@ def candidates(
     lowest, batches = np.ones(len(limits)), []
     for targets, starts, ends in occurrences:
         windows = cut_windows(ids, starts, ends)
-        ranks = _ranks(windows, seed)
+        ranks = hash_ranks(windows, seed)
         # A target that occurs only in boilerplate may have nothing under its limit, yet needs a context.
         np.minimum.at(lowest, targets, ranks)
         drawn = np.flatnonzero(ranks <= np.maximum(limits, lowest)[targets])
@@ -75,8 +75,8 @@ def _distinct(records: np.ndarray, limits: np.ndarray) -> np.ndarray:
     return order[(np.diff(ranks[order], prepend=-1) != 0) | (np.diff(targets[order], prepend=-1) != 0)]
 
 
-def _ranks(windows: np.ndarray, seed: int) -> np.ndarray:
-    """Uniform in [0, 1): a random linear hash of each window, then the finaliser of SplitMix64."""
+def hash_ranks(windows: np.ndarray, seed: int) -> np.ndarray:
+    """Uniform in [0, 1): a random linear hash of each int32 row, then the finaliser of SplitMix64."""
     factors = np.random.default_rng(seed).integers(1 << 64, size=windows.shape[1], dtype=np.uint64)
     mixed = np.einsum("ij,j->i", windows.view(np.uint32), factors, dtype=np.uint64)
     for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):

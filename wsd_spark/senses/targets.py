@@ -9,13 +9,15 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
-from wsd_spark.senses.lemmas import lemma_target
+from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
+from wsd_spark.text.annotations import Annotations
 from wsd_spark.text.languages import language_code
-from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import WordIndex
 
 _SPELLINGS_SEARCHED = 200_000  # the most frequent words; rarer ones are mostly misspellings themselves
 _STRETCH = 1 << 19  # tokens searched at a time
+_LEMMA_BATCH = 1 << 16  # occurrences at a time; their contexts take some 30 MB
 
 
 class Target(NamedTuple):
@@ -94,6 +96,7 @@ class Matcher:
 
     def __init__(self, targets: Sequence[Target], known: pa.Array) -> None:
         self.index = WordIndex(known)
+        self._lemmas = LemmaMatcher([None if target.forms else target.name for target in targets])
         forms = {form: number for number, target in enumerate(targets) for form in target.forms}
         words = [form.split(" ") for form in forms]
         ids = iter(self.index.add(pa.array([word for form in words for word in form], pa.string())).tolist())
@@ -115,13 +118,22 @@ class Matcher:
         self._begins_phrase = np.isin(np.arange(self._width), self._edges // self._width)
 
     def find(self, ids: np.ndarray) -> Iterator[Occurrences]:
-        """All occurrences, overlapping ones too, in batches. ``ids`` are from `index` and end in BREAK."""
+        """Every form, overlapping ones too, in batches. ``ids`` are from `index` and end in BREAK."""
         for offset in range(0, len(ids), _STRETCH):
             stretch = ids[offset : offset + _STRETCH]
             starts = np.flatnonzero(self._target_at_word[stretch] >= 0) + offset
             yield Occurrences(self._target_at[ids[starts]], starts, starts + 1)
             if len(self._edges):
                 yield from self._find_phrases(ids, np.flatnonzero(self._begins_phrase[stretch]) + offset)
+
+    def find_annotated(
+        self, ids: np.ndarray, tokens: Tokens, annotations: Annotations
+    ) -> Iterator[Occurrences]:
+        """As `find`, with lemma targets too. All three arguments are about the same texts."""
+        yield from self.find(ids)
+        found = self._lemmas.find(tokens, annotations)
+        for offset in range(0, len(found[0]), _LEMMA_BATCH):
+            yield Occurrences(*(column[offset : offset + _LEMMA_BATCH] for column in found))
 
     def _find_phrases(self, ids: np.ndarray, starts: np.ndarray) -> Iterator[Occurrences]:
         nodes, length = ids[starts].astype(np.int64), 1

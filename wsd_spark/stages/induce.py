@@ -3,10 +3,11 @@
 The driver holds the list of targets and their senses' descriptions, and nothing that grows with the corpus.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -15,14 +16,17 @@ from wsd_spark.arrays import groups
 from wsd_spark.senses.induction import Senses, WordSpace, induce_senses
 from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
 from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings
 from wsd_spark.settings.targets import TargetSettings
+from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.examples import fetch_excerpts
 from wsd_spark.stages.frames import embed_frames
 from wsd_spark.stages.job import Job, Site
-from wsd_spark.stages.targets import TASK_TOKENS, choose_targets
+from wsd_spark.stages.targets import TASK_TOKENS, choose_targets, find_in_part, wants_annotations
 from wsd_spark.store import schemas
+from wsd_spark.store.annotations import AnnotatedText
 from wsd_spark.store.centres import write_models
 from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.folder import Folder, part_name
@@ -39,6 +43,7 @@ class _Plan:
     """What the tasks that draw and cluster contexts have in common."""
 
     tokens: TokenisedCorpus
+    annotated: AnnotatedText | None
     space: StoredSpace
     targets: list[Target]
     counts: np.ndarray
@@ -60,11 +65,22 @@ def induce(
     *,
     seed: int,
     method: InduceMethodSettings | None = None,
+    annotating: AnnotateSettings | None = None,
 ) -> Result:
-    """Find the senses of the targets, by the vectors of the count set ``name`` or by ``method``."""
-    embed_frames(job, name)
+    """Find the senses of the targets, by the vectors of the count set ``name`` or by ``method``.
+
+    Lemma targets have the corpus annotated.
+    """
+    job.store.result(f"vectors/{name}")  # if they are missing, say so before hours of parsing
     documents = job.store.result("corpus").tables["documents"]
     stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
+    sources, annotated = [f"vectors/{name}", f"vectors/{ADJACENT_SET}"], None
+    if wants_annotations(job.store, CountSet.open(job.store, name), targets):
+        result = annotate(job, "corpus", annotating or AnnotateSettings())
+        annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
+        sources.append("annotations")
+        stored["annotation"] = result.recipe.settings
+    embed_frames(job, name)
     find_senses: _FindSenses = partial(induce_senses, settings=settings)
     if method:
         from wsd_spark.store.training import load_method  # here, since the default method needs none of it
@@ -73,10 +89,29 @@ def induce(
     space = StoredSpace.open(job.store, name)
     stored |= {"model": "centres", "space": space.text}
     compute = partial(
-        _induce, CountSet.open(job.store, name), space, documents, targets, settings, find_senses, seed
+        _induce,
+        CountSet.open(job.store, name),
+        space,
+        documents,
+        annotated,
+        targets,
+        settings,
+        find_senses,
+        seed,
     )
-    return job.stage(
-        "senses", compute, settings=stored, sources=[f"vectors/{name}", f"vectors/{ADJACENT_SET}"]
+    return job.stage("senses", compute, settings=stored, sources=sources)
+
+
+def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
+    """Induce from the corpus as it is now, with the settings of an earlier result."""
+    return induce(
+        job,
+        stored["set"],
+        TargetSettings.from_stored(stored),
+        InductionSettings.from_stored(stored),
+        seed=stored["seed"],
+        method=InduceMethodSettings.from_stored(stored["method"]) if "method" in stored else None,
+        annotating=AnnotateSettings.from_stored(stored.get("annotation", {})),
     )
 
 
@@ -84,6 +119,7 @@ def _induce(
     counts: CountSet,
     space: StoredSpace,
     documents: list[DataFile],
+    annotated: AnnotatedText | None,
     targets: TargetSettings,
     settings: InductionSettings,
     find_senses: _FindSenses,
@@ -91,14 +127,14 @@ def _induce(
     site: Site,
 ) -> Output:
     engine, tokens = site.engine, counts.tokens
-    chosen = choose_targets(engine, counts, targets)
+    chosen = choose_targets(engine, counts, targets, annotated)
     sample_bytes = int(np.minimum(chosen.counts, settings.sample_size).sum()) * CONTEXT.itemsize
     n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
-    plan = _Plan(tokens, space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards)
-
-    batches = engine.share_out(
-        list(enumerate(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS
+    plan = _Plan(
+        tokens, annotated, space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards
     )
+
+    batches = engine.share_out(range(len(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS)
     cluster = partial(_cluster_shard, plan, site.out / "models")
     shards = engine.shuffle("sample and cluster", partial(_send_contexts, plan), batches, cluster, n_shards)
     rows = sorted((row for _, rows in shards for row in rows), key=lambda row: (row["word"], row["sense"]))
@@ -115,11 +151,11 @@ def _induce(
     )
 
 
-def _send_contexts(plan: _Plan, parts: list[tuple[int, DataFile]]) -> Iterator[tuple[int, bytes]]:
+def _send_contexts(plan: _Plan, parts: list[int]) -> Iterator[tuple[int, bytes]]:
     matcher = Matcher(plan.targets, plan.space.words)
-    for number, part in parts:
-        ids = plan.tokens.stream(part, matcher.index)
-        records = candidates(ids, matcher.find(ids), plan.limits, part=number, seed=plan.seed)
+    for number in parts:
+        ids, occurrences = find_in_part(plan.tokens, plan.annotated, matcher, number)
+        records = candidates(ids, occurrences, plan.limits, part=number, seed=plan.seed)
         for shard, members in groups(records["target"] % plan.n_shards):
             yield shard, records.take(members).tobytes()
 

@@ -6,9 +6,12 @@ File i of the tags is about file i of the documents. A task holds the models and
 from collections.abc import Iterator
 from functools import partial
 
+from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.parts import Derived, NumberedParts, map_parts
+from wsd_spark.store.annotations import annotations_of, read_annotations
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.model import StoredTagger
@@ -21,14 +24,25 @@ _TASK_BYTES = 64 << 20  # of compressed text
 
 
 def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
-    """Tag the corpus, or one of the store's new texts."""
-    compute = partial(_tag, job.store.result(text).tables["documents"], job.store.result("senses"), settings)
+    """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
+    senses, growing = job.store.result("senses"), [text]
+    annotations: list[DataFile] = []
+    if annotating := senses.recipe.settings.get("annotation"):
+        annotations = annotate(job, text, AnnotateSettings.from_stored(annotating)).tables["annotations"]
+        growing.append(annotations_of(text))
+    compute = partial(_tag, job.store.result(text).tables["documents"], annotations, senses, settings)
     stored = settings.model_dump(mode="json")
-    return job.stage(tags_of(text), compute, settings=stored, sources=["senses"], growing=[text])
+    return job.stage(tags_of(text), compute, settings=stored, sources=["senses"], growing=growing)
 
 
-def _tag(documents: list[DataFile], senses: Result, settings: TaggingSettings, site: Site) -> Output:
-    work = partial(_tag_parts, site.out, senses, settings)
+def _tag(
+    documents: list[DataFile],
+    annotations: list[DataFile],
+    senses: Result,
+    settings: TaggingSettings,
+    site: Site,
+) -> Output:
+    work = partial(_tag_parts, site.out, annotations, senses, settings)
     tables = map_parts(site, "tag", work, documents, task_bytes=_TASK_BYTES)
     sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
 
@@ -42,11 +56,12 @@ def _tag(documents: list[DataFile], senses: Result, settings: TaggingSettings, s
 
 
 def _tag_parts(
-    out: Folder, senses: Result, settings: TaggingSettings, parts: NumberedParts
+    out: Folder, annotations: list[DataFile], senses: Result, settings: TaggingSettings, parts: NumberedParts
 ) -> Iterator[Derived]:
     tagger = StoredTagger.read(out, senses, min_confidence=settings.min_confidence)
     for number, part in parts:
-        tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]))
+        annotated = read_annotations(out, annotations[number]) if annotations else None
+        tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]), annotated)
         yield {
             "tags": (out / "tags").write_table(part_name(number), tags, **TAG_FORMAT),
             "sizes": (out / "sizes").write_arrays(

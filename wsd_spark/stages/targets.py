@@ -1,5 +1,6 @@
 """The first step of induce: which targets there are, how often each occurs, and which are too rare."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,11 +8,22 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
-from wsd_spark.senses.targets import Matcher, Target, content_words, near_spellings, spell, with_inflections
+from wsd_spark.senses.lemmas import lemma_target
+from wsd_spark.senses.targets import (
+    Matcher,
+    Occurrences,
+    Target,
+    content_words,
+    near_spellings,
+    spell,
+    with_inflections,
+)
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
 from wsd_spark.stages.engine import Engine
+from wsd_spark.store.annotations import AnnotatedText
 from wsd_spark.store.counts import CountSet, TokenisedCorpus
-from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.store import Store
+from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING
 
 TASK_TOKENS = 1 << 25
@@ -29,17 +41,41 @@ class Chosen:
     notices: list[str]
 
 
-def choose_targets(engine: Engine, counts: CountSet, settings: TargetSettings) -> Chosen:
-    """Resolve ``settings`` against the vocabulary, which only tasks read."""
-    [(targets, found)] = engine.map("targets", partial(_resolve, counts), [settings])
-    if any(" " in target.name for target in targets):
-        parts = counts.tokens.parts
-        batches = engine.share_out(parts, [part.rows for part in parts], TASK_TOKENS)
-        found = np.sum(
-            engine.map("count phrases", partial(_count_occurrences, counts.tokens, targets), batches), axis=0
-        )
+def wants_annotations(store: Store, counts: CountSet, settings: TargetSettings) -> bool:
+    """Whether a target is a lemma. A token such as ``bank.n`` is a word until the corpus is annotated."""
+    names = [typed for typed in settings.targets or () if lemma_target(typed)]
+    if not names or "annotations" in store.manifest.results:
+        return bool(names)
+    whole = set(map(lemma_target, counts.tokens.tokenizer.tokenize(names).words.to_pylist()))
+    return not whole.issuperset(map(lemma_target, names))
+
+
+def find_in_part(
+    tokens: TokenisedCorpus, annotated: AnnotatedText | None, matcher: Matcher, number: int
+) -> tuple[np.ndarray, Iterator[Occurrences]]:
+    """A part's tokens, numbered by the matcher's index, and the occurrences among them."""
+    if annotated is None:
+        ids = tokens.stream(tokens.parts[number], matcher.index)
+        return ids, matcher.find(ids)
+    texts, annotations = annotated.read(number)
+    placed = tokens.tokenizer.tokenize(texts)  # the stored ids lack their characters' places
+    ids = renumber(placed.ids, placed.words, matcher.index)
+    return ids, matcher.find_annotated(ids, placed, annotations)
+
+
+def choose_targets(
+    engine: Engine, counts: CountSet, settings: TargetSettings, annotated: AnnotatedText | None = None
+) -> Chosen:
+    """Resolve ``settings`` against the vocabulary, which only tasks read. Lemmas need ``annotated``."""
+    resolve = partial(_resolve, counts, lemmas=annotated is not None)
+    [(targets, found)] = engine.map("targets", resolve, [settings])
+    if annotated or any(" " in target.name for target in targets):
+        sizes = [part.rows for part in counts.tokens.parts]
+        batches = engine.share_out(range(len(sizes)), sizes, TASK_TOKENS)
+        count = partial(_count_occurrences, counts.tokens, annotated, targets)
+        found = np.sum(engine.map("count targets", count, batches), axis=0)
     frequent = found >= settings.min_occurrences
-    rare = [(targets[i].name, int(found[i])) for i in np.flatnonzero(~frequent)]
+    rare = [(targets[i], int(found[i])) for i in np.flatnonzero(~frequent)]
     [notices] = engine.map("spellings", partial(_explain, counts.tokens, settings), [rare]) if rare else [[]]
     if not frequent.any():
         least = f"occurs {settings.min_occurrences} times or more (--min-occurrences)"
@@ -47,11 +83,13 @@ def choose_targets(engine: Engine, counts: CountSet, settings: TargetSettings) -
     return Chosen([targets[i] for i in np.flatnonzero(frequent)], found[frequent], len(rare), notices)
 
 
-def _resolve(counts: CountSet, settings: TargetSettings) -> tuple[list[Target], np.ndarray]:
+def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tuple[list[Target], np.ndarray]:
     vocabulary, tokenizer = counts.tokens.vocabulary, counts.tokens.tokenizer
+    by_lemma = {typed: name for typed in settings.targets or () if lemmas and (name := lemma_target(typed))}
     if settings.targets:
         spelt = zip(spell(settings.targets, tokenizer), settings.targets, strict=True)
-        names, most = list(dict.fromkeys(name or typed for name, typed in spelt)), len(settings.targets)
+        names = list(dict.fromkeys(name or typed for name, typed in spelt if typed not in by_lemma))
+        most = len(settings.targets)
     else:
         most = settings.top or DEFAULT_TOP
         words = vocabulary.words[: np.count_nonzero(vocabulary.counts >= settings.min_occurrences)]
@@ -60,6 +98,7 @@ def _resolve(counts: CountSet, settings: TargetSettings) -> tuple[list[Target], 
         targets = with_inflections(names, vocabulary.words, settings.inflections)[:most]
     else:
         targets = [Target(name, (name,)) for name in names[:most]]
+    targets += [Target(name, ()) for name in dict.fromkeys(by_lemma.values())]
 
     ids = vocabulary.index.find(pa.array([form for target in targets for form in target.forms], pa.string()))
     found = np.zeros(len(targets), np.int64)
@@ -68,27 +107,33 @@ def _resolve(counts: CountSet, settings: TargetSettings) -> tuple[list[Target], 
     return targets, found
 
 
-def _count_occurrences(tokens: TokenisedCorpus, targets: list[Target], parts: list[DataFile]) -> np.ndarray:
+def _count_occurrences(
+    tokens: TokenisedCorpus, annotated: AnnotatedText | None, targets: list[Target], parts: list[int]
+) -> np.ndarray:
     matcher, found = Matcher(targets, pa.array([], pa.string())), np.zeros(len(targets), np.int64)
-    for part in parts:
-        for occurrences in matcher.find(tokens.stream(part, matcher.index)):
+    for number in parts:
+        for occurrences in find_in_part(tokens, annotated, matcher, number)[1]:
             found += np.bincount(occurrences.targets, minlength=len(targets))
     return found
 
 
-def _explain(tokens: TokenisedCorpus, settings: TargetSettings, rare: list[tuple[str, int]]) -> list[str]:
+def _explain(tokens: TokenisedCorpus, settings: TargetSettings, rare: list[tuple[Target, int]]) -> list[str]:
     explained, others = rare[:_RARE_TARGETS_EXPLAINED], rare[_RARE_TARGETS_EXPLAINED:]
-    spellings = near_spellings([name for name, _ in explained], tokens.vocabulary.words)
+    words = [name if forms else name.rpartition(".")[0] for (name, forms), _ in explained]
+    spellings = near_spellings(words, tokens.vocabulary.words)
     notices = []
-    for (name, count), near in zip(explained, spellings, strict=True):
+    for ((name, forms), count), word, found in zip(explained, words, spellings, strict=True):
+        near = [spelling + name.removeprefix(word) for spelling in found]
         fault = (
             f"is too rare ({count} of {settings.min_occurrences} occurrences)"
             if count
             else "is not in the corpus"
         )
+        if forms and not count and lemma_target(name):
+            fault += " as a word, and this method takes no lemma targets"
         notices.append(
             f"the target {name!r} {fault}" + (f"; near spellings: {', '.join(near)}" if near else "")
         )
     if others:
-        notices.append(f"also missing or too rare: {', '.join(name for name, _ in others)}")
+        notices.append(f"also missing or too rare: {', '.join(target.name for target, _ in others)}")
     return notices

@@ -31,7 +31,9 @@ class CentreModel:
     def tag(self, texts: pa.ChunkedArray, annotations: Annotations | None = None) -> Iterator[Tags]:
         tokens = self.tokenizer.tokenize(texts)
         ids = renumber(tokens.ids, tokens.words, self.matcher.index)
-        for targets, firsts, stops in self.matcher.find(ids):
+        matcher = self.matcher
+        found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
+        for targets, firsts, stops in found:
             senses, confidences = self.tagger.tag(ids, firsts, targets, ends=stops)
             yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
 
