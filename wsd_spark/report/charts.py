@@ -19,7 +19,6 @@ def shares_chart(shares: pa.Table, period: str) -> dict[str, Any]:
     totals[columns] = shares["total"].to_numpy()
     figures = np.full((3, len(ids), len(dates)), np.nan)
     figures[:, rows, columns] = [shares[name].to_numpy() for name in ("share", "low", "high")]
-    figures[:, :, totals == 0] = np.nan
     return {
         "caption": f"Each sense's share of the word's occurrences, by {period}, with its 95% interval.",
         "periods": np.datetime_as_string(dates, _DATE_UNITS[period]).tolist(),

@@ -4,17 +4,15 @@ No line is ever compared with itself. Otherwise any labelling, even a random one
 """
 
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 from scipy.linalg import eigh
 
-from wsd_spark.report.likeness import LineComparer
-from wsd_spark.report.word import LINES, Sense, Word
+from wsd_spark.report.word import Sense
 
 _OWN_WEIGHT = 0.3  # of a line beside its sense's centre, in the choice of axes; less parts senses no better
 _SOLID_SHARE = 0.25  # a smaller sense counts for less in `ambiguity`
@@ -90,15 +88,6 @@ class ContextMap:
     @cached_property
     def _means(self) -> np.ndarray:
         return self.members / self._sizes.clip(1)
-
-
-def with_lines(word: Word, lines: pa.Table, comparer: LineComparer) -> tuple[Word, float]:
-    """``word`` with its ``lines`` placed on a map, and its `ContextMap.ambiguity`. Equal lines count once."""
-    texts = pc.binary_join_element_wise(lines["left"], lines["match"], lines["right"], "")
-    lines = lines.select(LINES.names).take(pc.index_in(texts.unique(), texts))
-    context_map = ContextMap.of(comparer.likeness(lines), lines, word.senses)
-    shares = np.array([word.share(sense) for sense in word.senses])
-    return replace(word, lines=context_map.placed(lines)), context_map.ambiguity(shares)
 
 
 def most_ambiguous(ambiguities: Sequence[float]) -> list[int]:

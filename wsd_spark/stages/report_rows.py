@@ -1,4 +1,7 @@
-"""The first half of the report: tasks pick the few rows of tags, pairs and documents that it may show."""
+"""The first half of the report: tasks pick the few rows of tags, pairs and documents that it may show.
+
+In what they yield, the column word holds a word's number in the report.
+"""
 
 from collections.abc import Iterator
 
@@ -9,15 +12,16 @@ import pyarrow.compute as pc
 from wsd_spark.arrays import groups
 from wsd_spark.report.drawing import SenseDraw, lowest
 from wsd_spark.report.word import LINES, N_COLLOCATIONS
+from wsd_spark.senses.change.shares import by_period
 from wsd_spark.senses.lemmas import lemma_target
+from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.curation import Curation
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Store
 from wsd_spark.text.excerpts import surroundings
 
-DRAWN_LINES = pa.schema([("word", pa.int32()), ("rank", pa.float64()), *LINES])
-COLLOCATIONS = pa.schema({"word": pa.int32(), "words": pa.string(), "n11": pa.int64(), "g2": pa.float64()})
-HOLDINGS = pa.schema({"source": pa.string(), "date": pa.date32(), "count_all": pa.int64()})
+_DRAWN_LINES = pa.schema([("word", pa.int32()), ("rank", pa.float64()), *LINES])
+_COLLOCATIONS = pa.schema({"word": pa.int32(), "words": pa.string(), "n11": pa.int64(), "g2": pa.float64()})
 
 _LEAST_G2 = 3.84  # p = 0.05
 _LONGEST_NAME = 80  # of a source or a document
@@ -51,7 +55,7 @@ def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
     source, document = (pc.utf8_slice_codeunits(name, 0, _LONGEST_NAME) for name in names)
     about = pa.table([source, documents["date"].cast(pa.string()), document], list("sdn")).take(np.sort(rows))
     drawn = tags.select(["word", "rank", "sense", "confidence"])
-    return pa.table([*drawn.columns, left, match, right, *about.columns], schema=DRAWN_LINES)
+    return pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
 
 
 def find_collocations(
@@ -71,7 +75,7 @@ def find_collocations(
             found = _no_weaker_than_the_last_shown(found).join(owners, "form", use_threads=False)
             both = pc.binary_join_element_wise(found["word1"], found["word2"], " ")
             columns = found["word"], both if ordered else found[other], found["n11"], found["g2"]
-            yield pa.table(list(columns), schema=COLLOCATIONS)
+            yield pa.table(list(columns), schema=_COLLOCATIONS)
 
 
 def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
@@ -87,5 +91,14 @@ def count_documents(store: Store, files: list[DataFile]) -> Iterator[pa.Table]:
     """For each file of documents, how many are of each source and date."""
     for file in files:
         documents = store.folder.read_table(file, ["source", "date"])
-        counts = documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")])
-        yield counts.select(HOLDINGS.names).cast(HOLDINGS)
+        yield documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")])
+
+
+def count_senses(store: Store, words: pa.Array, period: Unit, files: list[DataFile]) -> Iterator[pa.Table]:
+    """For each file of tallies, the dated tags of each sense in each period."""
+    curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
+    for file in files:
+        tallies = curation.renumbered(store.folder.read_table(file)).filter(pc.field("date").is_valid())
+        counts = by_period(tallies, settings)
+        numbered = counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))
+        yield numbered.filter(pc.field("word").is_valid())

@@ -2,13 +2,10 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any, Self, get_args
+from typing import Any, Self
 
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from wsd_spark.arrays import groups
-from wsd_spark.report.charts import shares_chart
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.pages import Listed
@@ -21,11 +18,11 @@ from wsd_spark.settings.targets import DEFAULT_TOP
 from wsd_spark.store.counts import CountSet, tokenizer_for
 from wsd_spark.store.store import Store
 from wsd_spark.store.tables import read_rows
-from wsd_spark.store.trends import sense_shares
+from wsd_spark.store.trends import read_days, tallied_parts
 from wsd_spark.store.vectors import read_vectors, read_words
 from wsd_spark.text.tokens import Tokenizer
 
-_MOST_PERIODS = 120
+_MOST_DAYS, _MOST_MONTHS = 62, 96  # a longer time is charted by the next larger unit
 
 
 @dataclass(frozen=True)
@@ -98,21 +95,13 @@ class ReportedStore:
         words = read_words(folder, vectors.tables["words"]).words
         return LineComparer(tokenizer_for(tokens), words, read_vectors(folder, vectors.tables["vectors"]))
 
-    def shares_charts(self, words: Sequence[str]) -> dict[str, dict[str, Any]]:
-        """A chart for each of ``words`` with tags in several periods; longer periods if there are many."""
-        charts: dict[str, dict[str, Any]] = {}
+    def period(self) -> Unit | None:
+        """What shares are charted by; None unless tagged documents have different dates."""
         if not self.has("trends"):
-            return charts
-        periods = get_args(Unit)
-        for period in periods[periods.index(self.store.result("trends").recipe.settings["period"]) :]:
-            if not words:
-                break
-            shares = sense_shares(self.store, words, period=period).filter(pc.field("period").is_valid())
-            numbers = pc.index_in(shares["word"], pa.array(words)).to_numpy()
-            charts |= {
-                words[number]: shares_chart(shares.take(rows), period) for number, rows in groups(numbers)
-            }
-            words = [
-                word for word in words if word in charts and len(charts[word]["periods"]) > _MOST_PERIODS
-            ]
-        return {word: chart for word, chart in charts.items() if len(chart["periods"]) > 1}
+            return None
+        parts = tallied_parts(self.store)
+        days = {day for part in parts for day, _, _ in read_days(self.store.folder, part.days)}
+        if len(days) < 2:
+            return None
+        span = (max(days) - min(days)).days
+        return "day" if span < _MOST_DAYS else "month" if span < _MOST_MONTHS * 30 else "year"

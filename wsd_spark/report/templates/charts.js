@@ -84,10 +84,12 @@ function drawShares(box, word) {
     line: { color: markOf(word, id).color },
     error_y: { array: high.map((y, i) => y - share[i]), arrayminus: low.map((y, i) => share[i] - y), thickness: 1, width: 3 },
   }));
+  const tickformat = ["%Y", "%m", "%d"].slice(0, periods[0].split("-").length).join("-");
+  const tickvals = periods.filter((_, i) => i % Math.ceil(periods.length / 8) === 0);
   const header = ["period", "occurrences", ...traces.map(({ name }) => name)];
   showFigures(box, header, periods.map((period, i) => [period, totals[i], ...senses.map(({ share }) => percent(share[i]))]));
   return plot(box, traces, {
-    xaxis: { ...AXIS, type: "category", showgrid: false, nticks: 10 },
+    xaxis: { ...AXIS, type: "date", showgrid: false, tickformat, hoverformat: tickformat, tickvals },
     yaxis: { ...AXIS, tickformat: ".0%", range: [-0.03, 1.03] },
     hovermode: "x unified",
     showlegend: true,

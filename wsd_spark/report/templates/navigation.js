@@ -25,7 +25,6 @@ function turnTo(page, title) {
 async function navigate() {
   const visit = ++visits, isCurrent = () => visit === visits;
   const name = new URLSearchParams(location.hash.slice(1)).get("word");
-  document.body.ariaBusy = "true";
   try {
     if (name === null) turnTo(startPage, "Word senses");
     else await showWord(name, isCurrent);
@@ -35,7 +34,7 @@ async function navigate() {
     wordPage.replaceChildren(heading, element("p", { className: "fault", role: "alert" }, error.message));
     turnTo(wordPage, "Word senses");
   }
-  if (isCurrent()) document.body.ariaBusy = "false";
+  if (isCurrent()) document.body.dataset.shown = location.hash;
 }
 
 if (INDEX.words.length) setUpSearch(document.querySelector("#search"));

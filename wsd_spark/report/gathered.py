@@ -1,0 +1,67 @@
+"""Completes words' pages from the rows that were gathered for them from all parts of a store."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, replace
+from itertools import pairwise
+from typing import Any, Self
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import run_bounds
+from wsd_spark.report.charts import shares_chart
+from wsd_spark.report.context_map import ContextMap
+from wsd_spark.report.drawing import SenseDraw
+from wsd_spark.report.likeness import LineComparer
+from wsd_spark.report.word import LINES, N_COLLOCATIONS, Word
+from wsd_spark.senses.change.shares import KEYS, trend_rows
+from wsd_spark.senses.change.tallies import add_up
+from wsd_spark.settings.changes import Unit
+
+_STRONGEST_FIRST = [("word", "ascending"), ("g2", "descending"), ("words", "ascending")]
+
+
+@dataclass(frozen=True)
+class Gathered:
+    """Lines, collocations and charts of shares, by the number of their word."""
+
+    lines: dict[int, pa.Table]
+    collocations: dict[int, pa.Table]
+    shares: dict[int, dict[str, Any]]
+
+    @classmethod
+    def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, period: Unit | None) -> Self:
+        """From whichever there are of candidate "lines", "pairs", and "counts" of senses by period."""
+        lines = _by_word(draw.drawn(rows["lines"])) if draw and "lines" in rows else {}
+        pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
+        charts = {}
+        if period and "counts" in rows:
+            shares = _by_word(trend_rows(add_up(rows["counts"], KEYS)))
+            charts = {number: shares_chart(table, period) for number, table in shares.items()}
+        return cls(lines, pairs, charts)
+
+    def complete(self, number: int, word: Word, comparer: LineComparer) -> tuple[Word, float]:
+        """``word`` with all that there is about it, and its `ContextMap.ambiguity`."""
+        if number in self.collocations:
+            word = replace(word, collocations=self.collocations[number][:N_COLLOCATIONS].to_pylist())
+        if number in self.shares:
+            word = replace(word, charts={"shares": self.shares[number]})
+        if number not in self.lines:
+            return word, 0
+        lines = _distinct(self.lines[number].select(LINES.names))
+        context_map = ContextMap.of(comparer.likeness(lines), lines, word.senses)
+        shares = np.array([word.share(sense) for sense in word.senses])
+        return replace(word, lines=context_map.placed(lines)), context_map.ambiguity(shares)
+
+
+def _by_word(rows: pa.Table) -> dict[int, pa.Table]:
+    """Of rows that are sorted by word."""
+    words = rows["word"].to_numpy()
+    return {int(words[start]): rows[start:end] for start, end in pairwise(run_bounds(words).tolist())}
+
+
+def _distinct(lines: pa.Table) -> pa.Table:
+    """Boilerplate is shown once."""
+    texts = pc.binary_join_element_wise(lines["left"], lines["match"], lines["right"], "\n")
+    return lines.take(pc.index_in(texts.unique(), texts))
