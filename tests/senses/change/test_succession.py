@@ -28,8 +28,8 @@ def test_every_id_is_accounted_for_and_none_is_reused(overlaps):
         [event.sense for event in begun] == [i for i in ids if i not in old] == [*range(12, 12 + len(begun))]
     )
     assert [event.sense for event in ended] == [i for i in old if i not in ids]
-    assert all(event.other in (old if event.event == "split" else [None]) for event in begun)
-    assert all(event.other in (ids if event.event == "merged" else [None]) for event in ended)
+    assert all(event.other_sense in (old if event.event == "split" else [None]) for event in begun)
+    assert all(event.other_sense in (ids if event.event == "merged" else [None]) for event in ended)
 
 
 @given(st.permutations(range(5)), arrays(np.int64, (5, 5), elements=st.integers(0, 3)), st.data())

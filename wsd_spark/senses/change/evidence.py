@@ -6,6 +6,7 @@ import numpy as np
 from scipy import sparse
 
 from wsd_spark.counts.likelihood import excess, log_likelihood
+from wsd_spark.senses.targets import content_words
 from wsd_spark.text.tokens import BREAK, Tokenizer
 
 _MARKERS = 6
@@ -28,7 +29,7 @@ def contrast(
     inside = candidates.sum(axis=0)
     table = inside, presence.sum(axis=0), len(later), shape[0]
     scores = log_likelihood(*table) * (excess(*table) > 0) * (inside >= _LEAST_CONTEXTS)
-    scores[scores < _LEAST_G2] = 0
+    scores *= np.isin(tokens.words.to_pylist(), content_words(tokens.words, scores < _LEAST_G2))
     markers = np.argsort(-scores, kind="stable")[: min(_MARKERS, np.count_nonzero(scores))]
 
     examples: list[int] = []

@@ -15,11 +15,11 @@ _GROWTH_OF_NEW = 3  # a sense this many times as common in the added text is new
 
 
 class Event(NamedTuple):
-    """A sense began or ended. ``other`` is the one it split from or merged into, with ``overlap`` of it."""
+    """A sense began or ended. It split from or merged into ``other_sense``, which has ``overlap`` of it."""
 
     sense: int
     event: Literal["new", "split", "merged", "retired"]
-    other: int | None = None
+    other_sense: int | None = None
     overlap: float | None = None
 
 
