@@ -6,6 +6,7 @@ at a time, and then rewrite the numbers. The driver holds the senses and a count
 
 from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
 from importlib import import_module
 
@@ -20,7 +21,7 @@ from wsd_spark.stages.tag import TAG_FORMAT, tag
 from wsd_spark.store import history
 from wsd_spark.store.curation import Curation
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.store.ledger import DOCUMENT_BITS
+from wsd_spark.store.ledger import DOCUMENT_BITS, next_file
 from wsd_spark.store.manifest import DataFile, Output, Result, inventory
 from wsd_spark.store.tables import tags_of
 
@@ -31,8 +32,19 @@ _MODULES = {
     "encoder": "wsd_spark.stages.encoder",
 }
 _LINEAGE = ("inventory", "refresh", "induced", "follows")
+_KNOWN_FILES = "input files known"
 _TASK_BYTES = 128 << 20  # of compressed tags
 _ALL_KEYS = (1 << 63) - 1
+
+
+def mark_known_text(job: Job) -> None:
+    """Before the corpus first grows past the senses, note which files they came from."""
+    senses = job.store.manifest.results.get("senses")
+    if senses and _KNOWN_FILES not in senses.counters:
+        marked = senses.model_copy(
+            update={"counters": senses.counters | {_KNOWN_FILES: next_file(job.store)}}
+        )
+        job.store = replace(job.store, manifest=job.store.manifest.with_result("senses", marked))
 
 
 def refresh(job: Job) -> None:
@@ -71,10 +83,10 @@ def refresh(job: Job) -> None:
 def _match(
     old: Result, old_tags: Result, new: Result, new_tags: Result, curation: Curation, number: int, site: Site
 ) -> Output:
-    folder, next_file = site.out, old.recipe.settings.get("next_file")
+    folder, n_known = site.out, old.counters.get(_KNOWN_FILES)
     pairs = list(zip(old_tags.tables["tags"], new_tags.tables["tags"], strict=True))
     batches = site.engine.share_out(pairs, [tags.size for tags, _ in pairs], _TASK_BYTES)
-    count = partial(_count_overlaps, folder, next_file << DOCUMENT_BITS if next_file else _ALL_KEYS)
+    count = partial(_count_overlaps, folder, n_known << DOCUMENT_BITS if n_known else _ALL_KEYS)
     overlaps = add_up(pa.concat_tables(site.engine.map("compare tags", count, batches)), OVERLAP_KEYS)
 
     old_senses, new_senses = (folder.read_table(tags.tables["senses"][0]) for tags in (old_tags, new_tags))

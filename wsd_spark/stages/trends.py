@@ -16,7 +16,7 @@ from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.parts import Derived, NumberedParts, map_parts
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.manifest import DataFile, Output
 from wsd_spark.store.tables import tags_of
 from wsd_spark.store.trends import TalliedPart, tagged_texts, tallied_parts, tallies_of, write_days
 
@@ -24,18 +24,19 @@ _TASK_BYTES = 128 << 20  # of compressed tags
 _ROW_BYTES = 400  # the memory that a row of tallies takes while it is added up
 
 
-def trends(job: Job, given: TrendSettings | None = None) -> Result:
-    """The trends of all tagged text. Settings that were not given stay as the store has them."""
+def trends(job: Job, given: TrendSettings | None = None) -> None:
+    """Make the trends of all tagged text. Settings that were not given stay as the store has them."""
     earlier = job.before.manifest.results.get("trends")
     stored = earlier.recipe.settings if earlier else {}
     settings = TrendSettings.from_stored(stored | (given.model_dump(exclude_unset=True) if given else {}))
-    texts = tagged_texts(job.store)
+    if not (texts := tagged_texts(job.store)):
+        return
     for text in texts:
         documents, tags = job.store.result(text), job.store.result(tags_of(text))
         compute = partial(_tally, documents.tables["documents"], tags.tables["tags"])
         job.stage(tallies_of(text), compute, settings={}, growing=[tags_of(text)])
     add = partial(_trends, tallied_parts(job.store), settings)
-    return job.stage("trends", add, settings=settings.model_dump(), sources=list(map(tallies_of, texts)))
+    job.stage("trends", add, settings=settings.model_dump(), sources=list(map(tallies_of, texts)))
 
 
 def _tally(documents: list[DataFile], tags: list[DataFile], site: Site) -> Output:
