@@ -13,7 +13,8 @@ MAX_CONFIG_BYTES = 16 << 20
 
 # Flags that are given as KEY=VALUE may be written as a table.
 _TABLES_OF_PAIRS = ("conf", "storage_option")
-_STAGES = ("ingest", "count", "embed", "induce", "tag")  # `run` reads their tables as well as its own
+_STAGES = ("ingest", "count", "embed", "induce", "tag")
+_WHOLE_JOBS = ("run", "update")  # they read the tables of the stages as well as their own
 
 
 def read_config(
@@ -26,7 +27,7 @@ def read_config(
     for key, value in _load(path).items():
         if isinstance(value, dict) and key in known:
             section = _checked(value, known[key], f"{path}, [{key}]")
-            own |= section if command in (key, "run") and key in (command, *_STAGES) else {}
+            own |= section if key == command or (command in _WHOLE_JOBS and key in _STAGES) else {}
         else:
             shared[key] = value
     every_key = {key for keys in known.values() for key in keys}

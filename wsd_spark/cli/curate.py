@@ -98,5 +98,7 @@ def list_edits(store: str, word: str | None, given: Given) -> None:
 def _edit(
     change: Callable[..., "Edit"], store: str, given: Given, *arguments: Any, done: str = "edit"
 ) -> None:
-    edit = change(open_store(store, given), *arguments)
+    from wsd_spark.store.curating import apply
+
+    edit = apply(open_store(store, given), change, *arguments)
     print_lines([f"{done} {edit.number}: {edit}"], err=True)

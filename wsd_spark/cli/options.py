@@ -169,6 +169,7 @@ def _spell(value: Any) -> str:
 def _as_list(name: str, value: Any) -> Any:
     """A list may be one value, several, or values with commas between them."""
     items = list(value) if isinstance(value, Iterable) and not isinstance(value, str | Mapping) else [value]
+    items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
     if name in _VALUES_WITH_COMMAS or not all(isinstance(item, str) for item in items):
         return items
     return [part.strip() for item in items for part in item.split(",") if part.strip()]

@@ -73,6 +73,23 @@ def export(store: str, table: str, to: str, given: Given) -> None:
 
 
 @click.command()
+@click.argument("store")
+@click.option("--to", required=True, metavar="MODEL", help="A new folder or URL.")
+@click.option("--with-examples", is_flag=True, help="Include each sense's typical contexts from the corpus.")
+@with_settings(StorageSettings)
+def export_model(store: str, to: str, with_examples: bool, given: Given) -> None:
+    """Write the senses, and all that tagging needs, without the corpus.
+
+    MODEL is a small store, for `tag`, `show` and `curate`.
+    """
+    from wsd_spark.store import portable
+
+    senses = portable.export_model(open_store(store, given), to, with_examples=with_examples).result("senses")
+    size = sum(file.size for files in senses.tables.values() for file in files)
+    click.echo(f"wrote a model of {senses.rows('senses'):,} senses to {to} ({size / 1e6:,.1f} MB)", err=True)
+
+
+@click.command()
 @click.argument("counts", metavar="COUNTS.cnt")
 @click.option("--to", required=True, metavar="FILE", help="A file that ends in .nsp, .tsv or .parquet.")
 @with_settings(CountFileSettings, StorageSettings)
@@ -123,22 +140,24 @@ def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
 def _describe(entry: "Entry", n_examples: int) -> Iterator[str]:
     senses = {0: "no senses induced", 1: "1 sense"}.get(len(entry.senses), f"{len(entry.senses)} senses")
     yield f"{entry.word}: {entry.count:,} occurrences, {senses}"
+    if entry.lemma_targets:
+        yield f"see also: {', '.join(entry.lemma_targets)}"
     for sense in entry.senses:
         yield ""
         name = f"{sense['name']}: " if sense["name"] else ""
-        yield _wrap(
+        yield wrap(
             f"{sense['sense']}. ",
-            f"{name}{sense['label']} ({sense['count']:,}, {sense['count'] / max(1, entry.count):.0%})",
+            f"{name}{sense['label']} ({sense['count']:,}, {entry.share(sense):.0%})",
         )
         if sense["substitutes"]:
-            yield _wrap("   like: ", sense["substitutes"])
+            yield wrap("   like: ", sense["substitutes"])
         for example in sense["examples"][:n_examples]:
-            yield _wrap("   - ", example)
+            yield wrap("   - ", example)
     if entry.collocations:
         yield f"\n{'collocation':<32}{'count':>10}{'G²':>12}"
     for pair in entry.collocations:
         yield f"{pair['word1'] + ' ' + pair['word2']:<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
 
 
-def _wrap(lead: str, text: str) -> str:
+def wrap(lead: str, text: str) -> str:
     return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))

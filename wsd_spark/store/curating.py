@@ -2,6 +2,7 @@
 
 import dataclasses
 import unicodedata
+from collections.abc import Callable
 from datetime import UTC, datetime
 from typing import Any, Literal
 
@@ -11,13 +12,21 @@ from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.curation import CURATION, EDITS, Curation, Edit, current_inventory, read_edits
 from wsd_spark.store.folder import part_name
+from wsd_spark.store.lock import locked
 from wsd_spark.store.lookup import known_target
-from wsd_spark.store.manifest import Recipe, Result
-from wsd_spark.store.model import inventory
+from wsd_spark.store.manifest import Recipe, Result, inventory
 from wsd_spark.store.store import Store
 from wsd_spark.store.tables import read_rows, table_files
 
 MAX_NAME = 200
+
+
+def apply(store: Store, change: Callable[..., Edit], *arguments: Any) -> Edit:
+    """Call one of the functions below under the lock, on what is by then the current version."""
+    with locked(store, "curate") as current:
+        if current_inventory(current) != current_inventory(store):
+            raise InputError("the senses were induced anew since the store was opened, so open it again")
+        return change(current, *arguments)
 
 
 def name_sense(store: Store, word: str, sense: int, name: str) -> Edit:

@@ -22,21 +22,35 @@ class Entry:
     count: int
     senses: list[dict[str, Any]]
     collocations: list[dict[str, Any]]
+    lemma_targets: tuple[str, ...] = ()  # such as bank.n and bank.v, for the word bank
+
+    def share(self, sense: dict[str, Any]) -> float:
+        return sense["count"] / max(1, self.count)
 
 
 def look_up(store: Store, typed: str, count_set: str, *, n_collocations: int) -> Entry:
     """Raises InputError, with near spellings, for a word that the store does not know."""
     word = known_word(store, typed, count_set)
-    senses = _rows(store, "senses", count_set, word).to_pylist() if "senses" in store.manifest.results else []
-    count = sum(sense["count"] for sense in senses)
-    if not _has_counts(store, count_set):
-        return Entry(word, count, senses, [])
-    count = max(count, sum(_rows(store, "vocabulary", count_set, word)["count"].to_pylist()))
-    return Entry(word, count, senses, collocations(store, word, count_set, n_collocations).to_pylist())
+    has_senses, has_counts = "senses" in store.manifest.results, _has_counts(store, count_set)
+    # Senses count for a phrase or a lemma, hidden ones too; the vocabulary also has the uses without one.
+    counted = [table for table, has in (("senses", has_senses), ("vocabulary", has_counts)) if has]
+    return Entry(
+        word,
+        max(_frequency(store, table, count_set, word) for table in counted),
+        _rows(store, "senses", count_set, word).to_pylist() if has_senses else [],
+        collocations(store, word, count_set, n_collocations).to_pylist()
+        if has_counts and n_collocations
+        else [],
+        tuple(name for name in _lemma_targets(store) if name[:-2] == word),
+    )
 
 
 def collocations(store: Store, word: str, count_set: str, limit: int) -> pa.Table:
-    """The rows of the pairs table in which ``word`` attracts another, by falling G²."""
+    """The rows of the pairs table in which ``word`` attracts another, by falling G².
+
+    Pairs are of words as they were written, so a lemma target has those of its base form.
+    """
+    word = word[:-2] if word in _lemma_targets(store) else word
     pairs = _rows(store, "pairs", count_set, word)
     order = [("g2", "descending"), ("word1", "ascending"), ("word2", "ascending")]
     return pairs.filter(pairs["attracts"]).sort_by(order)[:limit]
@@ -86,6 +100,13 @@ def _spellings(store: Store, typed: Sequence[str], count_set: str, known: pa.Arr
     return spell(words, CountSet.open(store, count_set).tokens.tokenizer)
 
 
+def _lemma_targets(store: Store) -> list[str]:
+    senses = store.manifest.results.get("senses")
+    if not senses or "annotation" not in senses.recipe.settings:
+        return []
+    return [name for name in targets(store).to_pylist() if name[-2:-1] == "."]
+
+
 def _folded(word: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
 
@@ -106,6 +127,13 @@ def _known_words(store: Store, count_set: str) -> pa.Array:
 def _words(store: Store, table: str, count_set: str) -> pa.Array:
     parts = (store.folder.read_table(file, ["word"]) for file in table_files(store, table, count_set))
     return pa.concat_tables(parts)["word"].combine_chunks()
+
+
+def _frequency(store: Store, table: str, count_set: str, word: str) -> int:
+    parts = (
+        store.folder.read_table(file, ["word", "count"]) for file in table_files(store, table, count_set)
+    )
+    return sum(sum(part["count"].filter(pc.equal(part["word"], word)).to_pylist()) for part in parts)
 
 
 def _rows(store: Store, table: str, count_set: str, word: str) -> pa.Table:

@@ -5,14 +5,19 @@ Files are as the stages wrote them. Rows and folders have the user's curation ap
 
 import hashlib
 from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import product
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
+from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.viewing import TABLES
 from wsd_spark.store import schemas
 from wsd_spark.store.curation import CURATION, EDITS, Curation
 from wsd_spark.store.folder import part_name
+from wsd_spark.store.history import history_files
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.pair_rows import PAIR_INDEX, rows_about
 from wsd_spark.store.store import Store
@@ -30,8 +35,11 @@ def tags_of(text: str) -> str:
 def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
     """The Parquet files of a table. ``count_set`` chooses among vocabularies, pairs and vectors."""
     match table:
-        case "documents" | "resent" | "skipped":
+        case "documents" | "files" | "resent" | "skipped":
             results = [store.result(text) for text in store.texts or ["corpus"]]
+        case "annotations":
+            names = [name for name in store.manifest.results if name.partition("/")[0] == table]
+            results = [store.result(name) for name in names or [table]]
         case "vocabulary":
             results = [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
         case "pairs":
@@ -45,8 +53,6 @@ def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
         case "trends":
             results = [store.result("trends")]
         case "sense_history":
-            from wsd_spark.store.history import history_files
-
             return history_files(store)
         case "curation" if CURATION in store.manifest.results:
             results = [store.result(CURATION)]
@@ -76,15 +82,12 @@ def table_folder(store: Store, table: str, count_set: str) -> str:
     Where there is none, it is made on first request, of links and of any files that curation changes.
     """
     files = table_files(store, table, count_set)
-    curation = Curation.of(store) if table in _CURATED else Curation()
-    if table != "senses":
-        curation = Curation(moves=curation.moves)  # names change no other table
+    curation = _curation_for(store, table)
     paths = [file.path for file in files]
     home = store.folder / paths[0].rpartition("/")[0]
     if not curation.fingerprint and {home.file(name).path for name in home.names()} == set(paths):
         return home.url
-    digest = hashlib.sha256(repr([paths, curation.fingerprint]).encode()).hexdigest()[:12]
-    view = store.folder / "views" / f"{table}-{digest}"
+    view = store.folder / "views" / _view_name(table, files, curation)
     present = set(view.names())
     for name, file in ((part_name(number), file) for number, file in enumerate(files)):
         if name in present:
@@ -94,6 +97,28 @@ def table_folder(store: Store, table: str, count_set: str) -> str:
         else:
             view.link(file, name)
     return view.url
+
+
+def view_names(store: Store) -> set[str]:
+    """The folders of views/ that `table_folder` may hand out for this version."""
+    sets = {
+        name.partition("/")[2] for name in store.manifest.results if name.startswith(("counts/", "vectors/"))
+    }
+    names = set()
+    for table, count_set in product(TABLES, sets or {DEFAULT_SET}):
+        with suppress(InputError):  # it has no such table
+            names.add(_view_name(table, table_files(store, table, count_set), _curation_for(store, table)))
+    return names
+
+
+def _view_name(table: str, files: list[DataFile], curation: Curation) -> str:
+    content = repr([[file.path for file in files], curation.fingerprint])
+    return f"{table}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+
+
+def _curation_for(store: Store, table: str) -> Curation:
+    curation = Curation.of(store) if table in _CURATED else Curation()
+    return curation if table == "senses" else Curation(moves=curation.moves)  # names change no other table
 
 
 def _curated(table: str, rows: pa.Table, curation: Curation) -> pa.Table:

@@ -1,0 +1,68 @@
+"""The commands that run on Spark, as functions. They are the same code, with keyword arguments for flags."""
+
+import os
+from collections.abc import Iterable, Iterator, Mapping
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from wsd_spark.api.store import Store, StrPath
+from wsd_spark.cli.main import cli
+from wsd_spark.cli.options import Given, keyword_call
+from wsd_spark.errors import InputError
+from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.store.store import Store as Version
+
+if TYPE_CHECKING:
+    from wsd_spark.stages.dataframes import DataFrame
+
+Text: TypeAlias = "DataFrame | StrPath | Iterable[StrPath]"
+
+
+def run(text: Text, store: StrPath, **settings: Any) -> Store:
+    """Count, embed, find senses and tag, as `wsd-spark run` does, and open the store.
+
+    ``text`` is a Spark DataFrame with a document a row, or paths as on the command line. The job runs on the
+    DataFrame's session, or else on the active one, or else on one of its own.
+
+    ``settings`` are the command's flags, such as ``top=5000``, ``targets=["bank"]``, ``text_field="body"``,
+    ``preset="pcnma"`` and ``config="news.toml"``.
+    """
+    return _call("run", text, store, settings, store_as="out")
+
+
+def update(text: Text, store: StrPath, **settings: Any) -> Store:
+    """Add new text to a store's corpus, as `wsd-spark update` does. The arguments are as for `run`."""
+    return _call("update", text, store, settings)
+
+
+def tag(text: Text, store: StrPath, **settings: Any) -> Store:
+    """Tag new text without counting it, as `wsd-spark tag` does. ``store`` may be an exported model."""
+    return _call("tag", text, store, settings)
+
+
+def _call(
+    command: str, text: Text, store: StrPath, settings: Mapping[str, Any], *, store_as: str = "store"
+) -> Store:
+    url = os.fspath(store)
+    with keyword_call(cli, command, settings) as (given, invoke):
+        version = (Version.open_or_new if command == "run" else Version.open)(url, given.opener())
+        with _inputs(text, version, given) as inputs:
+            invoke(inputs=inputs, **{store_as: url})
+    return Store(url, storage_options=given.opener().storage_options)
+
+
+@contextmanager
+def _inputs(text: Any, store: Version, given: Given) -> Iterator[tuple[str, ...]]:
+    if hasattr(type(text), "sparkSession"):
+        from wsd_spark.stages.dataframes import save_input
+        from wsd_spark.stages.session import lending
+
+        with lending(text.sparkSession):
+            yield save_input(text, store, given.get(IngestSettings))
+        return
+    if hasattr(text, "to_numpy") or hasattr(text, "column_names"):  # iterating would give names of columns
+        raise InputError("text should be paths or a Spark DataFrame, which spark.createDataFrame makes")
+    paths = list(text) if isinstance(text, Iterable) and not isinstance(text, str) else [text]
+    if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
+        raise InputError(f"text should be paths or a Spark DataFrame, not {text!r:.80}")
+    yield tuple(map(os.fspath, paths))

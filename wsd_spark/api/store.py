@@ -1,0 +1,163 @@
+"""A store from Python. Only `Store.dataframe` needs Spark."""
+
+import os
+from collections.abc import Callable, Iterable, Mapping
+from typing import TYPE_CHECKING, Any
+
+import pandas as pd
+import pyarrow as pa
+
+from wsd_spark.api.senses import Sense, Senses
+from wsd_spark.cli.options import Given, Group
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.discrimination import WordListSettings
+from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.settings.running import SetChoice
+from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
+from wsd_spark.store import curating, lookup, tables
+from wsd_spark.store.curation import Edit
+from wsd_spark.store.portable import export_model
+from wsd_spark.store.store import Store as Version
+
+if TYPE_CHECKING:
+    from wsd_spark.senses.discrimination.words import WordVectors
+    from wsd_spark.stages.dataframes import DataFrame, SparkSession
+    from wsd_spark.store.sentences import SentenceTagger
+
+StrPath = str | os.PathLike[str]
+
+
+class Store:
+    """A store, or an exported model, as it is when opened. Open it again to see what later runs publish.
+
+    ``storage_options`` are fsspec's, for a URL. Words may be typed in any case that the store folds. Every
+    method raises `InputError` for a mistake in the call, and applies the store's curation.
+    """
+
+    def __init__(self, path: StrPath, *, storage_options: Mapping[str, Any] | None = None) -> None:
+        self._open(os.fspath(path), Opener(dict(storage_options or {})))
+
+    def __repr__(self) -> str:
+        return f"<wsd_spark.Store {self.path}, version {self._version.manifest.version}>"
+
+    @property
+    def path(self) -> str:
+        """The absolute path or URL."""
+        return self._version.folder.url
+
+    @property
+    def targets(self) -> list[str]:
+        """The words whose senses were induced, sorted."""
+        return lookup.targets(self._version).to_pylist()
+
+    def senses(self, word: str) -> Senses:
+        """The senses of a target."""
+        word = lookup.known_target(self._version, word)
+        entry = lookup.look_up(self._version, word, DEFAULT_SET, n_collocations=0)
+        rows = sorted(entry.senses, key=lambda row: -row["count"])
+        return Senses(
+            Sense(
+                **{name: row[name] for name in ("word", "sense", "name", "count", "label")},
+                share=entry.share(row),
+                substitutes=row["substitutes"] or "",
+                examples=tuple(row["examples"]),
+            )
+            for row in rows
+        )
+
+    def collocations(self, word: str, n: int = 15, *, set: str = DEFAULT_SET) -> pd.DataFrame:
+        """The ``n`` rows of the table ``pairs`` in which a word most attracts another, by G²."""
+        name, limit = _checked(SetChoice, set=set).set, _checked(ShowSettings, collocations=n).collocations
+        word = lookup.known_word(self._version, word, name)
+        return _to_pandas(lookup.collocations(self._version, word, name, limit).drop_columns("attracts"))
+
+    def neighbours(self, word: str, n: int = 10, *, set: str = DEFAULT_SET) -> pd.DataFrame:
+        """The ``n`` words with the most similar vectors: ``word``, and the cosine as ``similarity``."""
+        from wsd_spark.store.training import StoreCounts
+
+        name, count = _checked(SetChoice, set=set).set, _checked(WordListSettings, neighbours=n).neighbours
+        if name not in self._vectors:
+            self._vectors[name] = StoreCounts(self._version, name).word_vectors()
+        [row] = self._vectors[name].rows(lookup.spellings(self._version, [word], name))
+        found = self._vectors[name].neighbours(row, count=count, measure="cosine")
+        return pd.DataFrame(found, columns=["word", "similarity"])
+
+    def tag(self, texts: str | Iterable[str], *, min_confidence: float = 0) -> pd.DataFrame:
+        """The occurrences of targets in one text or several. Nothing is written to the store.
+
+        The columns are ``text`` (its number, from 0), ``start``, ``end``, ``word``, ``sense``,
+        ``confidence``, ``name`` and ``label``. A newline ends a context. The first call loads the model.
+        """
+        from wsd_spark.store.sentences import SentenceTagger
+
+        settings = _checked(TaggingSettings, min_confidence=min_confidence)
+        self._tagger = self._tagger or SentenceTagger.read(self._version)
+        listed = [texts] if isinstance(texts, str | bytes) or not isinstance(texts, Iterable) else texts
+        return _to_pandas(self._tagger.tag(listed, settings))
+
+    def table(self, name: str, *, words: str | Iterable[str] = (), set: str = DEFAULT_SET) -> pd.DataFrame:
+        """A whole table in memory, or only its rows about ``words``, which a concordance needs."""
+        count_set = _checked(SetChoice, set=set).set
+        wanted = lookup.spellings(self._version, _checked(ExportSettings, words=words).words, count_set)
+        if name == "concordance" and not wanted:
+            raise InputError("a concordance needs words, such as words=['bank', 'plant']")
+        parts = tables.read_rows(self._version, _table(name), count_set, wanted)
+        return _to_pandas(pa.concat_tables(parts, promote_options="default"))
+
+    def dataframe(
+        self, name: str, spark: "SparkSession | None" = None, *, set: str = DEFAULT_SET
+    ) -> "DataFrame":
+        """A table of any size as a Spark DataFrame, of ``spark`` or else of the active session."""
+        from wsd_spark.stages.dataframes import read_folder
+
+        return read_folder(
+            tables.table_folder(self._version, _table(name), _checked(SetChoice, set=set).set), spark
+        )
+
+    def name_sense(self, word: str, sense: int, name: str) -> int:
+        """Give a sense a name. Like the other edits this changes the store, and returns the edit's number."""
+        return self._edit(curating.name_sense, word, sense, name)
+
+    def merge_senses(self, word: str, sense: int, *, into: int) -> int:
+        """Make a sense part of another."""
+        return self._edit(curating.merge_senses, word, sense, into)
+
+    def hide_sense(self, word: str, sense: int) -> int:
+        """Hide a sense, and leave its occurrences without one."""
+        return self._edit(curating.hide_sense, word, sense)
+
+    def undo(self, number: int | None = None) -> int:
+        """Take back the edit with that number, or the last. ``table("curation")`` lists them."""
+        return self._edit(curating.undo, number)
+
+    def export_model(self, to: StrPath, *, with_examples: bool = False) -> "Store":
+        """Write all that tagging needs to a new folder, and open that. It holds no sentence unless asked."""
+        export_model(self._version, os.fspath(to), with_examples=with_examples)
+        return Store(to, storage_options=self._version.folder.opener.storage_options)
+
+    def _open(self, url: str, opener: Opener) -> None:
+        self._version = Version.open(url, opener)
+        self._vectors: dict[str, WordVectors] = {}
+        self._tagger: SentenceTagger | None = None
+
+    def _edit(self, change: Callable[..., Edit], *arguments: Any) -> int:
+        edit = curating.apply(self._version, change, *arguments)
+        self._open(self.path, self._version.folder.opener)
+        return edit.number
+
+
+def _checked(group: type[Group], **values: Any) -> Group:
+    return Given.of_keywords("Store", values, group).get(group)
+
+
+def _table(name: str) -> str:
+    if name not in TABLES:
+        raise InputError(f"there is no table {name!r}, only: {', '.join(TABLES)}")
+    return name
+
+
+def _to_pandas(table: pa.Table) -> pd.DataFrame:
+    """Ids stay integers where some are missing."""
+    return table.to_pandas(types_mapper={pa.int32(): pd.Int32Dtype()}.get)
