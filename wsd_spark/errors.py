@@ -14,6 +14,14 @@ class InputError(WsdSparkError):
 
 
 class StoreBusyError(WsdSparkError):
-    """Another run changed the store first; trying again later may work."""
+    """Another run is writing to the store, or changed it first; trying again later may work."""
 
     exit_status = 75
+
+
+class DamagedStoreError(WsdSparkError):
+    """A file of a store is missing, or is not what was written."""
+
+
+class DiskFullError(WsdSparkError):
+    """There is no room left for a store's files."""

@@ -4,7 +4,7 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
@@ -15,7 +15,9 @@ from wsd_spark.files import Opener
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.store.folder import Folder
+from wsd_spark.store.folder import WORK, Folder
+from wsd_spark.store.journal import StageRecord, refuse_if_busy
+from wsd_spark.store.lock import Lock, locked_or_new
 from wsd_spark.store.manifest import Output, Recipe, Result
 from wsd_spark.store.store import Store
 from wsd_spark.text.inputs import STORE_MARKER
@@ -36,14 +38,18 @@ class Site:
 class Job:
     """``store`` is the version in the making; readers see none of it until the job ends well."""
 
-    def __init__(self, store: Store, settings: SparkSettings, resources: ExitStack, *, spark: bool) -> None:
+    def __init__(
+        self, store: Store, settings: SparkSettings, resources: ExitStack, *, command: str, spark: bool
+    ) -> None:
         self.store = self.before = store
         self.is_update = False  # then vectors and senses stay, though the text that they came from has grown
         self.seconds: dict[str, float | None] = {}  # for each stage met; None if it was done already
         self.results: dict[str, Result] = {}
         self.log_file: Path | None = None
         self._settings, self._resources, self._uses_spark = settings, resources, spark
-        self._scratch = store.new_folder("work", "run")
+        self._scratch = store.new_folder(WORK, "run")
+        self._command = command
+        self._lock: Lock | None = None
         self._engine: Engine | None = None
 
     def stage(
@@ -63,9 +69,13 @@ class Job:
         fingerprints = {source: self.store.result(source).fingerprint for source in (*sources, *growing)}
         kind = name.partition("/")[0]
         recipe = Recipe(stage=kind, settings=dict(settings), sources=fingerprints, inputs=list(inputs))
-        result = self.store.finished(recipe)
+        result = self.store.manifest.results.get(name)
+        if result is None or result.fingerprint != recipe.fingerprint:
+            self.lock()
+            result = self.store.finished(recipe)
         self.seconds.setdefault(name, None)
         if result is None:
+            self._note(stage=name)
             engine = self._started_engine([url for url, *_ in inputs[:1]])
             start = time.monotonic()
             result = self._compute(recipe, compute, engine, self._earlier(name, recipe, growing))
@@ -76,10 +86,36 @@ class Job:
 
     def put(self, name: str, result: Result) -> None:
         """Make ``result`` part of the version in the making."""
+        if result != self.store.manifest.results.get(name):
+            self.lock()
         self.seconds.setdefault(name, None)
         self.results[name] = result
         manifest = self.store.manifest.with_result(name, result, keep_dependants=self.is_update)
         self.store = replace(self.store, manifest=manifest)
+
+    def lock(self) -> Lock:
+        """Hold the store's lock from now to the job's end. Nothing may be written before."""
+        if self._lock is None:
+            self.before.refuse_if_overtaken()  # so that the journal does not get a failure for it
+            self._lock = self._resources.enter_context(locked_or_new(self.before, self._command))
+            self.before.refuse_if_overtaken()
+            self.store = replace(self.store, run=self._lock.number)
+            _remove_scratch_of_killed_runs(self._scratch.parent)
+        return self._lock
+
+    def publish(self) -> None:
+        """Let readers see what has changed, if anything has."""
+        if self.store.manifest != self.before.manifest:
+            self._note(stage=None)
+            self.store = self.store.publish()
+            self._note(version=self.store.manifest.version)
+
+    def _note(self, **progress: Any) -> None:
+        stages = {
+            name: StageRecord(seconds=self.seconds.get(name), counters=result.counters)
+            for name, result in self.results.items()
+        }
+        self.lock().note(stages=stages, **progress)
 
     def _earlier(self, name: str, recipe: Recipe, growing: Sequence[str]) -> Result | None:
         if not growing or not (earlier := self.before.manifest.results.get(name)):
@@ -107,7 +143,6 @@ class Job:
 
     def _started_engine(self, inputs: list[str]) -> Engine:
         if self._engine is None:
-            self.store.create()
             self._resources.callback(self._scratch.remove)
             self._engine = self._start_spark(inputs) if self._uses_spark else InProcessEngine(self._scratch)
         return self._engine
@@ -127,33 +162,27 @@ class Job:
 
 
 @contextmanager
-def job_on(url: str, settings: SparkSettings, *, create: bool = False, spark: bool = True) -> Iterator[Job]:
-    """A job on the store at ``url``. Spark starts with the first stage that has work to do."""
+def job_on(
+    url: str, settings: SparkSettings, *, command: str = "job", create: bool = False, spark: bool = True
+) -> Iterator[Job]:
+    """A job on the store at ``url``. The lock is taken, and Spark started, only once there is work to do."""
     store = (Store.open_or_new if create else Store.open)(url, Opener(settings.storage_options))
-    fs, path = store.folder.locate("")
-    was_absent, was_store = not fs.exists(path), store.exists
-    try:
-        with ExitStack() as resources:
-            job = Job(store, settings, resources, spark=spark)
-            yield job
-            if job.store.manifest != store.manifest:
-                job.store = job.store.publish()
-    except BaseException:
-        if not was_store and store.exists and not (store.folder / "finished").names():
-            _remove_new_store(store.folder, was_absent)
-        raise
+    refuse_if_busy(store.folder)
+    with ExitStack() as resources:
+        job = Job(store, settings, resources, command=command, spark=spark)
+        yield job
+        job.publish()
     if dropped := [name for name in store.manifest.results if name not in job.store.manifest.results]:
         logger.warning(
             "no longer in the store, since what they came from has changed: %s", ", ".join(dropped)
         )
 
 
-def _remove_new_store(folder: Folder, was_absent: bool) -> None:
-    fs, path = folder.locate("")
-    if any(not file.endswith(STORE_MARKER) for file in fs.find(path)):
-        return  # another run is writing here
-    for leftover in [folder] if was_absent else [folder / name for name in ("data", "work", STORE_MARKER)]:
-        leftover.remove()
+def _remove_scratch_of_killed_runs(work: Folder) -> None:
+    for name in work.names():
+        if name.startswith("run-"):
+            with suppress(OSError):  # its last tasks may still be writing
+                (work / name).remove()
 
 
 def _check_access(scratch: Folder, inputs: list[str]) -> None:

@@ -4,9 +4,11 @@ A task's files have fixed names and fixed content, and appear whole or not at al
 speculative task therefore replaces a file by its equal, and a table's folder never holds a row twice.
 """
 
+import posixpath
+import re
 import uuid
-from collections.abc import Callable, Mapping, Sequence
-from contextlib import suppress
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import IO, Any
@@ -18,9 +20,14 @@ import xxhash
 from fsspec import AbstractFileSystem
 from fsspec.implementations.local import LocalFileSystem
 
+from wsd_spark.errors import DamagedStoreError
 from wsd_spark.files import Opener
 from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.writing import Write, naming_a_full_disk, sync_folder, upload, write_on_disk
 
+WORK = "work"  # for what need not outlast its run
+
+_BLOCK = 8 << 20
 _ROW_GROUP = 1 << 20
 
 
@@ -36,8 +43,16 @@ class Folder:
         return replace(self, path=self._relative(name))
 
     @property
+    def parent(self) -> "Folder":
+        return replace(self, path=posixpath.dirname(self.path))
+
+    @property
     def url(self) -> str:
         return f"{self.root}/{self.path}".rstrip("/")
+
+    @property
+    def is_on_disk(self) -> bool:
+        return isinstance(self.locate("")[0], LocalFileSystem)
 
     def file(self, name: str) -> DataFile:
         """A file that an earlier step wrote here, named without asking the file system."""
@@ -57,6 +72,10 @@ class Folder:
             return []
         return [entry.rpartition("/")[2] for entry in found if entry != path]
 
+    def numbers(self) -> list[int]:
+        """Those of the files here that have a `numbered_name`, in order."""
+        return sorted(int(name[:8]) for name in self.names() if re.fullmatch(r"[0-9]{8}\.json", name))
+
     def remove(self) -> None:
         fs, path = self.locate(self.path)
         fs.invalidate_cache()
@@ -75,9 +94,11 @@ class Folder:
         """Give a file a second name here: a hard link on disk, and elsewhere a copy made by the server."""
         (fs, source), (_, target) = self.locate(file.path), self.locate(self._relative(name))
         if isinstance(fs, LocalFileSystem):
-            Path(target).parent.mkdir(parents=True, exist_ok=True)
-            with suppress(FileExistsError):  # from an earlier attempt, with the same content
-                Path(target).hardlink_to(source)
+            with naming_a_full_disk(self.root):
+                Path(target).parent.mkdir(parents=True, exist_ok=True)
+                with suppress(FileExistsError):  # from an earlier attempt, with the same content
+                    Path(target).hardlink_to(source)
+                (self / name).parent.sync()
         else:
             fs.cp_file(source, target)
         return file.model_copy(update={"path": self._relative(name)})
@@ -122,43 +143,67 @@ class Folder:
         arrays = [batch[name].values for name in names]
         return [array.to_numpy() if pa.types.is_primitive(array.type) else array for array in arrays]
 
-    def open(self, file: DataFile) -> IO[bytes]:
+    @contextmanager
+    def open(self, file: DataFile) -> Iterator[IO[bytes]]:
+        """Where reading fails because the file is not as it was written, the error says so."""
         fs, path = self.locate(file.path)
-        return pa.memory_map(path) if isinstance(fs, LocalFileSystem) else fs.open(path, "rb")
+        try:
+            with pa.memory_map(path) if isinstance(fs, LocalFileSystem) else fs.open(path, "rb") as source:
+                yield source
+        except (OSError, ValueError, pa.ArrowException) as error:
+            if file.checksum and (fault := self.fault(file)):
+                raise DamagedStoreError(
+                    f"{self.root}/{file.path} {fault}; `wsd-spark verify` checks the whole store"
+                ) from error
+            raise
+
+    def fault(self, file: DataFile, *, size_only: bool = False) -> str | None:
+        """How a file differs from what was written, such as "is missing"."""
+        fs, path = self.locate(file.path)
+        fs.invalidate_cache()
+        try:
+            if (size := fs.size(path)) != file.size:
+                return f"is damaged: it has {size:,} bytes, not {file.size:,}"
+            if size_only or not file.checksum:
+                return None
+            checksum = xxhash.xxh3_64()
+            with fs.open(path, "rb") as source:
+                while block := source.read(_BLOCK):
+                    checksum.update(block)
+        except FileNotFoundError:
+            return "is missing"
+        except OSError as error:
+            return f"cannot be read: {error.strerror or error}"
+        return None if checksum.hexdigest() == file.checksum else "is damaged: its checksum has changed"
+
+    def sync(self) -> None:
+        """Make the names in this folder, and the way to it, outlast a power cut."""
+        if self.is_on_disk:
+            for folder in Path(self.path), *Path(self.path).parents:
+                sync_folder(self.root / folder)
 
     def _relative(self, name: str) -> str:
         return f"{self.path}/{name}".lstrip("/")
 
-    def _create(
-        self, name: str, write: Callable[[IO[bytes]], object], rows: int, *, exclusive: bool = False
-    ) -> DataFile:
-        def describe(content: pa.Buffer) -> DataFile:
-            checksum = xxhash.xxh3_64_hexdigest(content)
-            return DataFile(path=self._relative(name), rows=rows, size=content.size, checksum=checksum)
-
-        fs, path = self.locate(self._relative(name))
+    def _create(self, name: str, write: Write, rows: int, *, exclusive: bool = False) -> DataFile:
+        relative = self._relative(name)
+        fs, path = self.locate(relative)
         if not isinstance(fs, LocalFileSystem):
-            # An object store shows an upload only once it is complete.
-            sink = pa.BufferOutputStream()
-            write(sink)
-            content = sink.getvalue()
-            fs.pipe_file(path, content.to_pybytes(), mode="create" if exclusive else "overwrite")
-            return describe(content)
-        target, draft = Path(path), Path(self.locate(f"work/drafts/{uuid.uuid4().hex}")[1])
-        for folder in target.parent, draft.parent:
-            folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with pa.OSFile(str(draft), "wb") as file:
-                write(file)
-            with pa.memory_map(str(draft)) as file:
-                written = describe(file.read_buffer())
-            if exclusive:
-                target.hardlink_to(draft)  # unlike a rename, a link fails if the name is taken
-            else:
-                draft.replace(target)
-            return written
-        finally:
-            draft.unlink(missing_ok=True)
+            size, checksum = upload(fs, path, write, exclusive=exclusive)
+            return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
+        draft, durable = (
+            Path(self.root, WORK, "drafts", uuid.uuid4().hex),
+            not relative.startswith(f"{WORK}/"),
+        )
+        with naming_a_full_disk(self.root):
+            size, checksum = write_on_disk(Path(path), draft, write, exclusive=exclusive, durable=durable)
+            if durable:
+                (self / name).parent.sync()
+        return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
+
+
+def numbered_name(number: int) -> str:
+    return f"{number:08}.json"
 
 
 def part_name(number: int, suffix: str = "parquet") -> str:

@@ -1,27 +1,46 @@
 """A store: finding its current version, keeping finished stages, and publishing.
 
 wsd-spark-store.json     marks the folder as a store
+report.html              the start page of the current version's report
 manifests/00000001.json  a version; the highest number is the current one
 data/STAGE-ID/TABLE/     a stage's files, which never change
 finished/FINGERPRINT     a finished stage, published or not, for a rerun to pick up
+journal/00000001.json    a run that wrote; the highest number may hold the lock
+views/                   folders that `path` has put together
 work/                    scratch files of runs in progress
 """
 
-import json
+import logging
 import uuid
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import UTC, datetime
+from pathlib import Path
 
 from pydantic import ValidationError
 
 from wsd_spark.errors import InputError, StoreBusyError, WsdSparkError
 from wsd_spark.files import Opener, make_folder
-from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import FORMAT, Manifest, Recipe, Result
+from wsd_spark.store.folder import Folder, numbered_name
+from wsd_spark.store.journal import check_lock
+from wsd_spark.store.manifest import Manifest, Recipe, Result
+from wsd_spark.store.report_page import update_report_page
+from wsd_spark.store.versions import MANIFESTS, files_of, read_manifest, version_numbers
+from wsd_spark.store.writing import naming_a_full_disk, sync_folder
 from wsd_spark.text.inputs import STORE_MARKER
 
+logger = logging.getLogger(__name__)
+
+FINISHED = "finished"
+
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
-_MAKERS = {"corpus": "count", "counts": "count", "vectors": "embed", "senses": "induce", "tags": "tag"}
+_MAKERS = {
+    "corpus": "count",
+    "counts": "count",
+    "vectors": "embed",
+    "senses": "induce",
+    "tags": "tag",
+    "trends": "tag",
+}
 
 
 @dataclass(frozen=True)
@@ -30,33 +49,28 @@ class Store:
 
     folder: Folder
     manifest: Manifest
+    run: int = 0  # the number in the journal of the run that has locked it
 
     @classmethod
     def open(cls, url: str, opener: Opener) -> "Store":
         """The current version of a store that has one."""
-        store = cls.open_or_new(url, opener)
-        if store.manifest.version:
-            return store
-        if store.exists:
+        store = cls.current(store_folder(url, opener))
+        if not store.manifest.version:
             raise InputError(f"the store {url} has no results yet: no run on it has finished")
-        raise InputError(f"there is no store at {url}; make one with: wsd-spark run INPUT --out {url}")
+        return store
 
     @classmethod
     def open_or_new(cls, url: str, opener: Opener) -> "Store":
         """The current version, which is empty where there is nothing at ``url`` yet. Writes nothing."""
-        if not url.strip():
-            raise InputError("the store's path is empty")
-        folder = Folder(opener, opener.absolute(url))
-        fs, path = folder.locate("")
+        return cls.current(store_folder(url, opener, may_be_new=True))
+
+    @classmethod
+    def current(cls, folder: Folder) -> "Store":
         try:
-            if fs.isfile(path):
-                raise InputError(f"{url} is a file, not a store")
-            names = set(folder.names()) - _LEFT_BY_FILE_BROWSERS
-            if names and STORE_MARKER not in names:
-                raise InputError(f"{url} is not a store and holds other files, such as {min(names)}")
-            return cls(folder, _current_manifest(folder / "manifests"))
+            numbers = version_numbers(folder)
+            return cls(folder, read_manifest(folder, numbers[-1]) if numbers else Manifest())
         except OSError as error:
-            raise InputError(f"cannot open the store {url}: {error.strerror or error}") from error
+            raise InputError(f"cannot open the store {folder.url}: {error.strerror or error}") from error
 
     @property
     def exists(self) -> bool:
@@ -72,8 +86,11 @@ class Store:
         fs, path = self.folder.locate("")
         try:
             if not self.exists:
-                make_folder(fs, path)
-                fs.pipe_file(f"{path}/{STORE_MARKER}", b'{"store": "wsd-spark"}\n')
+                with naming_a_full_disk(self.folder.url):
+                    make_folder(fs, path)
+                    fs.pipe_file(f"{path}/{STORE_MARKER}", b'{"store": "wsd-spark"}\n')
+                if self.folder.is_on_disk:
+                    sync_folder(Path(path).parent)
         except OSError as error:
             raise InputError(f"cannot write to {self.folder.url}: {error.strerror or error}") from error
 
@@ -94,41 +111,76 @@ class Store:
         return self.folder / parent / f"{label}-{uuid.uuid4().hex[:12]}"
 
     def finished(self, recipe: Recipe) -> Result | None:
-        """The result of this recipe, if any run has got as far as finishing it."""
-        folder = self.folder / "finished"
-        try:
-            return Result.model_validate_json(folder.read_bytes(folder.file(recipe.fingerprint)))
-        except FileNotFoundError:
-            return None
+        """The result of this recipe, if any run has finished it and its files are still there."""
+        result = read_finished(self.folder, recipe.fingerprint)
+        published = files_of(self.manifest)
+        files = (file for table in (result.tables.values() if result else ()) for file in table)
+        unseen = (file for file in files if file.path not in published)
+        return None if any(self.folder.fault(file, size_only=True) for file in unseen) else result
 
     def keep(self, result: Result) -> None:
-        (self.folder / "finished").write_bytes(result.fingerprint, result.model_dump_json().encode())
+        self._check_lock()
+        (self.folder / FINISHED).write_bytes(result.fingerprint, result.model_dump_json().encode())
 
-    def publish(self) -> "Store":
+    def publish(self, *, restores: int | None = None) -> "Store":
         """Make this manifest the next version, in one write that fails if another run got there first."""
         version = self.manifest.version + 1
-        manifest = self.manifest.model_copy(update={"version": version, "published": datetime.now(UTC)})
+        stamp = {"version": version, "published": datetime.now(UTC), "restores": restores}
+        manifest = self.manifest.model_copy(update=stamp)
         content = manifest.model_dump_json(indent=1).encode()
+        self._check_lock()
         try:
-            (self.folder / "manifests").write_bytes(f"{version:08}.json", content, exclusive=True)
+            (self.folder / MANIFESTS).write_bytes(numbered_name(version), content, exclusive=True)
         except FileExistsError:
-            raise StoreBusyError(
-                f"another run changed {self.folder.url} meanwhile; run this again to reuse its work"
-            ) from None
-        return Store(self.folder, manifest)
+            raise self._overtaken() from None
+        published = replace(self, manifest=manifest)
+        published.show_report()
+        return published
+
+    def show_report(self) -> None:
+        """Make report.html follow this version, which stands even if that fails."""
+        try:
+            update_report_page(self.folder, self.manifest)
+        except (OSError, WsdSparkError) as error:
+            logger.warning("report.html is out of date (%s); `wsd-spark report` renews it", error)
+
+    def refuse_if_overtaken(self) -> None:
+        """Raises StoreBusyError if this version is no longer the current one."""
+        if max(version_numbers(self.folder), default=0) != self.manifest.version:
+            raise self._overtaken()
+
+    def _overtaken(self) -> StoreBusyError:
+        return StoreBusyError(
+            f"another run changed {self.folder.url} meanwhile; run this again to reuse its work"
+        )
+
+    def _check_lock(self) -> None:
+        if self.run:
+            check_lock(self.folder, self.run)
 
 
-def _current_manifest(folder: Folder) -> Manifest:
-    versions = [name for name in folder.names() if name.removesuffix(".json").isdigit()]
-    if not versions:
-        return Manifest()
+def store_folder(url: str, opener: Opener, *, may_be_new: bool = False) -> Folder:
+    """The folder of a store, whatever state its manifests are in."""
+    if not url.strip():
+        raise InputError("the store's path is empty")
+    folder = Folder(opener, opener.absolute(url))
+    fs, path = folder.locate("")
     try:
-        content = json.loads(folder.read_bytes(folder.file(max(versions))))
-        if content["format"] > FORMAT:
-            raise InputError(
-                f"{folder.root} has store format {content['format']}, and this release reads up to {FORMAT}; "
-                "upgrade wsd-spark"
-            )
-        return Manifest.model_validate(content)
-    except (ValueError, KeyError, ValidationError) as error:
-        raise WsdSparkError(f"{folder.url}/{max(versions)} is damaged: {error}") from error
+        if fs.isfile(path):
+            raise InputError(f"{url} is a file, not a store")
+        names = set(folder.names()) - _LEFT_BY_FILE_BROWSERS
+    except OSError as error:
+        raise InputError(f"cannot open the store {url}: {error.strerror or error}") from error
+    if names and STORE_MARKER not in names:
+        raise InputError(f"{url} is not a store and holds other files, such as {min(names)}")
+    if not names and not may_be_new:
+        raise InputError(f"there is no store at {url}; make one with: wsd-spark run INPUT --out {url}")
+    return folder
+
+
+def read_finished(folder: Folder, fingerprint: str) -> Result | None:
+    """A damaged entry counts as none, so that its stage is done again."""
+    try:
+        return Result.model_validate_json(folder.read_bytes((folder / FINISHED).file(fingerprint)))
+    except (FileNotFoundError, ValidationError):
+        return None

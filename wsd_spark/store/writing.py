@@ -1,0 +1,89 @@
+"""Writes a file so that it appears whole or not at all, and outlasts a power cut once it has appeared."""
+
+import errno
+import os
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+from typing import IO
+
+import pyarrow as pa
+import xxhash
+from fsspec import AbstractFileSystem
+
+from wsd_spark.errors import DiskFullError
+
+Write = Callable[[IO[bytes]], object]
+SizeAndChecksum = tuple[int, str]
+
+
+def write_on_disk(
+    target: Path, draft: Path, write: Write, *, exclusive: bool, durable: bool
+) -> SizeAndChecksum:
+    """By way of ``draft``, which is on the same file system. The caller syncs the target's folders."""
+    for folder in target.parent, draft.parent:
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with pa.OSFile(str(draft), "wb") as file:
+            write(file)
+            if durable:
+                os.fsync(file.fileno())
+        with pa.memory_map(str(draft)) as file:
+            written = _describe(file.read_buffer())
+        if exclusive:
+            target.hardlink_to(draft)  # unlike a rename, a link fails if the name is taken
+        else:
+            draft.replace(target)
+        return written
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def upload(fs: AbstractFileSystem, path: str, write: Write, *, exclusive: bool) -> SizeAndChecksum:
+    """An object store shows an upload only once it is complete and safe."""
+    sink = pa.BufferOutputStream()
+    write(sink)
+    content = sink.getvalue().to_pybytes()
+    try:
+        fs.pipe_file(path, content, mode="create" if exclusive else "overwrite")
+    except OSError as error:
+        # Servers word a lost race in several ways, and a retried request may have lost it to itself.
+        fs.invalidate_cache()
+        if not exclusive or not fs.exists(path):
+            raise
+        if fs.cat_file(path) != content:
+            raise FileExistsError(errno.EEXIST, os.strerror(errno.EEXIST), path) from error
+    return _describe(content)
+
+
+def sync_folder(path: Path) -> None:
+    """Make the names in a folder outlast a power cut, where the file system offers that."""
+    if sys.platform == "win32":
+        return
+    with suppress(PermissionError):  # above a store there may be a folder that can only be passed through
+        descriptor = os.open(path, os.O_RDONLY)
+        try:
+            os.fsync(descriptor)
+        except OSError as error:
+            if error.errno not in (errno.EINVAL, errno.ENOTSUP):
+                raise
+        finally:
+            os.close(descriptor)
+
+
+@contextmanager
+def naming_a_full_disk(store: str) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        if error.errno not in (errno.ENOSPC, errno.EDQUOT):
+            raise
+        raise DiskFullError(
+            f"cannot write to {store}: {os.strerror(error.errno)}. Make room, as `wsd-spark vacuum` does, "
+            "and run this again"
+        ) from error
+
+
+def _describe(content: pa.Buffer | bytes) -> SizeAndChecksum:
+    return len(content), xxhash.xxh3_64_hexdigest(content)
