@@ -78,6 +78,18 @@ def lapsed_edits(store: Store) -> dict[Edit, str]:
     }
 
 
+def describe_lapsed(before: Store, after: Store) -> list[str]:
+    """A notice, if some edits have ceased to apply between two versions."""
+    lapsed = lapsed_edits(after)
+    if not lapsed or not (ceased := lapsed.keys() - lapsed_edits(before).keys()):
+        return []
+    reasons = "; ".join(sorted({lapsed[edit] for edit in ceased}))
+    return [
+        f"edits of senses that no longer apply: {len(ceased):,} ({reasons}). "
+        "`wsd-spark curate list` still has them"
+    ]
+
+
 def _row(store: Store, typed: str, sense: int) -> dict[str, Any]:
     word = known_target(store, typed)
     parts = read_rows(store, "senses", DEFAULT_SET, [word])
