@@ -57,6 +57,12 @@ def require_parser_to_tag(store: "Store", inputs: Sequence[str], reading: ReadSe
         _require_parser(annotating["parser_model"], inputs, reading, store.folder.opener)
 
 
+def require_parser_to_update(store: "Store", inputs: Sequence[str], reading: ReadSettings) -> None:
+    """Refuse a missing spaCy or model now, if the corpus is annotated and this text will need them."""
+    if inputs and (annotated := store.manifest.results.get("annotations")):
+        _require_parser(annotated.recipe.settings["parser_model"], inputs, reading, store.folder.opener)
+
+
 def _require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, opener: "Opener") -> None:
     from wsd_spark.text.parser import require_model
 
