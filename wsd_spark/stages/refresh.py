@@ -38,11 +38,11 @@ _ALL_KEYS = (1 << 63) - 1
 
 
 def mark_known_text(job: Job) -> None:
-    """Before the corpus first grows past the senses, note which files they came from."""
+    """In the job in which the corpus first grows past the senses, note which files they came from."""
     senses = job.store.manifest.results.get("senses")
     if senses and _KNOWN_FILES not in senses.counters:
         marked = senses.model_copy(
-            update={"counters": senses.counters | {_KNOWN_FILES: next_file(job.store)}}
+            update={"counters": senses.counters | {_KNOWN_FILES: next_file(job.before)}}
         )
         job.store = replace(job.store, manifest=job.store.manifest.with_result("senses", marked))
 
