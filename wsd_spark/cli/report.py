@@ -31,7 +31,8 @@ def report(store: str, given: Given) -> None:
     from wsd_spark.store.report_page import update_report_page
 
     settings = given.get(SparkSettings)
-    with job.job_on(store, settings, spark=bool(settings.master) or is_submitted()) as running:
+    on_spark = bool(settings.master) or is_submitted()
+    with job.job_on(store, settings, command="report", spark=on_spark) as running:
         report.report(running)
     if running.store.manifest == running.before.manifest:  # nothing was published, but the page may be gone
         update_report_page(running.store.folder, running.store.manifest)

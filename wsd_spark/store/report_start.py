@@ -38,7 +38,9 @@ class Holdings:
         sources = _totals(counts["source"].fill_null("no source"), counts["count_all"])
         ranked = sorted(sources.items(), key=lambda item: (-item[1], item[0]))
         sources, rest = dict(ranked[:_SOURCES_SHOWN]), ranked[_SOURCES_SHOWN:]
-        if rest:
+        if not counts["source"].drop_null():
+            sources = {}
+        elif rest:
             sources[f"{len(rest):,} more"] = sum(count for _, count in rest)
         days = counts["date"].to_numpy()
         dated = days[~np.isnat(days)]

@@ -1,0 +1,25 @@
+import json
+from urllib.parse import quote
+
+MARKUP = '</script><img src=x onerror="window.ran=1"><!--&amp;'
+
+
+def visit(page, file, word=None):
+    """Opens the start page or a word's, and waits until it is drawn."""
+    page.goto(file.as_uri() + "#" + (f"word={quote(word, safe='')}" if word else ""))
+    settled(page)
+
+
+def settled(page):
+    page.wait_for_function("document.body.dataset.shown === location.hash")
+
+
+def scripts_of(store):
+    """The scripts that the store's page loads its words from."""
+    folder = (store / "report.html").read_text().partition('{"folder":"')[2].partition('"')[0]
+    return sorted((store / folder).glob("words-*.js"))
+
+
+def words_of(store):
+    lists = (script.read_text().partition(", ")[2].removesuffix(");\n") for script in scripts_of(store))
+    return {word["name"]: word for words in lists for word in json.loads(words)}
