@@ -1,5 +1,6 @@
 """What a command that ran stages says at its end."""
 
+from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
 import click
@@ -13,13 +14,26 @@ def print_summary(job: "Job") -> None:
     width = max(map(len, job.seconds))
     lines, notices = [""], []
     for name, seconds in job.seconds.items():
-        time = "reused" if seconds is None else f"{seconds:.1f} s"
         result = job.results.get(name)
-        counts = ", ".join(f"{count:,} {what}" for what, count in result.counters.items()) if result else ""
-        lines.append(f"{name:<{width}} {time:>9}  {counts}".rstrip())
+        lines.append(describe_stage(name.ljust(width), seconds, result.counters if result else {}))
         notices += result.notices if result else []
     lines += [f"note: {notice}" for notice in notices]
     lines.append(f"results: {job.store.folder.url} (version {job.store.manifest.version})")
+    if "report" in job.results:
+        lines.append(f"to explore, open {job.store.folder.url}/report.html")
     if job.log_file:
         lines.append(f"Spark's log: {job.log_file}")
     click.echo("\n".join(lines), err=True)
+
+
+def describe_stage(name: str, seconds: float | None, counters: Mapping[str, int]) -> str:
+    time = "reused" if seconds is None else f"{seconds:.1f} s"
+    counts = ", ".join(f"{count:,} {what}" for what, count in counters.items())
+    return f"{name} {time:>9}  {counts}".rstrip()
+
+
+def spell_size(size: int) -> str:
+    for unit, scale in ("TB", 1e12), ("GB", 1e9), ("MB", 1e6), ("kB", 1e3):
+        if size >= scale:
+            return f"{size / scale:,.1f} {unit}"
+    return f"{size} bytes"

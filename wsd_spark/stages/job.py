@@ -15,7 +15,7 @@ from wsd_spark.files import Opener
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.store.folder import WORK, Folder
+from wsd_spark.store.folder import SCRATCH, WORK, Folder
 from wsd_spark.store.journal import StageRecord, refuse_if_busy
 from wsd_spark.store.lock import Lock, locked_or_new
 from wsd_spark.store.manifest import Output, Recipe, Result
@@ -47,7 +47,7 @@ class Job:
         self.results: dict[str, Result] = {}
         self.log_file: Path | None = None
         self._settings, self._resources, self._uses_spark = settings, resources, spark
-        self._scratch = store.new_folder(WORK, "run")
+        self._scratch = store.new_folder(WORK, SCRATCH)
         self._command = command
         self._lock: Lock | None = None
         self._engine: Engine | None = None
@@ -180,7 +180,7 @@ def job_on(
 
 def _remove_scratch_of_killed_runs(work: Folder) -> None:
     for name in work.names():
-        if name.startswith("run-"):
+        if name.startswith(f"{SCRATCH}-"):
             with suppress(OSError):  # its last tasks may still be writing
                 (work / name).remove()
 

@@ -8,6 +8,7 @@ import posixpath
 import re
 import uuid
 from collections.abc import Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -25,9 +26,11 @@ from wsd_spark.files import Opener
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.writing import Write, naming_a_full_disk, sync_folder, upload, write_on_disk
 
-WORK = "work"  # for what need not outlast its run
+WORK = "work"
+SCRATCH = "run"  # work/run-ID holds what no later run reads, so it is not synced
 
 _BLOCK = 8 << 20
+_REQUESTS_AT_ONCE = 10  # the connections that an S3 client keeps
 _ROW_GROUP = 1 << 20
 
 
@@ -81,6 +84,17 @@ class Folder:
         fs.invalidate_cache()
         with suppress(FileNotFoundError):
             fs.rm(path, recursive=True)
+
+    def remove_files(self, paths: Sequence[str]) -> None:
+        """Paths are relative to the store. Unlike fsspec's `rm`, this takes none of them for a pattern."""
+        fs, root = self.locate("")
+
+        def remove(path: str) -> None:
+            with suppress(FileNotFoundError):
+                fs.rm_file(f"{root}/{path}")
+
+        with ThreadPoolExecutor(1 if self.is_on_disk else _REQUESTS_AT_ONCE) as requests:
+            list(requests.map(remove, paths))
 
     def write_bytes(self, name: str, content: bytes, *, rows: int = 0, exclusive: bool = False) -> DataFile:
         """With ``exclusive``, raises FileExistsError unless this call is the one that creates the file."""
@@ -193,7 +207,7 @@ class Folder:
             return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
         draft, durable = (
             Path(self.root, WORK, "drafts", uuid.uuid4().hex),
-            not relative.startswith(f"{WORK}/"),
+            not relative.startswith(f"{WORK}/{SCRATCH}-"),
         )
         with naming_a_full_disk(self.root):
             size, checksum = write_on_disk(Path(path), draft, write, exclusive=exclusive, durable=durable)

@@ -26,7 +26,7 @@ class StageRecord(BaseModel, frozen=True):
 
 
 class Run(BaseModel, frozen=True):
-    """An entry. A run that is killed leaves "running"; `read_runs` finds out that it is not."""
+    """How a run went. One that is killed leaves "running"; `read_runs` finds out that it is not."""
 
     number: int
     command: str
@@ -39,12 +39,17 @@ class Run(BaseModel, frozen=True):
     version: int | None = None  # the one that it published
     host: str
     pid: int
-    kernel: str
-    pulse: str
 
     @property
     def is_upkeep(self) -> bool:
         return self.command in _UPKEEP
+
+
+class Entry(Run, frozen=True):
+    """With what it takes to tell whether the run is alive."""
+
+    kernel: str
+    pulse: str
 
 
 def newest_number(folder: Folder) -> int:
@@ -92,7 +97,7 @@ def new_pulse(folder: Folder, name: str) -> str:
     return f"{place}/wsd-spark-{name}{PULSE_SUFFIX}"
 
 
-def pulse_path(folder: Folder, run: Run) -> Path:
+def pulse_path(folder: Folder, run: Entry) -> Path:
     return Path(folder.root, run.pulse) if folder.is_on_disk else Path(run.pulse)
 
 
@@ -100,20 +105,20 @@ def show_time(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def _read(folder: Folder, number: int) -> Run | None:
+def _read(folder: Folder, number: int) -> Entry | None:
     """A damaged entry must not lock the store for ever, so it counts as none."""
     try:
-        return Run.model_validate_json(folder.read_bytes((folder / JOURNAL).file(numbered_name(number))))
+        return Entry.model_validate_json(folder.read_bytes((folder / JOURNAL).file(numbered_name(number))))
     except (FileNotFoundError, ValidationError):
         return None
 
 
-def _is_alive(folder: Folder, run: Run) -> bool:
+def _is_alive(folder: Folder, run: Entry) -> bool:
     pulse = _pulse(folder, run)
     return datetime.now(UTC) < run.last_seen + LEASE if pulse is None else pulse
 
 
-def _pulse(folder: Folder, run: Run) -> bool | None:
+def _pulse(folder: Folder, run: Entry) -> bool | None:
     """Some shared file systems keep locks apart by machine, so another machine's pulse says nothing."""
     host, kernel = this_machine()
     return has_pulse(pulse_path(folder, run)) if host == run.host or kernel == run.kernel else None

@@ -57,6 +57,10 @@ class Lock:
         self._stop_pulse(remove=is_noted)  # a pulse that has stopped says what the entry could not
         _keep_spare_room(self._folder)
 
+    @property
+    def pulse(self) -> str:
+        return self._run.pulse
+
     def note(self, **progress: Any) -> bool:
         """Renew the entry, with new values for some fields. No run fails for want of a note."""
         with self._writing:
@@ -98,7 +102,10 @@ class Lock:
 def locked(store: Store, command: str) -> Iterator[Store]:
     """The store's current version, which may be later than ``store``, for a short change that publishes."""
     with Lock(store.folder, command) as lock:
-        yield replace(Store.open(store.folder.root, store.folder.opener), run=lock.number)
+        current = Store.current(store.folder)
+        yield replace(current, run=lock.number)
+        if (version := max(version_numbers(store.folder))) > current.manifest.version:
+            lock.note(version=version)
 
 
 @contextmanager
@@ -126,9 +133,9 @@ def _is_unused(store: Store, run: int) -> bool:
     return not (folder / FINISHED).names() and not version_numbers(folder)
 
 
-def _new_run(folder: Folder, command: str) -> journal.Run:
+def _new_run(folder: Folder, command: str) -> journal.Entry:
     now, (host, kernel) = datetime.now(UTC), this_machine()
-    return journal.Run(
+    return journal.Entry(
         number=journal.refuse_if_busy(folder) + 1,
         command=command,
         started=now,

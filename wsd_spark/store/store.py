@@ -6,6 +6,7 @@ manifests/00000001.json  a version; the highest number is the current one
 data/STAGE-ID/TABLE/     a stage's files, which never change
 finished/FINGERPRINT     a finished stage, published or not, for a rerun to pick up
 journal/00000001.json    a run that wrote; the highest number may hold the lock
+inputs/                  copies of the DataFrames that were given in Python
 views/                   folders that `path` has put together
 work/                    scratch files of runs in progress
 """
@@ -35,6 +36,7 @@ FINISHED = "finished"
 _LEFT_BY_FILE_BROWSERS = {".DS_Store", "Thumbs.db", "desktop.ini"}
 _MAKERS = {
     "corpus": "count",
+    "annotations": "annotate",
     "counts": "count",
     "vectors": "embed",
     "senses": "induce",
@@ -77,9 +79,15 @@ class Store:
         return STORE_MARKER in self.folder.names()
 
     @property
+    def is_model(self) -> bool:
+        """Whether it was exported without its corpus."""
+        return "senses" in self.manifest.results and "corpus" not in self.manifest.results
+
+    @property
     def texts(self) -> list[str]:
         """The results that hold documents: the corpus, then any new text that was only tagged."""
-        return ["corpus", *(name for name in self.manifest.results if name.startswith("texts/"))]
+        new_texts = [name for name in self.manifest.results if name.startswith("texts/")]
+        return new_texts if self.is_model else ["corpus", *new_texts]
 
     def create(self) -> None:
         """Mark the folder as a store, before anything else is written to it."""
@@ -99,6 +107,11 @@ class Store:
         if name in self.manifest.results:
             return self.manifest.results[name]
         kind, _, count_set = name.partition("/")
+        if self.is_model:
+            raise InputError(
+                f"{self.folder.url} is an exported model, and has no {kind}; "
+                "it serves to tag new text, with `wsd-spark tag MODEL INPUT`"
+            )
         message = f"the store {self.folder.url} has no {kind}"
         if count_set:
             others = [

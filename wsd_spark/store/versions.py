@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from wsd_spark.errors import DamagedStoreError, InputError
 from wsd_spark.store.folder import Folder, numbered_name
+from wsd_spark.store.journal import read_runs
 from wsd_spark.store.manifest import FORMAT, DataFile, Manifest
 
 MANIFESTS = "manifests"
@@ -54,6 +55,12 @@ def line_of_versions(folder: Folder) -> Iterator[tuple[int, Manifest | None]]:
             return
         yield number, manifest
         number = previous_version(manifest) if manifest else number - 1
+
+
+def lost_version(folder: Folder) -> int | None:
+    """Without its newest manifest a store looks whole, but the journal knows better."""
+    published = next((run.version for run in read_runs(folder) if run.version), 0)
+    return published if published > max(version_numbers(folder), default=0) else None
 
 
 def files_of(manifest: Manifest) -> dict[str, DataFile]:
