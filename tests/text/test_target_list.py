@@ -18,6 +18,7 @@ from wsd_spark.text.target_list import read_targets
         "Autumn 2024 batch\n\nbank\nnew york\n",
         "Autumn 2024 batch;;\n;;\nbank;new york;\n",
         "to do:\nbank\nnew york\n",
+        "```csv\nsep=;\nword\nbank\nnew york\n```\n",
         "Word\nbank\nnew york\n",
         "Autumn batch, second try\nheadword\nbank\nnew york\n",
     ],

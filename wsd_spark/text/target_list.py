@@ -13,6 +13,7 @@ from wsd_spark.text.whole_file import read_text
 logger = logging.getLogger(__name__)
 
 _HEADER = re.compile(r"(word|target|lemma|term|headword)s?", re.IGNORECASE)
+_COMMENT = re.compile(r"\s*(#|```|sep=.$)")  # also a code fence, and the hint that Excel reads
 _NO_TARGET = re.compile(r"[\d\W]*")  # empty cells, and the ranks and counts of a frequency list
 _TITLE = re.compile(
     r".*:|(?-i:[A-Z]).*\b(words|targets|lemmas|terms|list)\b.*|(words|targets|lemmas) .*", re.I
@@ -26,7 +27,7 @@ def read_targets(url: str, opener: Opener) -> list[str]:
     text = read_text(url, opener=opener, tally=faults)
     if faults:
         raise InputError(f"{url} must be saved as UTF-8")
-    lines = [re.sub(r"[;\t|]", ",", line) for line in text.splitlines() if not line.lstrip().startswith("#")]
+    lines = [re.sub(r"[;\t|]", ",", line) for line in text.splitlines() if not _COMMENT.match(line)]
     try:
         rows = [[cell.strip() for cell in next(csv.reader([line], skipinitialspace=True))] for line in lines]
     except csv.Error as error:
