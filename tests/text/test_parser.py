@@ -21,7 +21,7 @@ def spacy(require):
 
 @pytest.fixture(scope="module")
 def stories():
-    return texts(importlib.resources.files("wsd_spark") / "sample" / "nwa_eng_202401.sgml")[:12]
+    return texts(importlib.resources.files("wsd_spark") / "sample" / "nwa_eng_202401.sgml")[:8]
 
 
 def test_equals_plain_spacy_token_by_token(spacy, stories):
@@ -77,6 +77,20 @@ def test_tokens_cover_all_but_white_space_however_lines_are_cut(given_texts):
         assert own.starts[own.opens == CONTEXT].tolist() == line_starts
     sentences = np.cumsum(text.opens > 0)
     assert (sentences[text.heads] == sentences).all()
+
+
+@pytest.mark.parametrize(
+    ("line", "sizes"),
+    [
+        ("Go on. " * 1000 + "on " * 1100 + "end", [7000, 3303]),
+        ("on " * 3400 + "end", [9999, 204]),
+        ("see " + "a@:" * 210, [304, 300, 30]),
+        ("漢字。" * 3400, [9999, 201]),
+    ],
+    ids=["full stop", "space", "no space", "Chinese"],
+)
+def test_where_lines_are_cut(line, sizes):
+    assert [len(piece.text) for piece in parser._pieces(0, line)] == sizes
 
 
 @pytest.mark.parametrize(

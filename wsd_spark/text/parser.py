@@ -32,7 +32,9 @@ _BATCH_CHARACTERS = 16_000
 _MAX_REMEMBERED_FORMS = 500_000
 
 _LINE = re.compile(r"\S(?:[^\n]*\S)?")
-_CUTS = (re.compile(r".*[.!?]['\"’”)]*\s", re.DOTALL), re.compile(r".*\s", re.DOTALL))
+_CUTS = (re.compile(r".*(?:[.!?]['\"’”)]*\s|[。！？])", re.DOTALL), re.compile(r".*\s", re.DOTALL))
+# spaCy's tokeniser takes minutes on some kilobytes of code or data without a space.
+_UNBROKEN_RUN = re.compile(r"[^\s。！？]{300}(?=\S)")
 _ATTRIBUTES = ["IDX", "LENGTH", "HEAD", "SENT_START", "IS_SPACE", "ORTH", "TAG", "DEP", "LEMMA", "POS"]
 
 
@@ -85,7 +87,7 @@ def _load(model: str) -> tuple["Language", "WordRules | None"]:
 
     from wsd_spark.text.word_rules import WordRules
 
-    # NumPy's BLAS multiplies these matrices three times as fast as the one that spaCy brings.
+    # NumPy's BLAS multiplies these matrices faster than the one that spaCy brings.
     with use_ops("numpy", use_blis=False):
         try:
             nlp = spacy.load(model, exclude=["ner"])
@@ -98,16 +100,23 @@ def _load(model: str) -> tuple["Language", "WordRules | None"]:
 
 
 def _pieces(number: int, text: str) -> Iterator[_Piece]:
-    """A long line is cut after a full stop, failing that at a space, failing that anywhere."""
     for line in _LINE.finditer(text):
         start, opens = line.start(), CONTEXT
-        while line.end() - start > MAX_PIECE_CHARACTERS:
-            limit = start + MAX_PIECE_CHARACTERS
-            cuts = (cut.match(text, start + MAX_PIECE_CHARACTERS // 2, limit) for cut in _CUTS)
-            end = next((cut.end() for cut in cuts if cut), limit)
+        while start < line.end():
+            end = _piece_end(text, start, line.end())
             yield _Piece(number, start, opens, text[start:end])
             start, opens = end, SENTENCE
-        yield _Piece(number, start, opens, text[start : line.end()])
+
+
+def _piece_end(text: str, start: int, line_end: int) -> int:
+    """A long line is cut after a full stop, failing that at a space, failing that anywhere."""
+    limit = min(line_end, start + MAX_PIECE_CHARACTERS)
+    if run := _UNBROKEN_RUN.search(text, start, limit):
+        return run.end()
+    if limit == line_end:
+        return limit
+    cuts = (cut.match(text, start + MAX_PIECE_CHARACTERS // 2, limit) for cut in _CUTS)
+    return next((cut.end() for cut in cuts if cut), limit)
 
 
 def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
