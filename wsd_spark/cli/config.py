@@ -1,6 +1,7 @@
 """Reads a TOML configuration. Its keys are the long flags; a table [COMMAND] holds for that command alone."""
 
 import difflib
+import json
 import os
 import tomllib
 from collections.abc import Callable, Collection, Mapping
@@ -76,6 +77,13 @@ def _checked(
             raise InputError(f"{place}: unknown key {spelling!r}{advice}")
         if key in values:
             raise InputError(f"{place}: {spelling!r} is set twice")
+        if key == "storage_option" and isinstance(
+            value, dict
+        ):  # such as client_kwargs, which stays one option
+            value = {
+                name: json.dumps(one, default=str) if isinstance(one, dict) else one
+                for name, one in value.items()
+            }
         values[key] = _pairs(value) if key in _TABLES_OF_PAIRS and isinstance(value, dict) else value
     return values
 

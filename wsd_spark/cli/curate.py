@@ -74,6 +74,20 @@ def undo(store: str, number: int | None, given: Given) -> None:
     _edit(curating.undo, store, given, number, done="undid edit")
 
 
+@curate.command()
+@_store
+@with_settings(StorageSettings)
+def carry(store: str, given: Given) -> None:
+    """After `induce`, move edits to the new senses that have nearly the same marking words."""
+    from wsd_spark.store import carrying, curating
+
+    moved = curating.apply(open_store(store, given), carrying.carry)
+    for old, new in moved:
+        print_lines([f"{old.number:>4}  was  {old}", f"      now  {new}"])
+    n_lapsed = len(curating.lapsed_edits(open_store(store, given)))
+    click.echo(f"edits moved: {len(moved):,}; edits that still do not apply: {n_lapsed:,}", err=True)
+
+
 @curate.command("list")
 @_store
 @click.argument("word", required=False)

@@ -2,11 +2,12 @@
 
 import dataclasses
 import unicodedata
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from datetime import UTC, datetime
-from typing import Any, Literal
+from typing import Any, Literal, TypeVar
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import DEFAULT_SET
@@ -16,13 +17,15 @@ from wsd_spark.store.lock import locked
 from wsd_spark.store.lookup import known_target
 from wsd_spark.store.manifest import Recipe, Result, inventory
 from wsd_spark.store.store import Store
-from wsd_spark.store.tables import read_rows, table_files
+from wsd_spark.store.tables import read_rows
 
 MAX_NAME = 200
 
+Outcome = TypeVar("Outcome")
 
-def apply(store: Store, change: Callable[..., Edit], *arguments: Any) -> Edit:
-    """Call one of the functions below under the lock, on what is by then the current version."""
+
+def apply(store: Store, change: Callable[..., Outcome], *arguments: Any) -> Outcome:
+    """Make a change, such as those below, under the lock, on what is by then the current version."""
     with locked(store, "curate") as current:
         if current_inventory(current) != current_inventory(store):
             raise InputError("the senses were induced anew since the store was opened, so open it again")
@@ -59,16 +62,15 @@ def undo(store: Store, number: int | None = None) -> Edit:
     undone = edits.pop(max(edits) if number is None else number, None)
     if undone is None:
         raise InputError(f"there is no edit {number}; `wsd-spark curate list` gives their numbers")
-    _publish(store, list(edits.values()))
+    publish_edits(store, list(edits.values()))
     return undone
 
 
 def lapsed_edits(store: Store) -> dict[Edit, str]:
     """The edits that have no effect on the present senses, and why."""
     edits, current = read_edits(store), current_inventory(store)
-    files = table_files(store, "senses", DEFAULT_SET) if edits and current else []
-    tables = (store.folder.read_table(file, ["word", "sense"]) for file in files)
-    computed = {(row["word"], row["sense"]) for table in tables for row in table.to_pylist()}
+    labels = computed_labels(store, {edit.word for edit in edits}) if edits and current else {}
+    computed = {(word, sense) for word, senses in labels.items() for sense in senses}
     curation = Curation.of(store)
     present = computed | {(word, curation.sense_of(word, sense)) for word, sense in computed}
     return {
@@ -83,23 +85,35 @@ def describe_lapsed(before: Store, after: Store) -> list[str]:
     lapsed = lapsed_edits(after)
     if not lapsed or not (ceased := lapsed.keys() - lapsed_edits(before).keys()):
         return []
+    is_anew = current_inventory(after) not in (None, current_inventory(before))
     reasons = "; ".join(sorted({lapsed[edit] for edit in ceased}))
     return [
         f"edits of senses that no longer apply: {len(ceased):,} ({reasons}). "
         "`wsd-spark curate list` still has them"
+        + (", and `curate carry` moves those it can" if is_anew else "")
     ]
+
+
+def computed_labels(store: Store, words: Collection[str]) -> dict[str, dict[int, str]]:
+    """The label of each sense of those words, by word and id, before curation."""
+    labels: dict[str, dict[int, str]] = {}
+    for file in store.result("senses").tables["senses"]:
+        rows = store.folder.read_table(file, ["word", "sense", "label"])
+        for row in rows.filter(pc.is_in(rows["word"], pa.array([*words], pa.string()))).to_pylist():
+            labels.setdefault(row["word"], {})[row["sense"]] = row["label"]
+    return labels
 
 
 def _row(store: Store, typed: str, sense: int) -> dict[str, Any]:
     word = known_target(store, typed)
     parts = read_rows(store, "senses", DEFAULT_SET, [word])
     rows = {row["sense"]: row for part in parts for row in part.to_pylist()}
-    if sense in rows:
-        return rows[sense]
+    if sense in rows:  # with its own label rather than that of a merger, to know it again by
+        return rows[sense] | {"label": computed_labels(store, [word])[word].get(sense, rows[sense]["label"])}
     moved = Curation.of(store).sense_of(word, sense)
     if moved == sense:
         others = ", ".join(map(str, sorted(rows))) or "hidden ones"
-        raise InputError(f"{word!r} has no sense {sense}, only {others}")
+        raise InputError(f"{word!r} has no sense {sense!r}, only {others}")
     state = "hidden" if moved is None else f"merged into {moved}"
     raise InputError(f"sense {sense} of {word!r} is {state}; `wsd-spark curate undo` brings it back")
 
@@ -125,11 +139,11 @@ def _add(
         inventory=inventory(store.result("senses")),
         time=datetime.now(UTC).replace(microsecond=0),
     )
-    _publish(store, [*edits, edit])
+    publish_edits(store, [*edits, edit])
     return edit
 
 
-def _publish(store: Store, edits: list[Edit]) -> None:
+def publish_edits(store: Store, edits: list[Edit]) -> None:
     folder = store.new_folder("data", CURATION)
     table = pa.Table.from_pylist([dataclasses.asdict(edit) for edit in edits], EDITS)
     recipe = Recipe(stage=CURATION, settings={"id": folder.path.rpartition("-")[2]})
