@@ -4,7 +4,6 @@ The driver holds the list of targets and their senses' descriptions, and nothing
 """
 
 from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 from typing import Any
@@ -12,49 +11,23 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.arrays import groups
 from wsd_spark.senses.induction import Senses, WordSpace, induce_senses
-from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
-from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings
+from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.examples import fetch_excerpts
-from wsd_spark.stages.frames import embed_frames
 from wsd_spark.stages.job import Job, Site
-from wsd_spark.stages.targets import TASK_TOKENS, choose_targets, find_in_part, wants_annotations
+from wsd_spark.stages.samples import Population, Sampler, prepare_population, route
 from wsd_spark.store import schemas
-from wsd_spark.store.annotations import AnnotatedText
 from wsd_spark.store.centres import write_models
-from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.store.space import StoredSpace
 
 _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
 
 _FindSenses = Callable[[np.ndarray, WordSpace], Senses]
-
-
-@dataclass(frozen=True)
-class _Plan:
-    """What the tasks that draw and cluster contexts have in common."""
-
-    tokens: TokenisedCorpus
-    annotated: AnnotatedText | None
-    space: StoredSpace
-    targets: list[Target]
-    counts: np.ndarray
-    settings: InductionSettings
-    find_senses: _FindSenses
-    seed: int
-    n_shards: int
-
-    @property
-    def limits(self) -> np.ndarray:
-        return rank_limits(self.counts, self.settings.sample_size)
 
 
 def induce(
@@ -71,35 +44,15 @@ def induce(
 
     Lemma targets have the corpus annotated.
     """
-    job.store.result(f"vectors/{name}")  # if they are missing, say so before hours of parsing
-    documents = job.store.result("corpus").tables["documents"]
-    stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
-    sources, annotated = [f"vectors/{name}", f"vectors/{ADJACENT_SET}"], None
-    if wants_annotations(job.store, CountSet.open(job.store, name), targets):
-        result = annotate(job, "corpus", annotating or AnnotateSettings())
-        annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
-        sources.append("annotations")
-        stored["annotation"] = result.recipe.settings
-    embed_frames(job, name)
+    population = prepare_population(job, name, targets, settings, seed=seed, annotating=annotating)
+    stored = population.stored | {"model": "centres"}
     find_senses: _FindSenses = partial(induce_senses, settings=settings)
     if method:
         from wsd_spark.store.training import load_method  # here, since the default method needs none of it
 
         find_senses, stored["method"] = load_method(job.store, name, method, seed=seed)
-    space = StoredSpace.open(job.store, name)
-    stored |= {"model": "centres", "space": space.text}
-    compute = partial(
-        _induce,
-        CountSet.open(job.store, name),
-        space,
-        documents,
-        annotated,
-        targets,
-        settings,
-        find_senses,
-        seed,
-    )
-    return job.stage("senses", compute, settings=stored, sources=sources)
+    compute = partial(_induce, population, find_senses)
+    return job.stage("senses", compute, settings=stored, sources=population.sources)
 
 
 def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
@@ -115,68 +68,51 @@ def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
     )
 
 
-def _induce(
-    counts: CountSet,
-    space: StoredSpace,
-    documents: list[DataFile],
-    annotated: AnnotatedText | None,
-    targets: TargetSettings,
-    settings: InductionSettings,
-    find_senses: _FindSenses,
-    seed: int,
-    site: Site,
-) -> Output:
-    engine, tokens = site.engine, counts.tokens
-    chosen = choose_targets(engine, counts, targets, annotated)
-    sample_bytes = int(np.minimum(chosen.counts, settings.sample_size).sum()) * CONTEXT.itemsize
+def _induce(population: Population, find_senses: _FindSenses, site: Site) -> Output:
+    engine, sampler = site.engine, population.sampler(site.engine)
+    chosen, tokenizer = sampler.chosen, population.counts.tokens.tokenizer
+    sample_bytes = sampler.n_contexts * CONTEXT.itemsize
     n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
-    plan = _Plan(
-        tokens, annotated, space, chosen.targets, chosen.counts, settings, find_senses, seed, n_shards
-    )
 
-    batches = engine.share_out(range(len(tokens.parts)), [part.rows for part in tokens.parts], TASK_TOKENS)
-    cluster = partial(_cluster_shard, plan, site.out / "models")
-    shards = engine.shuffle("sample and cluster", partial(_send_contexts, plan), batches, cluster, n_shards)
+    send = partial(_send_contexts, sampler, n_shards)
+    cluster = partial(_cluster_shard, sampler, find_senses, site.out / "models")
+    shards = engine.shuffle("sample and cluster", send, sampler.part_batches(engine), cluster, n_shards)
     rows = sorted((row for _, rows in shards for row in rows), key=lambda row: (row["word"], row["sense"]))
 
     excerpts = iter(
-        fetch_excerpts(site, documents, tokens.tokenizer, np.vstack([row["examples"] for row in rows]))
+        fetch_excerpts(site, population.documents, tokenizer, np.vstack([row["examples"] for row in rows]))
     )
     rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
     table = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SENSES))
     return Output(
-        tables={"senses": [table], "models": [models for models, _ in shards], **space.tables},
+        tables={"senses": [table], "models": [models for models, _ in shards], **population.space.tables},
         counters={"targets": len(chosen.targets), "senses": len(rows), "missing or too rare": chosen.n_rare},
         notices=chosen.notices,
     )
 
 
-def _send_contexts(plan: _Plan, parts: list[int]) -> Iterator[tuple[int, bytes]]:
-    matcher = Matcher(plan.targets, plan.space.words)
-    for number in parts:
-        ids, occurrences = find_in_part(plan.tokens, plan.annotated, matcher, number)
-        records = candidates(ids, occurrences, plan.limits, part=number, seed=plan.seed)
-        for shard, members in groups(records["target"] % plan.n_shards):
-            yield shard, records.take(members).tobytes()
+def _send_contexts(sampler: Sampler, n_shards: int, parts: list[int]) -> Iterator[tuple[int, bytes]]:
+    for records in sampler.candidates(parts):
+        yield from route(records, n_shards)
 
 
 def _cluster_shard(
-    plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]
+    sampler: Sampler, find_senses: _FindSenses, out: Folder, shard: int, blocks: Iterator[bytes]
 ) -> tuple[DataFile, list[dict]]:
-    space = plan.space.load()
+    space, chosen = sampler.population.space.load(), sampler.chosen
     words = space.words.to_pylist()
     targets, weights = [], []
     rows: list[dict] = []
-    for sample in samples(np.frombuffer(b"".join(blocks), CONTEXT), plan.limits, plan.settings.sample_size):
+    for sample in sampler.samples(blocks):
         number = sample["target"][0]
-        senses = plan.find_senses(np.ascontiguousarray(sample["window"]), space)
-        targets.append(plan.targets[number])
+        senses = find_senses(np.ascontiguousarray(sample["window"]), space)
+        targets.append(chosen.targets[number])
         weights.append(senses.weights)
-        rows += _describe(plan.targets[number].name, plan.counts[number], senses, sample, words)
+        rows += sense_rows(chosen.targets[number].name, chosen.counts[number], senses, sample, words)
     return write_models(out, part_name(shard), targets, weights), rows
 
 
-def _describe(
+def sense_rows(
     name: str, frequency: int, senses: Senses, sample: np.ndarray, words: list[str]
 ) -> Iterator[dict]:
     """Rows of the senses table, with the places of the examples for their text, and counts as estimated."""
