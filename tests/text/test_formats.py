@@ -10,6 +10,7 @@ import pytest
 from tests.text.reading_support import SAMPLES, conllu_tokens, read, texts, warc_record
 from wsd_spark.errors import InputError
 from wsd_spark.text import compression, stream
+from wsd_spark.text.document import Document
 
 EXPECTED = {
     "gigaword": [
@@ -68,6 +69,7 @@ EXPECTED = {
         ("5", None, None, None, None, "Last"),
     ],
 }
+EXPECTED = {name: [Document(*row) for row in rows] for name, rows in EXPECTED.items()}
 TAGGED = ["gigaword", "trec", "reuters", "newsml", "nitf", "wikiextractor"]
 
 
@@ -195,14 +197,16 @@ def test_wikiextractor_json_loses_its_repeated_title(file):
         "title": "Aal",
         "text": "Aal\n\nFisch.",
     }
-    assert read(file, json.dumps(record))[0] == [("5", None, "de.wikipedia.org", "de", "Aal", "Fisch.")]
+    assert read(file, json.dumps(record))[0] == [
+        Document("5", None, "de.wikipedia.org", "de", "Aal", "Fisch.")
+    ]
 
 
 def test_fields_of_any_name(file):
     record = json.dumps({"key": 0, "story": {"words": ["a\nb", "c"]}, "on": "01/02/2024", "by": "AP"})
     names = {"text_field": "story.words", "id_field": "key", "date_field": "on", "source_field": "by"}
     documents, _ = read(file, record, **names, date_order="dmy", paragraphs=True)
-    assert documents == [("0", date(2024, 2, 1), "AP", None, None, "a b\nc")]
+    assert documents == [Document("0", date(2024, 2, 1), "AP", None, None, "a b\nc")]
     with pytest.raises(InputError, match=r"line 1: the date 01/02/2024 .*--date-order"):
         read(file, **names)
     with pytest.raises(InputError, match="--text-field one of: key, story, on, by"):
@@ -273,7 +277,10 @@ def test_parquet(file):
     }
     pq.write_table(pa.table(columns), file, row_group_size=2)
     whole = file.read_bytes()
-    expected = [("1", date(2020, 1, 2), None, None, None, "a\nb"), ("3", None, None, None, None, "c")]
+    expected = [
+        Document("1", date(2020, 1, 2), None, None, None, "a\nb"),
+        Document("3", None, None, None, None, "c"),
+    ]
     assert read(file) == read(file, gzip.compress(whole)) == (expected, {"documents without text": 1})
     with pytest.raises(InputError, match="one of: Body, published, n"):
         read(file, text_field="words")

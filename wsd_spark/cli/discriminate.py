@@ -11,7 +11,9 @@ import click
 from wsd_spark.cli.methods import METHOD_SETTINGS, other_method
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.presets import make_discriminator, names_a_method, with_preset
+from wsd_spark.cli.report import cluster_reporter, report_options
 from wsd_spark.errors import InputError
+from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.counting import TextSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
@@ -49,12 +51,14 @@ class _TrainTakesSeveral(click.Command):
 @click.option("--key", required=True, metavar="OUT.key", help="Where to write each instance's cluster.")
 @click.option("--train", multiple=True, metavar="FILE...", help="Instances or plain text to learn from.")
 @click.option("--store", metavar="STORE", help="A store to learn from.")
+@report_options
 @with_settings(
     PresetChoice,
     DiscriminationSettings,
     SplitSettings,
     InductionSettings,
     *METHOD_SETTINGS,
+    AnnotateSettings,
     TextSettings,
     InstanceSettings,
     SetChoice,
@@ -62,7 +66,13 @@ class _TrainTakesSeveral(click.Command):
     SparkSettings,
 )
 def discriminate(
-    instances: tuple[str, ...], key: str, train: tuple[str, ...], store: str | None, given: Given
+    instances: tuple[str, ...],
+    key: str,
+    train: tuple[str, ...],
+    store: str | None,
+    report: bool,
+    gold: tuple[str, ...],
+    given: Given,
 ) -> None:
     """Cluster the given instances of words, or texts without a target.
 
@@ -84,6 +94,7 @@ def discriminate(
         seed=given.get(SeedChoice).seed,
         tally=tally,
     )
+    write_report = cluster_reporter(given, instances, key, store, report=report, gold=gold)
     if other := other_method(given):
         method = other.discriminator(given, tasks, store, tally)
     else:
@@ -98,7 +109,7 @@ def discriminate(
             results.append(method(*task))
             if number % 50 == 0:
                 logger.info("%d of %d words", number, len(tasks))
-    _print_summary(results, _write(results, key, opener), tally)
+    _print_summary(results, _write(results, key, opener) + write_report(results, tally), tally)
 
 
 def _check_destination(key: str, inputs: Iterable[str], opener: "Opener") -> None:

@@ -6,7 +6,19 @@ from collections.abc import Sequence
 
 import click
 
-from wsd_spark.cli import discriminate, evaluate, pipeline, results, words
+from wsd_spark.cli import (
+    annotate,
+    changes,
+    curate,
+    discriminate,
+    evaluate,
+    operations,
+    pipeline,
+    report,
+    results,
+    update,
+    words,
+)
 from wsd_spark.errors import WsdSparkError
 
 COMMANDS = [
@@ -16,10 +28,20 @@ COMMANDS = [
     pipeline.embed,
     pipeline.induce,
     pipeline.tag,
+    update.update,
+    operations.status,
+    operations.verify,
+    operations.rollback,
+    operations.vacuum,
+    annotate.annotate,
+    report.report,
     results.show,
+    changes.changes,
     results.export,
+    results.export_model,
     results.score,
     results.path,
+    curate.curate,
     discriminate.discriminate,
     evaluate.evaluate,
     words.cluster_words,

@@ -4,7 +4,7 @@ Beside the methods on counts, each family is a module with its groups of ``SETTI
 ``discriminator``.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from functools import partial
 from types import ModuleType
 from typing import TYPE_CHECKING
@@ -14,7 +14,9 @@ import click
 from wsd_spark.cli.options import Given
 from wsd_spark.cli.presets import induce_method, with_preset
 from wsd_spark.errors import InputError
-from wsd_spark.settings.discrimination import DiscriminationSettings, PresetChoice
+from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.settings.base import Settings
+from wsd_spark.settings.discrimination import PresetChoice
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice
 from wsd_spark.settings.targets import TargetSettings
@@ -51,12 +53,20 @@ def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"
         settings=given.get(InductionSettings),
         seed=given.get(SeedChoice).seed,
         method=induce_method(given),
+        annotating=given.get(AnnotateSettings),
     )
 
 
-def hide_method_flags(command: click.Command) -> click.Command:
-    """Keeps a command's help short. The flags work, and the help of `discriminate` lists them."""
-    for option in command.params:
-        if isinstance(option, click.Option) and option.name in DiscriminationSettings.model_fields:
-            option.hidden = True
-    return command
+def hide_flags(
+    *groups: type[Settings], but: Collection[str] = ()
+) -> Callable[[click.Command], click.Command]:
+    """Keeps a command's help short. The flags work, and the help of another command lists them."""
+    names = {name for group in groups for name in group.model_fields} - set(but)
+
+    def hide(command: click.Command) -> click.Command:
+        for option in command.params:
+            if isinstance(option, click.Option) and option.name in names:
+                option.hidden = True
+        return command
+
+    return hide

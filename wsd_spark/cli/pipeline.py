@@ -5,12 +5,15 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.methods import METHOD_SETTINGS, hide_method_flags, inducer
+from wsd_spark.cli.annotate import require_parser_to_run, require_parser_to_tag
+from wsd_spark.cli.methods import METHOD_SETTINGS, hide_flags, inducer
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.summary import print_summary
 from wsd_spark.errors import InputError
+from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
-from wsd_spark.settings.discrimination import InduceMethodSettings, PresetChoice
+from wsd_spark.settings.discrimination import DiscriminationSettings, InduceMethodSettings, PresetChoice
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings, TaggingSettings
 from wsd_spark.settings.ingesting import IngestSettings
@@ -24,13 +27,14 @@ _inputs = click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL of the store.")
 
 
-@hide_method_flags
+@hide_flags(DiscriminationSettings)
 @click.command()
 @_inputs
 @_out
 @click.option("--sample", is_flag=True, help="Read the bundled sample of model-written newswire.")
 @with_settings(
     TargetSettings,
+    AnnotateSettings,
     IngestSettings,
     CountSettings,
     EmbedSettings,
@@ -39,26 +43,31 @@ _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL
     InduceMethodSettings,
     *METHOD_SETTINGS,
     TaggingSettings,
+    TrendSettings,
     SeedChoice,
     SparkSettings,
 )
 def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
-    """Run all stages: ingest, count, embed, induce and tag."""
-    from wsd_spark.stages import count, embed, ingest, job, tag
+    """Run all stages: ingest, count, embed, induce, tag and report."""
+    from wsd_spark.stages import count, embed, ingest, job, report, tag, trends
 
     if sample:
         inputs += (str(importlib.resources.files("wsd_spark") / "sample"),)
     reading, embedding = given.get(IngestSettings), given.get(EmbedSettings)
-    counting, stop_words = _counting(given)
-    find_senses = inducer(given, _targets(given))
-    tagging, seed = given.get(TaggingSettings), given.get(SeedChoice).seed
-    with job.job_on(out, given.get(SparkSettings), create=True) as running:
+    counting, stop_words = counting_settings(given)
+    targets = target_settings(given)
+    find_senses = inducer(given, targets)
+    tagging, trending, seed = given.get(TaggingSettings), given.get(TrendSettings), given.get(SeedChoice).seed
+    with job.job_on(out, given.get(SparkSettings), command="run", create=True) as running:
+        require_parser_to_run(running.store, inputs, reading, targets, given)
         ingest.ingest(running, inputs, reading)
         count.count(running, DEFAULT_SET, counting, stop_words)
         embed.embed(running, DEFAULT_SET, embedding, seed=seed)
         find_senses(running)
         for text in running.store.texts:
             tag.tag(running, text, tagging)
+        trends.trends(running, trending)
+        report.report(running)
     print_summary(running)
 
 
@@ -70,7 +79,7 @@ def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
     """Read files, folders, globs or URLs into a store, as its corpus."""
     from wsd_spark.stages import ingest, job
 
-    with job.job_on(out, given.get(SparkSettings), create=True) as running:
+    with job.job_on(out, given.get(SparkSettings), command="ingest", create=True) as running:
         ingest.ingest(running, inputs, given.get(IngestSettings))
     print_summary(running)
 
@@ -84,8 +93,8 @@ def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
     from wsd_spark.stages import count, ingest, job
 
     name, reading = _own_set(given), given.get(IngestSettings)
-    counting, stop_words = _counting(given)
-    with job.job_on(out, given.get(SparkSettings), create=bool(inputs)) as running:
+    counting, stop_words = counting_settings(given)
+    with job.job_on(out, given.get(SparkSettings), command="count", create=bool(inputs)) as running:
         if inputs:
             ingest.ingest(running, inputs, reading)
         elif any(setting in given for setting in IngestSettings.model_fields):
@@ -102,18 +111,19 @@ def embed(store: str, given: Given) -> None:
     from wsd_spark.stages import embed, frames, job
 
     name, settings = _own_set(given), given.get(EmbedSettings)
-    with job.job_on(store, given.get(SparkSettings)) as running:
+    with job.job_on(store, given.get(SparkSettings), command="embed") as running:
         embed.embed(running, name, settings, seed=given.get(SeedChoice).seed)
         if name == DEFAULT_SET and settings.weighting == "ppmi":  # then `discriminate --store` needs no more
             frames.embed_frames(running, name)
     print_summary(running)
 
 
-@hide_method_flags
+@hide_flags(DiscriminationSettings)
 @click.command()
 @click.argument("store")
 @with_settings(
     TargetSettings,
+    AnnotateSettings,
     InductionSettings,
     PresetChoice,
     InduceMethodSettings,
@@ -127,8 +137,8 @@ def induce(store: str, given: Given) -> None:
     from wsd_spark.stages import job
 
     _own_set(given)
-    find_senses = inducer(given, _targets(given))
-    with job.job_on(store, given.get(SparkSettings)) as running:
+    find_senses = inducer(given, target_settings(given))
+    with job.job_on(store, given.get(SparkSettings), command="induce") as running:
         find_senses(running)
     print_summary(running)
 
@@ -136,21 +146,29 @@ def induce(store: str, given: Given) -> None:
 @click.command()
 @click.argument("store")
 @_inputs
-@with_settings(TaggingSettings, IngestSettings, SparkSettings)
+@with_settings(TaggingSettings, TrendSettings, IngestSettings, SparkSettings)
 def tag(store: str, inputs: tuple[str, ...], given: Given) -> None:
     """Give every occurrence of every target a sense, in the corpus or in the new text INPUT.
 
     New text joins the tables documents, tags and concordance. It changes no count and no sense.
     """
-    from wsd_spark.stages import ingest, job, tag
+    from wsd_spark.stages import ingest, job, tag, trends
 
-    settings, reading = given.get(TaggingSettings), given.get(IngestSettings)
+    settings, trending, reading = (
+        given.get(TaggingSettings),
+        given.get(TrendSettings),
+        given.get(IngestSettings),
+    )
     if "keep_duplicates" not in given:  # nothing is counted here, so a resent story does no harm
         reading = reading.model_copy(update={"keep_duplicates": True})
-    with job.job_on(store, given.get(SparkSettings)) as running:
+    with job.job_on(store, given.get(SparkSettings), command="tag") as running:
         running.store.result("senses")
-        for text in ingest.ingest_new_text(running, inputs, reading) if inputs else running.store.texts:
+        require_parser_to_tag(running.store, inputs, reading)
+        for text in (
+            ingest.ingest_new_text(running, inputs, reading) if inputs else running.store.texts or ["corpus"]
+        ):
             tag.tag(running, text, settings)
+        trends.trends(running, trending)
     print_summary(running)
 
 
@@ -163,7 +181,7 @@ def _own_set(given: Given) -> str:
     return name
 
 
-def _counting(given: Given) -> tuple[CountSettings, "StopWords"]:
+def counting_settings(given: Given) -> tuple[CountSettings, "StopWords"]:
     """With the content of the files that they name, so that a rerun notices when it changes."""
     from wsd_spark.text.nsp_patterns import with_patterns_read
     from wsd_spark.text.stop_words import load_stop_words
@@ -172,7 +190,7 @@ def _counting(given: Given) -> tuple[CountSettings, "StopWords"]:
     return with_patterns_read(settings, opener=opener), load_stop_words(settings.stop_words, opener=opener)
 
 
-def _targets(given: Given) -> TargetSettings:
+def target_settings(given: Given) -> TargetSettings:
     """With a file's words in place of its name, so that a rerun notices when they change."""
     from wsd_spark.senses.targets import has_lemmas
     from wsd_spark.text.target_list import read_targets

@@ -40,6 +40,8 @@ class _Change:
 
 def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
     """Make the files that ``paths`` name the store's corpus, unless it has them as they are now."""
+    if job.store.is_model:
+        raise InputError(f"{job.store.folder.url} is an exported model; name another store for a corpus")
     listing, corpus = _list_files(job, paths), job.store.manifest.results.get("corpus")
     if (
         corpus
@@ -90,7 +92,7 @@ def _change(job: Job, name: str, change: _Change) -> Result:
     if change.base:
         stored["after"] = change.base.fingerprint
         stored["forgotten"] = [held.file_number for held in change.plan.forgotten]
-    sources = [] if name == "corpus" else ["corpus"]
+    sources = [] if name == "corpus" or job.store.is_model else ["corpus"]
     return job.stage(
         name, partial(_ingest, change), settings=stored, sources=sources, inputs=change.plan.to_read
     )

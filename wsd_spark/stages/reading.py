@@ -106,10 +106,10 @@ def _rows(
     try:
         documents = read_documents(file.url, rules.settings, opener, tally)
         for key, document in enumerate(documents, number << DOCUMENT_BITS):
-            doc_id, date, source, language, title, _ = document
+            doc_id, date, source, language, title, _, conllu = document
             text = document.text.encode(errors="replace")
-            row = key, doc_id, date, source, file.url, text, title, language, fingerprint(text)
-            yield len(text) + _DOCUMENT_BYTES, row
+            row = key, doc_id, date, source, file.url, text, title, language, fingerprint(text), conllu
+            yield len(text) + len(conllu or "") + _DOCUMENT_BYTES, row
     except InputError as error:
         fault = error
 

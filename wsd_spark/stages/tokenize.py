@@ -65,7 +65,7 @@ def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> 
 
 def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[DataFile, list[str]]:
     table = out.read_table(base) if base else schemas.VOCABULARY.empty_table()
-    index, totals = WordIndex(table["word"]), np.array(table["count"])
+    index, totals = WordIndex(table["word"]), table["count"].to_numpy().copy()
     for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
         words, counts = out.read_arrays(part, ["words", "counts"])
         ids = index.add(words)

@@ -1,52 +1,86 @@
-"""Update: the corpus changes by a plan, and counts and tags follow. Vectors and senses stay as they are."""
+"""Update: the corpus changes by a plan, and all that describes it follows.
 
+Vectors and senses stay as they are, so that tags keep their meaning, until a refresh is asked for.
+"""
+
+import logging
 from dataclasses import replace
 
+from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.count import count
-from wsd_spark.stages.ingest import revise
+from wsd_spark.stages.ingest import NothingArrivedError, revise
 from wsd_spark.stages.job import Job
+from wsd_spark.stages.refresh import mark_known_text, refresh
+from wsd_spark.stages.report import report
 from wsd_spark.stages.tag import tag
+from wsd_spark.stages.trends import trends
+from wsd_spark.store.annotations import annotations_of
 from wsd_spark.store.counts import CountSet
 from wsd_spark.store.ledger import held_files, read_ledger, write_ledger
 from wsd_spark.store.tables import tags_of
 from wsd_spark.store.update_plan import UpdatePlan
 
+logger = logging.getLogger(__name__)
 
-def note_moves(job: Job, plan: UpdatePlan) -> None:
+
+def update(job: Job, plan: UpdatePlan, *, refresh_senses: bool, skip_bad_files: bool | None = None) -> None:
+    """With nothing to read or forget, and no refresh, this starts no Spark."""
+    if plan.moved:
+        _note_moves(job, plan)
+    has_grown = plan.changes_text and _take_in(job, plan, skip_bad_files)
+    if has_grown:
+        mark_known_text(job)
+    if refresh_senses:
+        refresh(job)
+    if has_grown or refresh_senses:
+        trends(job)
+        if "report" in job.before.manifest.results:
+            report(job)
+
+
+def _note_moves(job: Job, plan: UpdatePlan) -> None:
     """Record where files are now, so that the next update need not read them to know them."""
+    job.lock()
     corpus, folder = job.store.result("corpus"), job.store.folder
-    moved = {
-        held: held._replace(file=file.url, size=file.size, modified=file.modified)
-        for held, file in plan.moved
-    }
+    moved = {held: held._replace(file=file.url, modified=file.modified) for held, file in plan.moved}
     ledger = [moved.get(held, held) for held in read_ledger(folder, corpus)]
     tables = corpus.tables | {"files": [write_ledger(job.store.new_folder("data", "files"), ledger)]}
     job.put("corpus", corpus.model_copy(update={"tables": tables, "notices": []}))
 
 
-def update(job: Job, plan: UpdatePlan, *, skip_bad_files: bool | None = None) -> None:
-    """Raises NothingArrivedError if every new file proves unfinished."""
-    job.is_update = True
+def _take_in(job: Job, plan: UpdatePlan, skip_bad_files: bool | None) -> bool:
+    """False if every new file proves unfinished."""
     before = job.store
-    revise(job, "corpus", plan, skip_bad_files=skip_bad_files)
-    _release_texts(job)
-    for name in before.manifest.results:
-        if name.startswith("counts/"):
-            counted = CountSet.open(before, name.removeprefix("counts/"))
-            count(job, name.removeprefix("counts/"), counted.settings, counted.stop_words)
-    for text in job.store.texts:
-        tags = job.store.manifest.results.get(tags_of(text))
-        if tags:
-            tag(job, text, TaggingSettings.from_stored(tags.recipe.settings))
-    job.is_update = False
+    job.is_update = True
+    try:
+        revise(job, "corpus", plan, skip_bad_files=skip_bad_files)
+        _release_texts(job)
+        for name in before.manifest.results:
+            if name.startswith("counts/"):
+                counted = CountSet.of(before, before.result(name))
+                count(job, name.removeprefix("counts/"), counted.settings, counted.stop_words)
+        for text in job.store.texts:
+            if annotations := before.manifest.results.get(annotations_of(text)):
+                annotate(job, text, AnnotateSettings.from_stored(annotations.recipe.settings))
+            if tags := before.manifest.results.get(tags_of(text)):
+                tag(job, text, TaggingSettings.from_stored(tags.recipe.settings))
+    except NothingArrivedError as nothing:
+        for notice in nothing.args:
+            logger.warning("note: %s", notice)
+        return False
+    finally:
+        job.is_update = False
+    return True
 
 
 def _release_texts(job: Job) -> None:
     """A file that was only tagged so far, and is now in the corpus, must not be in the tables twice."""
     folder, (corpus, *texts) = job.store.folder, job.store.texts
-    in_corpus = held_files(folder, job.store.result(corpus)) if texts else []
-    marks = {mark for held in in_corpus for mark in (held.file, held.digest)}
+    marks = {
+        mark for held in held_files(folder, job.store.result(corpus)) for mark in (held.file, held.digest)
+    }
     for text in texts:
         files = held_files(folder, job.store.result(text))
         taken = [held for held in files if held.file in marks or held.digest in marks]

@@ -46,4 +46,4 @@ def write_ledger(out: Folder, files: Iterable[HeldFile]) -> DataFile:
 def next_file(store: Store) -> int:
     """The number that the next input file gets."""
     recipes = (store.result(text).recipe for text in store.texts)
-    return max(recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in recipes)
+    return max((recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in recipes), default=0)

@@ -13,6 +13,7 @@ DOCUMENTS = pa.schema(
         "title": pa.string(),
         "language": pa.string(),
         "fingerprint": pa.string(),
+        "conllu": pa.string(),
     }
 )
 SKIPPED = pa.schema(

@@ -37,8 +37,10 @@ class UpdatePlan:
         return bool(self.new or self.replaced or self.forgotten)
 
 
-def plan_update(store: Store, listing: Listing, settings: UpdateSettings) -> UpdatePlan:
-    opener, plan = store.folder.opener, UpdatePlan(ignored=listing.ignored)
+def plan_update(store: Store, archive: Listing | None, settings: UpdateSettings) -> UpdatePlan:
+    """Without an ``archive``, files can only be forgotten."""
+    listing, opener = archive or Listing([], []), store.folder.opener
+    plan = UpdatePlan(ignored=listing.ignored)
     held = {file.as_listed: file for file in held_files(store.folder, store.result("corpus"))}
     to_forget = _named(settings.forget, list(held.values()), opener)
     changed = [file for file in listing.files if not held.pop(file, None)]
@@ -62,7 +64,10 @@ def plan_update(store: Store, listing: Listing, settings: UpdateSettings) -> Upd
             "again; move it out of the archive first"
         )
     for missing in absent.values():
-        (plan.forgotten if settings.forget_missing or missing in to_forget else plan.missing).append(missing)
+        if settings.forget_missing or missing in to_forget:
+            plan.forgotten.append(missing)
+        elif archive:
+            plan.missing.append(missing)
     return plan
 
 

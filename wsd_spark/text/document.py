@@ -11,6 +11,7 @@ class Document(NamedTuple):
 
     ``text`` is the body without headline or markup. A newline in it ends a context, and nothing else does.
     ``doc_id`` is the source's own id, or else a line or document number; it need not be unique.
+    ``conllu`` has the token lines of tagged CoNLL-U, a block for each line of ``text``.
     """
 
     doc_id: str
@@ -19,3 +20,4 @@ class Document(NamedTuple):
     language: str | None
     title: str | None
     text: str
+    conllu: str | None = None

@@ -12,28 +12,38 @@ from wsd_spark.text.stream import Pieces, Stream
 # The library leaves columns with other names than its own unparsed, which saves time.
 _COLUMNS = ("id", "form", *(f"unused {number}" for number in range(3, 10)), "spacing")
 _SPACES = re.compile("  +")
+_COMMENT = re.compile(r"^\s*#.*\n?", re.MULTILINE)
+_TAGGED_WORD = re.compile(r"^\d+\t[^\t]*\t[^\t]*\t[^_\t]", re.MULTILINE)
 _BARE_NEWDOC = {"newdoc": lambda key, value: (key, value or "")}
 
 
 def read(stream: Stream) -> Iterator[Document]:
     doc_id: str | None = None
-    sentences = Pieces(stream, separator="\n")
-    for number, block in stream.blocks():
+    sentences, lines = Pieces(stream, separator="\n"), Pieces(stream, separator="\n\n")
+    for number, spaced in stream.blocks():
+        block = _SPACES.sub(" ", spaced)  # or the library would take them for the end of a column
         sentence = _parse(stream, number, block)
         comments = sentence.metadata
         if "newdoc id" in comments or "newdoc" in comments:
             if doc_id:
-                yield Document(doc_id, None, None, None, None, sentences.take())
+                yield _document(doc_id, sentences.take(), lines.take())
             doc_id = comments.get("newdoc id") or str(number)
         if not sentence:
             continue
         text = comments.get("text") or _surface_text(sentence)
+        tokens = _COMMENT.sub("", block).strip("\n")
         if doc_id:
             sentences.add(text, "line", number)
+            lines.add(tokens, "line", number)
         else:
-            yield Document(comments.get("sent_id") or str(number), None, None, None, None, text)
+            yield _document(comments.get("sent_id") or str(number), text, tokens)
     if doc_id:
-        yield Document(doc_id, None, None, None, None, sentences.take())
+        yield _document(doc_id, sentences.take(), lines.take())
+
+
+def _document(doc_id: str, text: str, tokens: str) -> Document:
+    """Tokens without tags are not worth keeping: such text is parsed like any other."""
+    return Document(doc_id, None, None, None, None, text, tokens if _TAGGED_WORD.search(tokens) else None)
 
 
 def _parse(stream: Stream, first: int, block: str) -> TokenList:
@@ -41,7 +51,6 @@ def _parse(stream: Stream, first: int, block: str) -> TokenList:
     for number, line in enumerate(block.split("\n"), first):
         if line.count("\t") < 9 and not line.lstrip().startswith("#"):
             raise stream.error(f"line {number}", "a CoNLL-U token has 10 columns, with tabs between them")
-    block = _SPACES.sub(" ", block)  # or the library would take them for the end of a column
     try:
         return parse_token_and_metadata(block, fields=_COLUMNS, metadata_parsers=_BARE_NEWDOC)
     except (ParseException, ValueError) as error:

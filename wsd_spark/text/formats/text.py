@@ -17,5 +17,5 @@ def read(stream: Stream) -> Iterator[Document]:
         has_text = [line != "" and not line.isspace() for line in lines]
         if empty := has_text.count(False):
             stream.tally["empty lines"] += empty
-        rows = zip(map(str, count(first)), unknown, unknown, unknown, unknown, lines, strict=False)
+        rows = zip(map(str, count(first)), unknown, unknown, unknown, unknown, lines, unknown, strict=False)
         yield from map(Document._make, compress(rows, has_text))

@@ -1,0 +1,68 @@
+"""A store keeps the settings that it was made with. Given again, they must be the same."""
+
+from collections.abc import Iterator
+from typing import TYPE_CHECKING
+
+from wsd_spark.cli.options import Given
+from wsd_spark.cli.pipeline import counting_settings, target_settings
+from wsd_spark.errors import InputError
+from wsd_spark.settings.base import Settings
+from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
+from wsd_spark.settings.embedding import EmbedSettings
+from wsd_spark.settings.induction import InductionSettings, TaggingSettings
+from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.settings.running import SeedChoice
+from wsd_spark.settings.targets import TargetSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.store.store import Store
+
+KEPT_SETTINGS = (
+    IngestSettings,
+    CountSettings,
+    EmbedSettings,
+    TargetSettings,
+    InductionSettings,
+    TaggingSettings,
+    SeedChoice,
+)
+
+_LONGEST_VALUE = 60
+
+
+def refuse_conflicts(given: Given, store: "Store") -> None:
+    for name, command, settings in _settings_by_result(given, store):
+        stored = store.manifest.results[name].recipe.settings
+        values = settings.model_dump(mode="json", exclude={"skip_bad_files"})
+        implied = settings.model_dump(exclude_defaults=True)  # such as the words of a --targets-file
+        for key in values:
+            if (key in given or key in implied) and key in stored and values[key] != stored[key]:
+                was, wanted = (f"{value!r:.{_LONGEST_VALUE}}" for value in (stored[key], values[key]))
+                raise _conflict(f"--{key.replace('_', '-')} is {wanted}, but the store has {was}", command)
+
+
+def _settings_by_result(given: Given, store: "Store") -> Iterator[tuple[str, str, Settings]]:
+    """Each result, the command that makes it, and its settings as they were given."""
+    from wsd_spark.store.counts import CountSet
+
+    results = store.manifest.results
+    yield "corpus", "run", given.get(IngestSettings)
+    if f"counts/{DEFAULT_SET}" in results:
+        counting, stop_words = counting_settings(given)
+        if "stop_words" in given and stop_words != CountSet.open(store, DEFAULT_SET).stop_words:
+            raise _conflict(f"--stop-words {counting.stop_words} is not the store's stop list", "count")
+        yield f"counts/{DEFAULT_SET}", "count", counting
+    if f"vectors/{DEFAULT_SET}" in results:
+        yield f"vectors/{DEFAULT_SET}", "embed", given.get(EmbedSettings)
+    if "senses" in results:
+        for settings in target_settings(given), given.get(InductionSettings), given.get(SeedChoice):
+            yield "senses", "induce", settings
+    if "tags" in results:
+        yield "tags", "tag", given.get(TaggingSettings)
+
+
+def _conflict(difference: str, command: str) -> InputError:
+    return InputError(
+        f"{difference}. An update keeps the store's settings, so that old and new text agree; leave this one "
+        f"out, or change it for all the text with `wsd-spark {command}`"
+    )

@@ -1,0 +1,90 @@
+"""The command that a scheduler runs: it takes in what is new in an archive."""
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from wsd_spark.cli.annotate import require_parser_to_update
+from wsd_spark.cli.conflicts import KEPT_SETTINGS, refuse_conflicts
+from wsd_spark.cli.methods import hide_flags
+from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.summary import print_summary
+from wsd_spark.errors import InputError
+from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.settings.running import SparkSettings
+from wsd_spark.settings.updating import UpdateSettings
+
+if TYPE_CHECKING:
+    from wsd_spark.store.store import Store
+    from wsd_spark.store.update_plan import UpdatePlan
+
+_FILES_NAMED = 20
+
+
+@hide_flags(*KEPT_SETTINGS, but={"skip_bad_files"})
+@click.command()
+@click.argument("store")
+@click.argument("inputs", nargs=-1, metavar="[INPUT]...")
+@click.option("--dry-run", is_flag=True, help="Print the plan, and change nothing.")
+@with_settings(UpdateSettings, *KEPT_SETTINGS, SparkSettings)
+def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> None:
+    """Take in the new and corrected files of the archive INPUT, count them and tag them.
+
+    The store's own settings apply. Those of `run` may be given again, but must be the same.
+    """
+    from wsd_spark.stages import job, update
+    from wsd_spark.store.store import Store
+
+    settings = given.get(UpdateSettings)
+    if not inputs and settings.forget_missing:
+        raise InputError("--forget-missing needs INPUT, the archive whose files are to stay")
+    if not (inputs or settings.refresh or settings.forget):
+        raise InputError("give the archive as INPUT, or else --refresh or --forget")
+    if dry_run:
+        plan = _plan(Store.open(store, given.opener()), inputs, settings, given)
+        click.echo("\n".join(_describe(plan, settings, most=None)))
+        return
+    skip_bad_files = given.get(IngestSettings).skip_bad_files if "skip_bad_files" in given else None
+    with job.job_on(store, given.get(SparkSettings), command="update") as running:
+        plan = _plan(running.store, inputs, settings, given)
+        click.echo("\n".join(_describe(plan, settings, most=_FILES_NAMED)), err=True)
+        reading = IngestSettings.from_stored(running.store.result("corpus").recipe.settings)
+        require_parser_to_update(running.store, [file.url for file in plan.to_read[:1]], reading)
+        update.update(running, plan, refresh_senses=settings.refresh, skip_bad_files=skip_bad_files)
+    if any(running.seconds.values()):
+        print_summary(running)
+
+
+def _plan(store: "Store", inputs: Sequence[str], settings: UpdateSettings, given: Given) -> "UpdatePlan":
+    from wsd_spark.store.update_plan import plan_update
+    from wsd_spark.text.inputs import find_inputs
+
+    refuse_conflicts(given, store)
+    if settings.refresh:
+        store.result("senses")
+    return plan_update(store, find_inputs(inputs, store.folder.opener) if inputs else None, settings)
+
+
+def _describe(plan: "UpdatePlan", settings: UpdateSettings, *, most: int | None) -> Iterator[str]:
+    from wsd_spark.text.arrivals import describe_unfinished
+
+    kinds = {
+        "new": [f"{file.url} ({file.size:,} bytes)" for file in plan.new],
+        "replaced": [f"{file.url} ({file.size:,} bytes)" for _, file in plan.replaced],
+        "only touched": [file.url for held, file in plan.moved if held.file == file.url],
+        "only moved": [f"{held.file} to {file.url}" for held, file in plan.moved if held.file != file.url],
+        "forgotten": [held.file for held in plan.forgotten],
+        "not in the input, and kept": [held.file for held in plan.missing],
+        "note": describe_unfinished(plan.unfinished),
+    }
+    for kind, lines in kinds.items():
+        yield from (f"{kind}: {line}" for line in lines[:most])
+        if most and len(lines) > most:
+            yield f"{kind}: {len(lines) - most:,} more files"
+    if plan.missing:
+        yield "note: --forget FILE or --forget-missing takes out files that are gone for good"
+    if settings.refresh:
+        yield "refresh: vectors and senses are computed from all the text, unless they have been"
+    elif not plan.changes_text:
+        yield "nothing new: the store is up to date"
