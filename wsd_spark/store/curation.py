@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.store.model import inventory
+from wsd_spark.store.manifest import inventory
 from wsd_spark.store.store import Store
 
 CURATION = "curation"
