@@ -163,7 +163,7 @@ def test_discriminate_shows_the_dendrogram_the_curve_and_the_confusion_table(pag
     visit(page, tmp_path / "out.html", word)
     assert texts(page, "#word h1 bdi") == [word]
     assert texts(page, "#confusion .scrolling th.number") == ["<i>river</i>", "money"]
-    assert texts(page, "#confusion .cell") == ["22", "0", "0", "15"]
+    assert texts(page, "#confusion .cell") == ["22", "·", "·", "15"]
     assert sum(map(int, texts(page, "#dendrogram td:nth-child(2)"))) == 37
     assert page.locator("#dendrogram .ytick").count() == 24
     assert page.locator("#curve .point").count() == page.locator("#curve tbody tr").count() > 2

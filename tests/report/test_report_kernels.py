@@ -50,6 +50,14 @@ def test_the_draw_follows_the_seed_and_not_the_parts():
     assert np.histogram(places, 4, (0, 5000 / 3))[0].min() > 12
 
 
+def test_a_word_with_many_senses_gets_fewer_lines_of_each():
+    senses = pa.table({"word": ["a"] * 20 + ["b"], "sense": [*range(1, 21), 1], "count": [900] * 21})
+    plan = SenseDraw.of(pa.array(["a", "b"]), senses, 0)
+    tags = senses.take(np.repeat(np.arange(21), 900)).append_column("doc_key", [np.arange(21 * 900)])
+    drawn = plan.drawn(plan.candidates(tags.append_column("start", tags["count"])))
+    assert (np.bincount(drawn["word"]).tolist(), plan.most_lines) == ([500, 100], 600)
+
+
 def lines_of(*texts):
     rows = [dict(zip(("left", "match", "right"), text.partition("*"), strict=True)) for text in texts]
     return pa.Table.from_pylist(rows, LINES)
@@ -61,6 +69,7 @@ def test_likeness_equals_the_weighted_cosine_and_the_bonus_for_a_neighbour():
     first, second = np.array([[shared / 2**0.5, shared, own, 0], [shared / 2**0.5, shared, 0, own]])
     assert likeness[0, 1] == pytest.approx(first @ second / (first @ first) + 0.05)
     assert not likeness[2:, :2].any()
+    assert LineComparer(Tokenizer()).likeness(lines_of("*", "* !"))[0, 1] == 0
 
 
 def test_word_vectors_make_lines_alike_that_share_no_word():

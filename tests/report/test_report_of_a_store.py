@@ -68,7 +68,16 @@ def test_curation_marks_the_report_as_outdated_until_it_is_applied(own_store, ws
     assert {*after["bank"]["lines"]["sense"]} == {2} == {*after["court"]["lines"]["sense"]}
     assert len(after["bank"]["lines"]["sense"]) == 100
     assert len(after["court"]["lines"]["sense"]) == before["court"]["lines"]["sense"].count(2)
-    assert after["bank"]["charts"]["shares"]["senses"][0]["share"] == [1] * 6
+    assert after["bank"]["charts"] == {}
+    hidden, shown = after["court"]["charts"]["shares"]["senses"]
+    assert [hidden, shown] == [
+        old | {"id": new}
+        for old, new in zip(before["court"]["charts"]["shares"]["senses"], (0, 2), strict=True)
+    ]
+    assert (
+        f"({before['court']['lines']['sense'].count(1)})</p>"
+        in after["court"]["html"].partition("Without a sense")[2]
+    )
 
 
 def test_a_failure_leaves_the_old_report_and_a_lost_page_comes_back(own_store, wsd, monkeypatch):
@@ -109,4 +118,4 @@ def test_a_store_without_dates_has_a_report_after_every_stage(in_process, wsd, t
     assert (tagged["lines"]["match"], tagged["charts"]) == (["fox"] * 20, {})
     senseless = report_after("tag", store, "--min-confidence", 1)["fox"]
     assert senseless["lines"]["sense"] == [0] * 20
-    assert "without a sense" in senseless["html"]
+    assert "Without a sense: 100% (20)" in senseless["html"]

@@ -1,5 +1,6 @@
 """The data of the charts, as plain lists. templates/charts.js draws them."""
 
+import math
 from typing import Any
 
 import numpy as np
@@ -8,7 +9,7 @@ import pyarrow as pa
 from wsd_spark.report.word import NO_SENSE
 from wsd_spark.senses.clustering import StoppingCurve
 
-_DATE_UNITS = {"day": "D", "month": "M", "year": "Y"}
+_DATE_TYPES = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 
 
 def shares_chart(shares: pa.Table, period: str) -> dict[str, Any]:
@@ -21,7 +22,7 @@ def shares_chart(shares: pa.Table, period: str) -> dict[str, Any]:
     figures[:, rows, columns] = [shares[name].to_numpy() for name in ("share", "low", "high")]
     return {
         "caption": f"Each sense's share of the word's occurrences, by {period}, with its 95% interval.",
-        "periods": np.datetime_as_string(dates, _DATE_UNITS[period]).tolist(),
+        "periods": np.datetime_as_string(dates.astype(_DATE_TYPES[period])).tolist(),
         "totals": totals.tolist(),
         "senses": [
             {"id": sense, "share": _plain(share), "low": _plain(low), "high": _plain(high)}
@@ -30,11 +31,14 @@ def shares_chart(shares: pa.Table, period: str) -> dict[str, Any]:
     }
 
 
-def curve_chart(curve: StoppingCurve) -> dict[str, Any]:
+def curve_chart(curve: StoppingCurve, n_clusters: int) -> dict[str, Any]:
     caption = f"The {curve.measure} for each number of clusters. The stopping rule chose {curve.chosen}."
+    if n_clusters < curve.chosen:
+        caption += f" Of those, {n_clusters} kept enough instances."
+    if curve.threshold is not None:
+        caption += f" The level line is the threshold, {curve.threshold:g}."
     return {
-        "caption": caption
-        + (f" The threshold is {curve.threshold:g}." if curve.threshold is not None else ""),
+        "caption": caption,
         "measure": curve.measure,
         "values": _plain(curve.values, digits=5),
         "chosen": int(curve.chosen),
@@ -82,4 +86,4 @@ def dendrogram_chart(
 
 def _plain(values: np.ndarray, digits: int = 3) -> list[float | None]:
     rounded = np.asarray(values, np.float64).round(digits)
-    return np.where(np.isfinite(rounded), rounded, None).tolist()
+    return [value if math.isfinite(value) else None for value in rounded.tolist()]

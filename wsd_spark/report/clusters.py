@@ -26,6 +26,7 @@ from wsd_spark.text.keys import Key, make_key
 _LINES_PER_WORD = 1200
 _LEAST_LINES = 5  # of a cluster
 _BRANCHES = 24
+_OPENING = 250  # the characters shown of a text without a target
 _COMPARED_CHARACTERS = 2000  # each side of the target
 
 
@@ -105,7 +106,7 @@ def _word(
         else {}
     )
     if result.clustering.curve:
-        charts["curve"] = curve_chart(result.clustering.curve)
+        charts["curve"] = curve_chart(result.clustering.curve, len(senses))
     word = Word(result.word, len(labels), senses, context_map.placed(lines), charts=charts)
     return word, context_map.ambiguity(result.clustering.sizes / len(labels))
 
@@ -137,6 +138,8 @@ def _senses(result: WordClusters) -> list[Sense]:
 def _line(instance: Instance) -> dict[str, Any]:
     start, end = instance.head or (0, 0)
     left, right = surroundings(instance.text, start, end)
+    if not instance.head:
+        right = instance.text[:_OPENING] + " …" * (len(instance.text) > _OPENING)
     return {"left": left, "match": instance.text[start:end], "right": right, "document": instance.instance_id}
 
 

@@ -16,7 +16,7 @@ from wsd_spark.report.word import Sense
 
 _OWN_WEIGHT = 0.3  # of a line beside its sense's centre, in the choice of axes; less parts senses no better
 _SOLID_SHARE = 0.25  # a smaller sense counts for less in `ambiguity`
-_AMBIGUOUS_SHOWN = 24
+_AMBIGUOUS_SHOWN = 16
 
 
 @dataclass(frozen=True)

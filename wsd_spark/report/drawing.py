@@ -15,32 +15,36 @@ from wsd_spark.arrays import run_bounds
 from wsd_spark.report.word import NO_SENSE
 from wsd_spark.senses.sampling import hash_ranks, rank_limits
 
-_LINES_IN_ALL = 1_000_000  # about 280 MB of scripts
-_FEWEST_LINES, _MOST_LINES = 20, 100
+_LINES_IN_ALL = 1_000_000  # about 300 MB of scripts
+_LINES_PER_WORD = 500  # the map's cost grows with the cube of this
+_FEWEST_LINES, _MOST_LINES = 10, 100  # of a sense
 
 
 @dataclass(frozen=True)
 class SenseDraw:
-    """A draw of ``size`` tags for each sense, and for each word's tags without one."""
+    """A draw of tags for each sense, and for each word's tags without one."""
 
     words: pa.Array
+    sizes: np.ndarray  # for each word, how many are drawn of each of its senses
     keys: np.ndarray  # sorted: a word's place in ``words`` above the id of a sense
     limits: np.ndarray  # for each key, the rank under which a tag may be drawn
-    size: int
     seed: int
 
     @classmethod
     def of(cls, words: pa.Array, senses: pa.Table, seed: int) -> Self:
         """From the table of senses, with their true counts."""
         numbers, counts = pc.index_in(senses["word"], words).to_numpy(), senses["count"].to_numpy()
+        sizes = np.minimum(_LINES_PER_WORD // np.bincount(numbers), _LINES_IN_ALL // len(senses))
+        sizes = sizes.clip(_FEWEST_LINES, _MOST_LINES)
         # Nothing says how many of a word's tags have no sense, so they are drawn as if as many as the rest.
-        counts = np.append(counts, np.bincount(numbers, counts, len(words)))
+        counts = np.append(counts, np.bincount(numbers, counts))
         keys = np.append(_keys(numbers, senses["sense"].to_numpy()), _keys(np.arange(len(words)), NO_SENSE))
-        size, order = (
-            min(max(_LINES_IN_ALL // max(1, len(senses)), _FEWEST_LINES), _MOST_LINES),
-            keys.argsort(),
-        )
-        return cls(words, keys[order], rank_limits(counts[order], size), size, seed)
+        limits, order = rank_limits(counts, sizes[keys >> 32]), keys.argsort()
+        return cls(words, sizes, keys[order], limits[order], seed)
+
+    @property
+    def most_lines(self) -> int:
+        return int(self.sizes[self.keys >> 32].sum() - self.sizes.sum())
 
     def candidates(self, tags: pa.Table) -> pa.Table:
         """Those of ``tags`` that may be drawn, with their rank, and with numbers for words."""
@@ -50,7 +54,7 @@ class SenseDraw:
         ranks, keys = hash_ranks(places, self.seed), _keys(numbers, senses)
         groups = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         rows = np.flatnonzero((self.keys[groups] == keys) & (ranks <= self.limits[groups]))
-        rows = rows[lowest(groups[rows], ranks[rows], self.size)]
+        rows = rows[lowest(groups[rows], ranks[rows], self.sizes[numbers[rows]])]
         kept = tags.drop_columns(["word", "sense"]).take(rows)
         for name, values in ("word", numbers), ("sense", senses), ("rank", ranks):
             kept = kept.append_column(name, [values[rows]])
@@ -58,15 +62,19 @@ class SenseDraw:
 
     def drawn(self, candidates: pa.Table) -> pa.Table:
         """The draw among all parts' candidates, by word, sense and rank."""
-        keys = _keys(candidates["word"].to_numpy(), candidates["sense"].to_numpy())
-        return candidates.take(lowest(keys, candidates["rank"].to_numpy(), self.size))
+        words, senses, ranks = (candidates[name].to_numpy() for name in ("word", "sense", "rank"))
+        return candidates.take(lowest(_keys(words, senses), ranks, self.sizes[words]))
 
 
-def lowest(groups: np.ndarray, ranks: np.ndarray, count: int) -> np.ndarray:
-    """The places of the ``count`` lowest ranks of each group, by group and then by rank."""
+def lowest(groups: np.ndarray, ranks: np.ndarray, count: int | np.ndarray) -> np.ndarray:
+    """The places of the ``count`` lowest ranks of each group, by group and then by rank.
+
+    An array of counts has each item's group's.
+    """
     order = np.lexsort((ranks, groups))
     bounds = run_bounds(groups[order])
-    return order[np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds)) < count]
+    places = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
+    return order[places < np.broadcast_to(count, order.shape)[order]]
 
 
 def _keys(words: np.ndarray, senses: np.ndarray | int) -> np.ndarray:

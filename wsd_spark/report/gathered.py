@@ -24,28 +24,31 @@ _STRONGEST_FIRST = [("word", "ascending"), ("g2", "descending"), ("words", "asce
 
 @dataclass(frozen=True)
 class Gathered:
-    """Lines, collocations and charts of shares, by the number of their word."""
+    """Lines, collocations, charts of shares and counts of tags without a sense, by word number."""
 
     lines: dict[int, pa.Table]
     collocations: dict[int, pa.Table]
     shares: dict[int, dict[str, Any]]
+    senseless: dict[int, int]
 
     @classmethod
     def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, period: Unit | None) -> Self:
-        """From whichever there are of candidate "lines", "pairs", and "counts" of senses by period."""
+        """From any of candidate "lines" and "pairs", and the counts "periods" and "senseless"."""
         lines = _by_word(draw.drawn(rows["lines"])) if draw and "lines" in rows else {}
         pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
         charts = {}
-        if period and "counts" in rows:
-            shares = _by_word(trend_rows(add_up(rows["counts"], KEYS)))
+        if period and "periods" in rows:
+            shares = _by_word(trend_rows(add_up(rows["periods"], KEYS)))
             charts = {number: shares_chart(table, period) for number, table in shares.items()}
-        return cls(lines, pairs, charts)
+        sums = add_up(rows["senseless"], ["word"]).to_pylist() if "senseless" in rows else []
+        return cls(lines, pairs, charts, {row["word"]: row["count"] for row in sums})
 
     def complete(self, number: int, word: Word, comparer: LineComparer) -> tuple[Word, float]:
         """``word`` with all that there is about it, and its `ContextMap.ambiguity`."""
+        word = replace(word, count=word.count + self.senseless.get(number, 0))
         if number in self.collocations:
             word = replace(word, collocations=self.collocations[number][:N_COLLOCATIONS].to_pylist())
-        if number in self.shares:
+        if number in self.shares and len(self.shares[number]["senses"]) > 1:
             word = replace(word, charts={"shares": self.shares[number]})
         if number not in self.lines:
             return word, 0

@@ -26,7 +26,7 @@ class Listed(NamedTuple):
     """A word as the search knows it."""
 
     name: str
-    count: int
+    occurrences: int
     n_senses: int
 
 
@@ -68,9 +68,8 @@ def plotting_script() -> bytes:
 
 def edition() -> str:
     """Changes with the release and its templates, so that a report is made anew after an upgrade."""
-    sources = [
-        _templates().loader.get_source(_templates(), name)[0] for name in _templates().list_templates()
-    ]
+    files = (importlib.resources.files("wsd_spark.report") / "templates").iterdir()
+    sources = sorted(file.read_text(encoding="utf-8") for file in files)
     return xxhash.xxh3_64_hexdigest("".join([importlib.metadata.version("wsd-spark"), *sources]).encode())
 
 
@@ -79,7 +78,7 @@ def _data(word: Word) -> dict[str, Any]:
         name: _rounded(column.to_numpy()) if column.type == "float" else column.to_pylist()
         for name, column in zip(word.lines.column_names, word.lines.columns, strict=True)
     }
-    tree = sense_tree(word.senses) if len(word.senses) > 2 and word.senses[0].branch else None
+    tree = sense_tree(word.senses) if len(word.senses) > 1 and word.senses[0].branch else None
     return {
         "name": word.name,
         "html": _render("word.html", word=word, tree=tree, has_senseless=NO_SENSE in lines["sense"]),

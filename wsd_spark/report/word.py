@@ -52,6 +52,10 @@ class Word:
     charts: Mapping[str, Any] = field(default_factory=dict)
     gold: Any = None  # a `scoring.evaluation.WordEvaluation`
 
+    @property
+    def n_senseless(self) -> int:
+        return self.count - sum(sense.count for sense in self.senses)
+
     def share(self, sense: Sense) -> float:
         return sense.count / max(1, self.count)
 

@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -33,7 +33,14 @@ _TASK_BYTES = 64 << 20  # of compressed files
 _TASK_FILES = 200  # of which only small columns are read
 _BYTES_PER_LINE = 2000  # of a task's memory, for all its copies of a line
 
-_Picker = tuple[str, Callable[[], Iterator[pa.Table]]]  # a kind of rows, and a task that yields some
+_Picker = Callable[[], report_rows.Picked]
+
+
+class _Summary(NamedTuple):
+    """What the start page needs to know of a word's page."""
+
+    occurrences: int
+    ambiguity: float
 
 
 @dataclass(frozen=True)
@@ -60,16 +67,16 @@ def _report(reported: ReportedStore, site: Site) -> Output:
     engine, out, listed = site.engine, site.out / "scripts", reported.listed()
     names = pa.array([word.name for word in listed], pa.string())
     draw = reported.draw(names)
-    most_lines = draw.size * sum(word.n_senses for word in listed) if draw else 0
-    n_tasks = engine.task_count(most_lines, engine.memory / _BYTES_PER_LINE)
+    n_tasks = engine.task_count(draw.most_lines if draw else 0, engine.memory / _BYTES_PER_LINE)
     n_shards = min(n_tasks, math.ceil(len(listed) / pages.WORDS_PER_SCRIPT))
     plan = _Plan(reported, listed, draw, reported.period(), n_shards)
 
     pickers, receive = list(_pickers(plan, names, engine)), partial(_receive, plan, out)
     *shards, holdings = engine.shuffle("report", partial(_send, plan), pickers, receive, n_shards + 1)
     scripts = [script for written, _ in shards for script in written]
-    ambiguities = {number: score for _, scores in shards for number, score in scores.items()}
-    ambiguous = [listed[number] for number in most_ambiguous([ambiguities[n] for n in range(len(listed))])]
+    summaries = {name: summary for _, found in shards for name, summary in found.items()}
+    listed = [word._replace(occurrences=summaries[word.name].occurrences) for word in listed]
+    ambiguous = [listed[number] for number in most_ambiguous([summaries[w.name].ambiguity for w in listed])]
 
     page = pages.start_page(describe_store(reported, listed, ambiguous, holdings), folder=out.path)
     if draw:
@@ -89,28 +96,23 @@ def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
     if plan.draw:
         parts = list(zip(store.result("tags").tables["tags"], documents, strict=True))
         for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
-            yield "lines", partial(report_rows.draw_lines, store, plan.draw, batch)
+            yield partial(report_rows.draw_lines, store, plan.draw, batch)
     if plan.listed and counts:
         for files in shared_out(counts.result.tables["pairs"]):
-            yield (
-                "pairs",
-                partial(report_rows.find_collocations, store, names, counts.settings.ordered, files),
-            )
+            yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)
     if plan.listed and plan.period:
         for files in shared_out([part.tallies for part in tallied_parts(store)]):
-            yield "counts", partial(report_rows.count_senses, store, names, plan.period, files)
+            yield partial(report_rows.count_senses, store, names, plan.period, files)
     for files in engine.share_out(documents, [0] * len(documents), _TASK_FILES):
-        yield "documents", partial(report_rows.count_documents, store, files)
+        yield partial(report_rows.count_documents, store, files)
 
 
-def _send(plan: _Plan, picker: _Picker) -> Iterator[tuple[int, bytes]]:
-    kind, pick = picker
-    for rows in pick():
-        shards = (
-            np.full(len(rows), plan.n_shards)
-            if kind == "documents"
-            else plan.shards_of(rows["word"].to_numpy())
-        )
+def _send(plan: _Plan, pick: _Picker) -> Iterator[tuple[int, bytes]]:
+    for kind, rows in pick():
+        if kind == "documents":
+            shards = np.full(len(rows), plan.n_shards)
+        else:
+            shards = plan.shards_of(rows["word"].to_numpy())
         for shard, members in groups(shards):
             sink = pa.BufferOutputStream()
             with pa.ipc.new_stream(sink, rows.schema.with_metadata({"kind": kind})) as writer:
@@ -130,17 +132,16 @@ def _receive(plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]) -> A
 
 def _write_scripts(
     plan: _Plan, out: Folder, shard: int, gathered: Gathered
-) -> tuple[list[DataFile], dict[int, float]]:
-    """Returns the files, and how ambiguous each word is, by its number."""
+) -> tuple[list[DataFile], dict[str, _Summary]]:
     numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
     words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
-    scripts, ambiguities = [], {}
+    scripts, summaries = [], {}
     for script, members in groups(numbers // pages.WORDS_PER_SCRIPT):
         completed = []
         for member in members:
-            number = int(numbers[member])
-            word, ambiguities[number] = gathered.complete(number, words[member], comparer)
+            word, ambiguity = gathered.complete(int(numbers[member]), words[member], comparer)
+            summaries[word.name] = _Summary(word.count, ambiguity)
             completed.append(word)
         content, n_lines = pages.words_script(script, completed), sum(len(word.lines) for word in completed)
         scripts.append(out.write_bytes(pages.script_name(script), content, rows=n_lines))
-    return scripts, ambiguities
+    return scripts, summaries

@@ -26,18 +26,23 @@ _COLLOCATIONS = pa.schema({"word": pa.int32(), "words": pa.string(), "n11": pa.i
 _LEAST_G2 = 3.84  # p = 0.05
 _LONGEST_NAME = 80  # of a source or a document
 
+Picked = Iterator[tuple[str, pa.Table]]  # rows, each table under the name of its kind
 
-def draw_lines(store: Store, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Iterator[pa.Table]:
-    """For each file of tags, with its file of documents, the lines that may be among their senses' lowest."""
+
+def draw_lines(store: Store, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Picked:
+    """For each file of tags and its documents, the lines that may be drawn, and the tags without a sense."""
     curation = Curation.of(store)
     for tag_file, document_file in parts:
         computed = store.folder.read_table(tag_file)
         curated = curation.renumbered(computed)
+        if curated["sense"].null_count:
+            words = pc.index_in(curated["word"].filter(curated["sense"].is_null()), draw.words).drop_null()
+            yield "senseless", pa.table(pc.value_counts(words).flatten(), ["word", "count"])
         if curated["sense"].null_count > computed["sense"].null_count:  # a hidden sense has no lines
             curated = curated.filter(pc.equal(curated["sense"].is_null(), computed["sense"].is_null()))
         if tags := draw.candidates(curated):
             columns = ["doc_key", "text", "source", "date", "title", "doc_id"]
-            yield _with_text(tags, store.folder.read_table(document_file, columns))
+            yield "lines", _with_text(tags, store.folder.read_table(document_file, columns))
 
 
 def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
@@ -58,9 +63,7 @@ def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
     return pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
 
 
-def find_collocations(
-    store: Store, words: pa.Array, ordered: bool, files: list[DataFile]
-) -> Iterator[pa.Table]:
+def find_collocations(store: Store, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:
     """For each file of pairs, the strongest of each of ``words``. For bank.n they are those of bank."""
     forms = pa.array([word[:-2] if lemma_target(word) else word for word in words.to_pylist()])
     owners = pa.table({"form": pc.index_in(forms, forms), "word": np.arange(len(words), dtype=np.int32)})
@@ -75,7 +78,7 @@ def find_collocations(
             found = _no_weaker_than_the_last_shown(found).join(owners, "form", use_threads=False)
             both = pc.binary_join_element_wise(found["word1"], found["word2"], " ")
             columns = found["word"], both if ordered else found[other], found["n11"], found["g2"]
-            yield pa.table(list(columns), schema=_COLLOCATIONS)
+            yield "pairs", pa.table(list(columns), schema=_COLLOCATIONS)
 
 
 def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
@@ -87,18 +90,21 @@ def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
     return pairs.filter(scores >= least[words])
 
 
-def count_documents(store: Store, files: list[DataFile]) -> Iterator[pa.Table]:
+def count_documents(store: Store, files: list[DataFile]) -> Picked:
     """For each file of documents, how many are of each source and date."""
     for file in files:
         documents = store.folder.read_table(file, ["source", "date"])
-        yield documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")])
+        yield (
+            "documents",
+            documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")]),
+        )
 
 
-def count_senses(store: Store, words: pa.Array, period: Unit, files: list[DataFile]) -> Iterator[pa.Table]:
+def count_senses(store: Store, words: pa.Array, period: Unit, files: list[DataFile]) -> Picked:
     """For each file of tallies, the dated tags of each sense in each period."""
     curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
     for file in files:
         tallies = curation.renumbered(store.folder.read_table(file)).filter(pc.field("date").is_valid())
         counts = by_period(tallies, settings)
         numbered = counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))
-        yield numbered.filter(pc.field("word").is_valid())
+        yield "periods", numbered.filter(pc.field("word").is_valid())

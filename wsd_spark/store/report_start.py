@@ -14,7 +14,7 @@ from wsd_spark.store.changes import Changes, find_changes
 from wsd_spark.store.report_words import ReportedStore
 
 _SOURCES_SHOWN = 12
-_MOST_PERIODS = 24
+_MOST_MONTHS = 24
 _CHANGES_SHOWN = 12
 _FACTS = {  # what each is called, and the result and counter that hold it
     "words of text": ("tokens", "words"),
@@ -46,8 +46,8 @@ class Holdings:
         dated = days[~np.isnat(days)]
         if not len(dated):
             return cls(sources)
-        units = (unit for unit in "MY" if len(np.unique(dated.astype(f"M8[{unit}]"))) <= _MOST_PERIODS)
-        names = np.datetime_as_string(days, next(units, "Y"))
+        n_months = len(np.unique(dated.astype("datetime64[M]")))
+        names = np.datetime_as_string(days, "M" if n_months <= _MOST_MONTHS else "Y")
         periods = _totals(pa.array(np.where(np.isnat(days), "no date", names)), counts["count_all"])
         return cls(sources, dict(sorted(periods.items())), (str(dated.min()), str(dated.max())))
 

@@ -72,7 +72,10 @@ class ReportedStore:
         rows: dict[str, list[dict[str, Any]]] = {word.name: [] for word in listed}
         for row in self.senses(list(rows)).to_pylist() if rows and self.has("senses") else []:
             rows[row["word"]].append(row)
-        return [Word(word.name, word.count, [self._sense(row) for row in rows[word.name]]) for word in listed]
+        return [
+            Word(word.name, word.occurrences, [self._sense(row) for row in rows[word.name]])
+            for word in listed
+        ]
 
     def _sense(self, row: dict[str, Any]) -> Sense:
         notes = {"similar to": row["substitutes"]}
