@@ -48,9 +48,10 @@ def _describe(found: "Changes") -> Iterator[str]:
             yield _wrap(f"  {sense.earlier:4.0%} -> {sense.later:4.0%}  ", title)
         yield from _evidence(word)
 
-    yield _heading("More uses that fit no known sense", found.words_unfit, len(found.unfit))
+    yield _heading("Uses that fit no known sense", found.words_unfit, len(found.unfit))
     for unfit in found.unfit:
-        yield f"\n{unfit.word}: {unfit.earlier:.0%} -> {unfit.later:.0%} of its uses (q = {unfit.q:.2g})"
+        shares = f"{unfit.earlier:.0%} -> {unfit.later:.0%} of its uses"
+        yield f"\n{unfit.word}: {shares}; mean confidence fell by {unfit.fall:.2f} (q = {unfit.q:.2g})"
         yield from _evidence(unfit)
 
 

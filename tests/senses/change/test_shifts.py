@@ -78,6 +78,12 @@ def test_a_word_needs_ten_stories_in_each_period(stories, tested):
     assert find_shifts(simulate(np.full((3, 2), 0.5), stories, 1)).unfit["word"].tolist() == tested
 
 
+def test_a_trifle_is_not_listed_however_certain():
+    shares, confidence = np.array([[0.3, 0.305], [0.3, 0.32]]), np.array([[0.8, 0.78], [0.8, 0.795]])
+    found = find_shifts(simulate(shares, 10**7, 1, confidence=confidence))
+    assert (listed(found.shifted), listed(found.unfit)) == ([1], [0])
+
+
 def test_a_word_that_comes_up_in_one_burst_alone_is_not_tested():
     stories = [[20] * 8, [20, 20, 20, 20, 0, 90, 0, 0]]
     assert find_shifts(simulate(np.full((2, 8), 0.5), stories, 4)).unfit["word"].tolist() == [0]

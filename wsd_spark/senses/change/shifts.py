@@ -11,9 +11,10 @@ from scipy.stats import false_discovery_control
 
 from wsd_spark.senses.change.means import Differences, compare_means
 
-MIN_STORIES = 10  # in each period; with fewer a word has no chance, and only raises the bar for the others
+_MIN_STORIES = 10  # in each period; with fewer a word has no chance, and only raises the bar for the others
 _MIN_STRETCHES = 3  # likewise, if the period has as many
 
+_LEAST_CHANGE = 0.01  # of a share or of mean confidence; in enough text even less is significant
 _STRETCHES_WANTED = 8
 _LONGEST_STRETCH = 7
 _WORDS_FOR_DRIFT = 50  # among fewer, the median word may be one that changed
@@ -53,6 +54,7 @@ def find_shifts(tallies: pd.DataFrame) -> Shifts:
             "shift": by_word["moved"].sum() / 2,
         }
     )[by_word.size() > 1]
+    shifted["p"] = shifted["p"].where(shifted["shift"] >= _LEAST_CHANGE, 1)
     return Shifts(senses[["word", "sense", "earlier", "later"]], _ranked(shifted), _ranked(unfit), drift)
 
 
@@ -61,7 +63,7 @@ def _testable_words(tallies: pd.DataFrame) -> pd.Index:
     periods = tallies.groupby(["word", "is_later"])
     stretches = periods["stretch"].nunique()
     is_spread = stretches >= stretches.groupby("is_later").transform("max").clip(upper=_MIN_STRETCHES)
-    is_enough = is_spread & (periods["stories"].sum().round(6) >= MIN_STORIES)
+    is_enough = is_spread & (periods["stories"].sum().round(6) >= _MIN_STORIES)
     n_periods = is_enough.groupby("word").sum()
     return n_periods.index[n_periods == 2]
 
@@ -92,7 +94,8 @@ def _compare_fit(stretches: pd.DataFrame) -> tuple[pd.DataFrame, float]:
     values = stretches["confidence"].to_numpy(), stretches["confidence_squared"].to_numpy()
     found = _compare(tests, stretches, *values, drift=drift)
     fall = found.earlier - found.later
-    columns = {"p": found.p_of_fall, "least": fall - found.margin, "fall": fall}
+    p = np.where(fall + drift >= _LEAST_CHANGE, found.p_of_fall, 1)
+    columns = {"p": p, "least": fall - found.margin, "fall": fall}
     return pd.DataFrame(columns | {"earlier": shares[0], "later": shares[1]}, words.rename("word")), drift
 
 
