@@ -58,6 +58,11 @@ def test_words_are_found_in_the_text(sentence, tokens, written):
     assert [sentence[start:end] for start, end in zip(text.starts, text.ends, strict=True)] == written
 
 
+def test_spaces_around_a_column_are_ignored():
+    lines = conllu("Go/go/VERB/0/root")
+    assert own_annotations("Go", " " + lines.replace("\t", " \t")) == own_annotations("Go", lines)
+
+
 def test_a_head_outside_the_sentence_is_refused():
     with pytest.raises(ValueError, match="the head of 'Go' is '7'"):
         own_annotations("Go", conllu("Go/go/VERB/7/root"))

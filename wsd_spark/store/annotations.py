@@ -28,5 +28,5 @@ def annotations_of(text: str) -> str:
 
 
 def read_annotations(folder: Folder, file: DataFile) -> Annotations:
-    """Text i is document i of the part. Memory peaks at about 12 times the part's text."""
+    """Text i is document i of the part. Memory peaks at about 18 times the part's text."""
     return Annotations.from_table(folder.read_table(file, SCHEMA.names))

@@ -30,7 +30,7 @@ def own_annotations(text: str, conllu: str) -> pa.Table:
     """
     rows, origin = [], 0
     for sentence, block in zip(text.split("\n"), conllu.split("\n\n"), strict=True):
-        lines = [_Line(*line.lstrip().split("\t")[:8]) for line in block.split("\n")]
+        lines = [_Line(*map(str.strip, line.lstrip().split("\t")[:8])) for line in block.split("\n")]
         words = [line for line in lines if line.id.isdecimal()]
         positions = {word.id: position for position, word in enumerate(words)}
         for position, (word, (start, end)) in enumerate(zip(words, _spans(sentence, lines), strict=True)):

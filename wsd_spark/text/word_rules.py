@@ -4,6 +4,8 @@ spaCy tries some 180 rules on every token, which takes as long as tagging and pa
 see only one token's form, tag and relation, so their outcome can be remembered.
 """
 
+from typing import Any
+
 import numpy as np
 from spacy.language import Language
 from spacy.pipeline import AttributeRuler
@@ -24,7 +26,7 @@ class WordRules:
         self._outcomes: dict[bytes, list[int]] = {}
         ruler = nlp.get_pipe("attribute_ruler")
         assert isinstance(ruler, AttributeRuler)
-        rules = ruler.patterns
+        rules: list[Any] = ruler.patterns
         ruler.clear()
         for rule in rules:
             (ruler if any(len(tokens) > 1 for tokens in rule["patterns"]) else self._ruler).add(**rule)
@@ -49,7 +51,7 @@ class WordRules:
         return {name: np.where(tokens[name], tokens[name], outcomes[:, n]) for n, name in enumerate(_OUTCOME)}
 
     def _work_out(self, keys: list[bytes]) -> list[list[int]]:
-        words = np.frombuffer(b"".join(keys), np.uint64).reshape(-1, len(_KEY))
+        words: Any = np.frombuffer(b"".join(keys), np.uint64).reshape(-1, len(_KEY))
         doc = Doc(self._vocab, words=[self._vocab.strings[form] for form in words[:, 0].tolist()])
-        doc.from_array(_KEY[1:], words[:, 1:].copy())
-        return self._lemmatizer(self._ruler(doc)).to_array(_OUTCOME).tolist()
+        doc.from_array([*_KEY[1:]], words[:, 1:].copy())
+        return self._lemmatizer(self._ruler(doc)).to_array([*_OUTCOME]).tolist()
