@@ -63,7 +63,7 @@ def archive(tmp_path):
 
 
 @pytest.fixture
-def store(wsd, archive, tmp_path):
+def store(in_process, wsd, archive, tmp_path):
     wsd("count", archive, "--out", tmp_path / "store")
     return tmp_path / "store"
 

@@ -106,7 +106,11 @@ def _ingest(change: _Change, site: Site) -> Output:
         raise NothingArrivedError(*notices)
 
     ledger = _ledger(change, reading, site.out)
-    left_out = [held.file_number for held in ledger if held.state != "read"] + list(reading.unfinished)
+    left_out = [
+        *(held.file_number for held in ledger if held.state != "read"),
+        *reading.bad,
+        *reading.unfinished,
+    ]
     held_parts = base.tables if base else {}
     tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=change.settings.keep_duplicates)
 
