@@ -4,7 +4,7 @@ import pytest
 
 from wsd_spark.cli.config import read_config
 from wsd_spark.errors import InputError
-from wsd_spark.stages.session import check_java
+from wsd_spark.stages.java import find_java
 
 
 @pytest.fixture(autouse=True)
@@ -98,4 +98,4 @@ def test_a_missing_or_unsuitable_java_is_named(folder, monkeypatch, script, mess
         (folder / "bin/java").write_text(f"#!/bin/sh\n{script}\n")
         (folder / "bin/java").chmod(0o755)
     with pytest.raises(InputError, match=message):
-        check_java()
+        find_java()

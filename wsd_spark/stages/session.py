@@ -2,8 +2,6 @@
 
 import os
 import re
-import shutil
-import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
@@ -11,18 +9,16 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
 
-import pyspark
 from pyspark.sql import SparkSession
 
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.settings.running import SparkSettings, is_submitted
+from wsd_spark.stages.java import find_java, local_options
 
 _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+")
 
-# In local mode the JVM only passes blocks of bytes around, so it is set up to start quickly and stay small.
 _LOCAL_PROPERTIES = {
     "spark.driver.host": "127.0.0.1",
-    "spark.driver.defaultJavaOptions": "-XX:TieredStopAtLevel=1 -XX:+UseSerialGC -Xms256m",
     # Workers keep freed memory, in huge pages, for their next arrays: fresh pages cost a tenth of a count.
     "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
     "spark.executorEnv.GLIBC_TUNABLES": ":".join(
@@ -71,22 +67,6 @@ def is_local(master: str) -> bool:
     return master == "local" or master.startswith("local[")
 
 
-def check_java() -> None:
-    """Refuse a missing or unsuitable Java, which Spark would only report as a gateway that exited."""
-    oldest = 17 if int(pyspark.__version__.split(".")[0]) >= 4 else 8
-    advice = f"Spark {pyspark.__version__} needs Java {oldest} or later, and Java 17 suits every Spark"
-    home = os.environ.get("JAVA_HOME")
-    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
-    if not java:
-        where = f"in JAVA_HOME ({home})" if home else "on the PATH, and JAVA_HOME is not set"
-        raise InputError(f"there is no Java {where}. {advice}")
-    said = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
-    if not (version := re.search(r'version "(?:1\.)?(\d+)', said)):
-        raise InputError(f"the Java at {java} does not run: {said.strip()}. {advice}")
-    if int(version[1]) < oldest:
-        raise InputError(f"{java} is Java {version[1]}. {advice}; set JAVA_HOME to one")
-
-
 def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
     builder = SparkSession.Builder()
     master = settings.master or os.environ.get("SPARK_REMOTE") or "local[*]"
@@ -102,12 +82,14 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
             spark.sparkContext.pythonExec = sys.executable
         return spark, None
 
-    check_java()
+    java = find_java()
     os.environ["PYSPARK_DRIVER_PYTHON"] = sys.executable
     if is_local(master):
         os.environ["PYSPARK_PYTHON"] = sys.executable
         os.environ.pop("SPARK_HOME", None)  # the JVM has to match the pyspark that the workers import
-        builder = builder.config(map=dict(_LOCAL_PROPERTIES))
+        builder = builder.config(
+            map={**_LOCAL_PROPERTIES, "spark.driver.defaultJavaOptions": local_options(java)}
+        )
     builder = builder.appName("wsd-spark").master(master).config("spark.ui.showConsoleProgress", "false")
     with _stderr_to_file() as log_file:
         try:

@@ -1,0 +1,66 @@
+"""The Java that a session of our own runs on: whether it will do, and how to start it quickly."""
+
+import hashlib
+import os
+import re
+import shlex
+import shutil
+import subprocess
+from pathlib import Path
+from typing import NamedTuple
+
+import pyspark
+from platformdirs import user_cache_path
+
+from wsd_spark.errors import InputError
+
+# In local mode the JVM only passes blocks of bytes around, so it is set up to start quickly and stay small.
+_SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m")
+_FIRST_WITH_ARCHIVES = 17
+
+
+class Java(NamedTuple):
+    version: int
+    description: str  # as `java -version` prints it
+
+
+def find_java() -> Java:
+    """Refuses a missing or unsuitable Java, which Spark would only report as a gateway that exited."""
+    oldest = 17 if int(pyspark.__version__.split(".")[0]) >= 4 else 8
+    advice = f"Spark {pyspark.__version__} needs Java {oldest} or later, and Java 17 suits every Spark"
+    home = os.environ.get("JAVA_HOME")
+    java = shutil.which("java", path=str(Path(home, "bin")) if home else None)
+    if not java:
+        where = f"in JAVA_HOME ({home})" if home else "on the PATH, and JAVA_HOME is not set"
+        raise InputError(f"there is no Java {where}. {advice}")
+    said = subprocess.run([java, "-version"], capture_output=True, text=True, check=False).stderr
+    if not (version := re.search(r'version "(?:1\.)?(\d+)', said)):
+        raise InputError(f"the Java at {java} does not run: {said.strip()}. {advice}")
+    if int(version[1]) < oldest:
+        raise InputError(f"{java} is Java {version[1]}. {advice}; set JAVA_HOME to one")
+    return Java(int(version[1]), said)
+
+
+def local_options(java: Java) -> str:
+    """The JVM's options in local mode."""
+    return shlex.join([*_SMALL_JVM, *_class_archive(java)])
+
+
+def _class_archive(java: Java) -> list[str]:
+    """Half of Spark's start is loading classes. The first JVM saves them as it ends, and later ones map them.
+
+    The JVM passes over an archive that it cannot use. Only HotSpot has them.
+    """
+    if java.version < _FIRST_WITH_ARCHIVES or "sharing" not in java.description:
+        return []
+    installed = Path(pyspark.__file__).with_name("jars")
+    try:
+        folder = user_cache_path("wsd-spark", ensure_exists=True)
+        key = hashlib.sha256(f"{java.description} {installed} {installed.stat().st_mtime}".encode())
+        archive = folder / f"spark-{key.hexdigest()[:16]}.jsa"
+        is_saved = archive.exists()
+    except OSError:  # no home to write to, as for some schedulers' users
+        return []
+    if not is_saved and not os.access(folder, os.W_OK):
+        return []
+    return [f"-XX:{'SharedArchiveFile' if is_saved else 'ArchiveClassesAtExit'}={archive}", "-Xlog:disable"]
