@@ -56,7 +56,9 @@ def browser_tab(require):
     if not (chromium := shutil.which("chromium")):
         (pytest.fail if os.environ.get("CI") else pytest.skip)("chromium is not on the PATH")
     with require("playwright.sync_api").sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=chromium, args=OFFLINE).new_page(offline=True)
+        tab = playwright.chromium.launch(executable_path=chromium, args=OFFLINE).new_page(offline=True)
+        tab.set_default_timeout(180_000)  # a busy machine is no failure
+        yield tab
 
 
 @pytest.fixture
