@@ -86,8 +86,6 @@ def _is_shown(name: str) -> bool:
 
 
 def _skipped(reported: ReportedStore) -> dict[str, int]:
-    if not reported.has("corpus"):
-        return {}
     corpus = reported.store.result("corpus")
     rows = pa.concat_tables(map(reported.store.folder.read_table, corpus.tables["skipped"]))
     reasons = pa.array([reason.partition(":")[0] for reason in rows["reason"].to_pylist()], pa.string())

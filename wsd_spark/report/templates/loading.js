@@ -26,7 +26,7 @@ function loadScript(name) {
 }
 
 async function loadWord(name) {
-  const number = NUMBER_OF.get(name);
+  const number = NUMBER_OF.get(name) ?? NUMBER_OF.get(name.toLowerCase());
   if (number === undefined) throw new Error(`“${name}” is not among the words of this report.`);
   const script = Math.floor(number / INDEX.wordsPerScript);
   if (!receivedWords.has(script)) await loadScript(`words-${script}.js`);
