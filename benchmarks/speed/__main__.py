@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import counting, svd
+from benchmarks.speed import counting, svd, updating
 from benchmarks.speed.bench import Bench
 
 BENCHMARKS = {
@@ -18,6 +18,8 @@ BENCHMARKS = {
     "svd-huge": svd.huge,
     "run": counting.whole_job,
     "run-650m": counting.whole_job_tenfold,
+    "update": updating.sixteenth_file,
+    "updates": updating.many_updates,
 }
 
 
@@ -29,9 +31,8 @@ def main(data, work, names):
     """Run the named benchmarks, or all. DATA holds wikipedia/; WORK needs 25 GB."""
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(data, work)
-    bench.ours(
-        "run", "--sample", "--out", bench.new_store()
-    )  # the first run after installing compiles kernels
+    # The first run after installing compiles kernels.
+    bench.ours("run", "--sample", "--out", bench.new_store())
     for name in names or BENCHMARKS:
         print(name)
         BENCHMARKS[name](bench)

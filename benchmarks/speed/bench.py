@@ -37,9 +37,9 @@ class Bench:
             (self.work / f"{name}.draft").rename(self.work / name)
         return self.work / name
 
-    def new_store(self) -> Path:
-        shutil.rmtree(self.work / "store", ignore_errors=True)
-        return self.work / "store"
+    def new_store(self, name: str = "store") -> Path:
+        shutil.rmtree(self.work / name, ignore_errors=True)
+        return self.work / name
 
     def ours(self, *arguments) -> Measurement:
         return measure("wsd_spark", "--verbose", *arguments, log=self.work / "log")

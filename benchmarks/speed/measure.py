@@ -3,11 +3,16 @@
 import subprocess
 import sys
 import time
-from contextlib import suppress
+from contextlib import redirect_stderr, suppress
 from dataclasses import dataclass
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
+
+from wsd_spark import main
+from wsd_spark.stages.in_process import InProcessEngine
+from wsd_spark.stages.job import Job
 
 _SECONDS_BETWEEN_SAMPLES = 0.2
 
@@ -50,6 +55,17 @@ def measure(module, *arguments, log: Path, limit=float("inf")) -> Measurement:
     if process.returncode:
         raise SystemExit(f"{module} failed; see {log}")
     return result
+
+
+def run_here(*arguments, log: Path):
+    """A command that only prepares a measurement: its tasks run in this process, without Spark."""
+    with (
+        log.open("a") as output,
+        redirect_stderr(output),
+        patch.object(Job, "_start_spark", lambda job, inputs: InProcessEngine()),
+    ):
+        if main(list(map(str, arguments))):
+            raise SystemExit(f"{arguments[0]} failed; see {log}")
 
 
 def _sample(result, family):
