@@ -32,7 +32,7 @@ _LONGEST_VALUE = 60
 
 def refuse_conflicts(given: Given, store: "Store") -> None:
     for name, command, settings in _settings_by_result(given, store):
-        stored = store.manifest.results[name].recipe.settings
+        stored = store.result(name).recipe.settings
         values = settings.model_dump(mode="json", exclude={"skip_bad_files"})
         implied = settings.model_dump(exclude_defaults=True)  # such as the words of a --targets-file
         for key in values:
