@@ -11,13 +11,15 @@ if TYPE_CHECKING:
 
 def print_summary(job: "Job") -> None:
     """What was read and skipped, the time of each stage, and where the results are."""
+    from wsd_spark.store.curating import describe_lapsed
+
     width = max(map(len, job.seconds))
     lines, notices = [""], []
     for name, seconds in job.seconds.items():
         result = job.results.get(name)
         lines.append(describe_stage(name.ljust(width), seconds, result.counters if result else {}))
         notices += result.notices if result else []
-    lines += [f"note: {notice}" for notice in notices]
+    lines += [f"note: {notice}" for notice in (*notices, *describe_lapsed(job.before, job.store))]
     lines.append(f"results: {job.store.folder.url} (version {job.store.manifest.version})")
     if "report" in job.results:
         lines.append(f"to explore, open {job.store.folder.url}/report.html")

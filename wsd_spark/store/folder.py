@@ -7,7 +7,7 @@ speculative task therefore replaces a file by its equal, and a table's folder ne
 import posixpath
 import re
 import uuid
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -112,7 +112,6 @@ class Folder:
                 Path(target).parent.mkdir(parents=True, exist_ok=True)
                 with suppress(FileExistsError):  # from an earlier attempt, with the same content
                     Path(target).hardlink_to(source)
-                (self / name).parent.sync()
         else:
             fs.cp_file(source, target)
         return file.model_copy(update={"path": self._relative(name)})
@@ -190,11 +189,12 @@ class Folder:
             return f"cannot be read: {error.strerror or error}"
         return None if checksum.hexdigest() == file.checksum else "is damaged: its checksum has changed"
 
-    def sync(self) -> None:
-        """Make the names in this folder, and the way to it, outlast a power cut."""
+    def sync_names(self, paths: Iterable[str]) -> None:
+        """A file's content outlasts a power cut once it is written. This does the same for the way to it."""
         if self.is_on_disk:
-            for folder in Path(self.path), *Path(self.path).parents:
-                sync_folder(self.root / folder)
+            with naming_a_full_disk(self.root):
+                for folder in {folder for path in paths for folder in Path(path).parents}:
+                    sync_folder(self.root / folder)
 
     def _relative(self, name: str) -> str:
         return f"{self.path}/{name}".lstrip("/")
@@ -211,8 +211,6 @@ class Folder:
         )
         with naming_a_full_disk(self.root):
             size, checksum = write_on_disk(Path(path), draft, write, exclusive=exclusive, durable=durable)
-            if durable:
-                (self / name).parent.sync()
         return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
 
 

@@ -19,7 +19,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from wsd_spark.errors import InputError, StoreBusyError, WsdSparkError
+from wsd_spark.errors import DamagedStoreError, InputError, StoreBusyError, WsdSparkError
 from wsd_spark.files import Opener, make_folder
 from wsd_spark.store.folder import Folder, numbered_name
 from wsd_spark.store.journal import check_lock
@@ -141,11 +141,13 @@ class Store:
         stamp = {"version": version, "published": datetime.now(UTC), "restores": restores}
         manifest = self.manifest.model_copy(update=stamp)
         content = manifest.model_dump_json(indent=1).encode()
+        self.folder.sync_names(files_of(manifest).keys() - self._published_files())
         self._check_lock()
         try:
-            (self.folder / MANIFESTS).write_bytes(numbered_name(version), content, exclusive=True)
+            file = (self.folder / MANIFESTS).write_bytes(numbered_name(version), content, exclusive=True)
         except FileExistsError:
             raise self._overtaken() from None
+        self.folder.sync_names([file.path])
         published = replace(self, manifest=manifest)
         published.show_report()
         return published
@@ -161,6 +163,12 @@ class Store:
         """Raises StoreBusyError if this version is no longer the current one."""
         if max(version_numbers(self.folder), default=0) != self.manifest.version:
             raise self._overtaken()
+
+    def _published_files(self) -> set[str]:
+        try:
+            return set(files_of(read_manifest(self.folder, self.manifest.version)))
+        except (FileNotFoundError, DamagedStoreError):  # the store is new, or a rollback is mending it
+            return set()
 
     def _overtaken(self) -> StoreBusyError:
         return StoreBusyError(

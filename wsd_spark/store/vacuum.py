@@ -18,6 +18,7 @@ from wsd_spark.store.manifest import Manifest
 from wsd_spark.store.store import FINISHED, Store, read_finished
 from wsd_spark.store.tables import view_names
 from wsd_spark.store.versions import MANIFESTS, files_of, line_of_versions, lost_version, version_numbers
+from wsd_spark.store.writing import sync_folder
 
 _RUNS_KEPT = 50
 _FILES_BETWEEN_CHECKS = 200  # of the lock
@@ -124,7 +125,7 @@ def _remove(place: Folder, paths: list[str], lock: Lock) -> None:
         journal.check_lock(place.parent, lock.number)
         place.remove_files(paths[start : start + _FILES_BETWEEN_CHECKS])
     if paths and place.is_on_disk:
-        place.sync()
+        sync_folder(Path(place.url))  # not even a power cut may bring a manifest back without its files
         for inner in sorted(Path(place.url).rglob("*"), reverse=True):
             if inner.name != "drafts":  # a write may be about to use it
                 with suppress(OSError):  # it is a file, or holds one

@@ -1,4 +1,4 @@
-"""Writes a file so that it appears whole or not at all, and outlasts a power cut once it has appeared."""
+"""Writes a file so that it appears whole or not at all, even after a power cut."""
 
 import errno
 import os
@@ -21,7 +21,7 @@ SizeAndChecksum = tuple[int, str]
 def write_on_disk(
     target: Path, draft: Path, write: Write, *, exclusive: bool, durable: bool
 ) -> SizeAndChecksum:
-    """By way of ``draft``, which is on the same file system. The caller syncs the target's folders."""
+    """By way of ``draft``, which is on the same file system."""
     for folder in target.parent, draft.parent:
         folder.mkdir(parents=True, exist_ok=True)
     try:
