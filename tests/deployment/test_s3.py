@@ -10,10 +10,15 @@ import pytest
 from tests.deployment.processes import LOOPBACK, free_port, started
 from tests.deployment.results import TARGETS, assert_same_results
 from tests.deployment.standalone import REPOSITORY
+from tests.operations.faults import before_publishing, held_up
 from wsd_spark.errors import StoreBusyError
 from wsd_spark.files import Opener
+from wsd_spark.store.journal import read_runs
+from wsd_spark.store.lock import Lock
 from wsd_spark.store.store import Store
+from wsd_spark.store.versions import files_of
 
+SAMPLE = REPOSITORY / "wsd_spark/sample"
 STORE = "s3://news/store"
 
 
@@ -29,7 +34,7 @@ def options(require, tmp_path_factory):
         options = {"endpoint_url": f"http://{LOOPBACK}:{port}", "key": "dummy", "secret": "dummy-secret"}
         s3 = fsspec.filesystem("s3", **options)
         s3.mkdir("news")
-        for file in (REPOSITORY / "wsd_spark/sample").glob("*.sgml"):
+        for file in SAMPLE.glob("*.sgml"):
             s3.put_file(file, f"news/dumps/{file.name}")
         yield options
 
@@ -79,6 +84,45 @@ def test_only_one_of_two_runs_publishes_a_version(options):
     with pytest.raises(StoreBusyError):
         second.publish()
     assert Store.open("s3://news/contested", Opener(options)).manifest == published.manifest
+
+
+def test_of_two_runs_one_stops_and_a_killed_one_blocks_nothing(in_process, wsd, flags, options, tmp_path):
+    store, dumps = (
+        "s3://news/unattended",
+        ["s3://news/dumps/nwa_eng_202401.sgml", "s3://news/dumps/mpx_eng_202402.sgml"],
+    )
+    wsd("count", dumps[0], "--out", store, *flags)
+    update = ["update", store, *dumps, *flags]
+    with held_up(update, before_publishing) as first:
+        assert f"process {first.pid} " in wsd(*update, status=75).err
+        assert "is busy" in wsd("vacuum", store, *flags, status=75).err
+        assert Store.open(store, Opener(options)).manifest.version == 1
+    assert "was killed" in wsd("status", store, *flags).out
+    wsd(*update)
+    wsd("count", *(SAMPLE / dump.rpartition("/")[2] for dump in dumps), "--out", tmp_path / "store")
+    assert_same_results(store, tmp_path / "store", tables=["vocabulary", "pairs"], storage_options=options)
+
+    wsd("rollback", store, *flags)
+    wsd("vacuum", store, *flags)
+    wsd("verify", store, *flags)
+    s3 = fsspec.filesystem("s3", skip_instance_cache=True, **options)
+    listed = sorted(files_of(Store.open(store, Opener(options)).manifest))
+    assert s3.find(f"{store}/data") == [f"news/unattended/{path}" for path in listed]
+    s3.pipe_file(f"{store}/{listed[0]}", s3.cat_file(f"{store}/{listed[0]}")[::-1])
+    s3.rm_file(f"{store}/{listed[1]}")
+    faults = wsd("verify", store, *flags, status=1).out
+    assert f"{listed[0]} is damaged" in faults
+    assert f"{listed[1]} is missing" in faults
+
+
+def test_of_two_runs_that_found_the_store_free_one_gets_the_lock(options, monkeypatch):
+    store = Store.open_or_new("s3://news/raced", Opener(options))
+    store.create()
+    with Lock(store.folder, "update"):
+        monkeypatch.setattr("wsd_spark.store.journal.refuse_if_busy", lambda folder: 0)
+        with pytest.raises(StoreBusyError):
+            Lock(store.folder, "vacuum").__enter__()
+        assert [run.command for run in read_runs(store.folder)] == ["update"]
 
 
 def test_a_missing_input_is_named(wsd, flags):
