@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
+from wsd_spark.cli import pcnma
 from wsd_spark.cli.options import Given
 from wsd_spark.cli.presets import induce_method, with_preset
 from wsd_spark.errors import InputError
@@ -25,7 +26,9 @@ if TYPE_CHECKING:
     from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
 
-_FAMILIES: dict[str, ModuleType] = {}
+_FAMILIES: dict[str, ModuleType] = {
+    "pcnma": pcnma,
+}
 
 METHOD_SETTINGS = [group for family in _FAMILIES.values() for group in family.SETTINGS]
 

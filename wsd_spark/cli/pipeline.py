@@ -27,7 +27,7 @@ _inputs = click.argument("inputs", nargs=-1, metavar="[INPUT]...")
 _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL of the store.")
 
 
-@hide_flags(DiscriminationSettings)
+@hide_flags(DiscriminationSettings, *METHOD_SETTINGS)
 @click.command()
 @_inputs
 @_out
@@ -118,7 +118,7 @@ def embed(store: str, given: Given) -> None:
     print_summary(running)
 
 
-@hide_flags(DiscriminationSettings)
+@hide_flags(DiscriminationSettings, *METHOD_SETTINGS)
 @click.command()
 @click.argument("store")
 @with_settings(
