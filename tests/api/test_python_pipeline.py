@@ -18,10 +18,11 @@ def test_a_dataframe_gives_the_tags_of_its_files(in_process, spark, sample_store
     store = wsd_spark.run(articles.repartition(3), tmp_path / "a [store]", **settings)
 
     def tags(store):
-        joined = store.dataframe("tags").join(store.dataframe("documents"), "doc_key")
-        return sorted(joined.select("doc_id", "date", "start", "end", "word", "sense").collect())
+        joined = store.table("tags").merge(store.table("documents"))
+        return sorted(joined[["doc_id", "date", "start", "end", "word", "sense"]].itertuples(index=False))
 
-    assert tags(store) == tags(stored) != []
+    assert tags(store) == tags(stored)
+    assert store.dataframe("tags").count() == len(tags(stored)) > 600
     assert repr(wsd_spark.run(articles.coalesce(1), store.path, **settings)) == repr(store)  # no new version
     assert len(list(tmp_path.glob("*/inputs/dataframe-*"))) == 1
 

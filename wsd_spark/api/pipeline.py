@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wsd_spark.api.store import Store, StrPath
 from wsd_spark.cli.main import cli
-from wsd_spark.cli.options import Given, keyword_call
+from wsd_spark.cli.options import keyword_call
 from wsd_spark.errors import InputError
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.store.store import Store as Version
@@ -46,19 +46,22 @@ def _call(
     url = os.fspath(store)
     with keyword_call(cli, command, settings) as (given, invoke):
         version = (Version.open_or_new if command == "run" else Version.open)(url, given.opener())
-        with _inputs(text, version, given) as inputs:
+        reading = given.get(IngestSettings)
+        if command == "update":  # it reads as the store's first run did
+            reading = IngestSettings.from_stored(version.result("corpus").recipe.settings)
+        with _inputs(text, version, reading) as inputs:
             invoke(inputs=inputs, **{store_as: url})
     return Store(url, storage_options=given.opener().storage_options)
 
 
 @contextmanager
-def _inputs(text: Any, store: Version, given: Given) -> Iterator[tuple[str, ...]]:
+def _inputs(text: Any, store: Version, reading: IngestSettings) -> Iterator[tuple[str, ...]]:
     if hasattr(type(text), "sparkSession"):
         from wsd_spark.stages.dataframes import save_input
         from wsd_spark.stages.session import lending
 
         with lending(text.sparkSession):
-            yield save_input(text, store, given.get(IngestSettings))
+            yield save_input(text, store, reading)
         return
     if hasattr(text, "to_numpy") or hasattr(text, "column_names"):  # iterating would give names of columns
         raise InputError("text should be paths or a Spark DataFrame, which spark.createDataFrame makes")
