@@ -19,6 +19,7 @@ from wsd_spark.store import journal
 from wsd_spark.store.folder import numbered_name
 from wsd_spark.store.lock import Lock, locked
 from wsd_spark.store.store import Store, store_folder
+from wsd_spark.store.vacuum import vacuum
 
 ELSEWHERE = {"host": "elsewhere", "kernel": "another"}
 
@@ -117,21 +118,23 @@ def test_a_damaged_entry_locks_nothing(folder):
 
 
 def test_a_job_stops_if_the_store_changed_before_it_had_work(folder):
-    with pytest.raises(StoreBusyError, match="changed"), job_on(folder.url, SparkSettings()) as job:  # noqa: PT012
+    with job_on(folder.url, SparkSettings(), command="run") as job:
         job.before.publish()
-        job.lock()
+        with pytest.raises(StoreBusyError, match="changed"):
+            job.lock()
 
 
-def test_a_job_that_was_given_up_for_dead_publishes_nothing(changes, wsd, status, tmp_path):
+@pytest.mark.parametrize("when", ["finished", "manifests"])
+def test_a_job_that_was_given_up_for_dead_publishes_nothing(when, changes, wsd, status, tmp_path):
+    """The vacuum removes the job's files, and the draft that it is writing."""
     change, store = changes["update"], tmp_path / "store"
     command = change.set_up(store)
 
     def take_over(number, place, draft):
-        if number == change.places.index("finished"):
+        if number == change.places.index(when):
             folder = store_folder(str(store), Opener())
             rewrite_newest_entry(folder, **ELSEWHERE, last_seen=datetime.now(UTC) - timedelta(hours=1))
-            with Lock(folder, "vacuum"):
-                pass
+            assert vacuum(folder, keep=1)
 
     with before_writes(take_over):
         assert "took over" in wsd(*command, status=75).err
@@ -168,7 +171,7 @@ def test_with_nothing_to_do_nothing_is_written(changes, wsd, snapshot, tmp_path)
     store = tmp_path / "store"
     changes["update"].set_up(store)
     before = snapshot(store)
-    for command in changes["run"].on(store), ["update", store, FIRST], ["tag", store], ["vacuum", store]:
+    for command in changes["run"].on(store), ["update", store, FIRST], ["report", store], ["vacuum", store]:
         wsd(*command)
         assert snapshot(store) == before, command
 

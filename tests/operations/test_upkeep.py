@@ -54,7 +54,7 @@ def test_status(store, wsd, status, rows):
         assert expected in text
 
 
-def test_upkeep_does_not_hide_a_failure(store, wsd, status, tmp_path):
+def test_a_failure_shows_until_its_command_succeeds(store, wsd, status, tmp_path):
     (bad := tmp_path / "bad.jsonl").write_bytes(b'{"text": "a"}\n\xff\xfe\x00{\n{"text": "b"}\n')
     error = wsd("update", store, bad, status=2).err.splitlines()[-1]
     wsd("curate", "name", store, "bank", 1, "first")
@@ -64,6 +64,11 @@ def test_upkeep_does_not_hide_a_failure(store, wsd, status, tmp_path):
     run = found["last_run"]
     assert (run["state"], run["stage"], f"wsd-spark: {run['error']}") == ("failed", "corpus", error)
     assert f"error: {run['error']}" in wsd("status", store).out
+
+    wsd("tag", store)
+    assert status(store)["last_run"] == run
+    assert "nothing new" in wsd("update", store, FIRST, SECOND).err
+    assert status(store)["last_run"]["state"] == "succeeded"
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,6 @@ from wsd_spark.store.status import Status, Version
 _ROWS = 10
 _ITEMS = 5
 _WIDTH = 110
-_FROM_FLAGS = ("stop_list", "model")  # kept under names of their own
 
 
 def describe_status(status: Status, flags: Collection[str]) -> Iterator[str]:
@@ -33,7 +32,7 @@ def describe_status(status: Status, flags: Collection[str]) -> Iterator[str]:
     if status.settings:
         yield "\nsettings:"
     for name, settings in status.settings.items():
-        chosen = {key: value for key, value in settings.items() if key in flags or key in _FROM_FLAGS}
+        chosen = {key: value for key, value in settings.items() if _is_from_a_flag(key, value, flags)}
         if line := _spell_settings(chosen):
             yield from textwrap.wrap(
                 f"  {name}: {line}", _WIDTH, subsequent_indent=" " * 6, break_on_hyphens=False
@@ -73,6 +72,10 @@ def _describe_version(version: Version) -> str:
     facts += [f"{version.documents:,} documents"] if version.documents is not None else []
     facts += [f"restores version {version.restores}"] if version.restores else []
     return f"{version.version}: {', '.join(facts)}"
+
+
+def _is_from_a_flag(key: str, value: Any, flags: Collection[str]) -> bool:
+    return key in ("stop_list", "model") or (key in flags and not isinstance(value, dict))
 
 
 def _spell_settings(settings: Mapping[str, Any]) -> str:

@@ -10,13 +10,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.stages.engine import Engine
 from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.store.folder import SCRATCH, WORK, Folder
-from wsd_spark.store.journal import StageRecord, refuse_if_busy
+from wsd_spark.store.journal import StageRecord, last_run, refuse_if_busy
 from wsd_spark.store.lock import Lock, locked_or_new
 from wsd_spark.store.manifest import Output, Recipe, Result
 from wsd_spark.store.store import Store
@@ -109,6 +109,13 @@ class Job:
             self._note(stage=None)
             self.store = self.store.publish()
             self._note(version=self.store.manifest.version)
+        elif (
+            (last := last_run(self.store.folder))
+            and last.command == self._command
+            and last.state != "succeeded"
+        ):
+            with suppress(WsdSparkError):  # the store may be read-only
+                self._note()  # or `status` would show that failure until there is work again
 
     def _note(self, **progress: Any) -> None:
         stages = {
@@ -163,7 +170,7 @@ class Job:
 
 @contextmanager
 def job_on(
-    url: str, settings: SparkSettings, *, command: str = "job", create: bool = False, spark: bool = True
+    url: str, settings: SparkSettings, *, command: str, create: bool = False, spark: bool = True
 ) -> Iterator[Job]:
     """A job on the store at ``url``. The lock is taken, and Spark started, only once there is work to do."""
     store = (Store.open_or_new if create else Store.open)(url, Opener(settings.storage_options))

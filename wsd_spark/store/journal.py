@@ -40,10 +40,6 @@ class Run(BaseModel, frozen=True):
     host: str
     pid: int
 
-    @property
-    def is_upkeep(self) -> bool:
-        return self.command in _UPKEEP
-
 
 class Entry(Run, frozen=True):
     """With what it takes to tell whether the run is alive."""
@@ -63,6 +59,12 @@ def read_runs(folder: Folder) -> Iterator[Run]:
         if run := _read(folder, number):
             is_killed = run.state == "running" and (age > 0 or not _is_alive(folder, run))
             yield run.model_copy(update={"state": "killed"}) if is_killed else run
+
+
+def last_run(folder: Folder) -> Run | None:
+    """The last to end, upkeep aside."""
+    ended = (run for run in read_runs(folder) if run.state != "running")
+    return next((run for run in ended if run.command not in _UPKEEP), None)
 
 
 def refuse_if_busy(folder: Folder) -> int:

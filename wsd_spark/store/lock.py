@@ -53,9 +53,14 @@ class Lock:
     def __exit__(self, _: object, error: BaseException | None, __: object) -> None:
         self._ended.set()
         self._renewer.join()
-        is_noted = self.note(state="failed", error=_reason(error)) if error else self.note(state="succeeded")
+        loss = self._loss() if isinstance(error, Exception) else None
+        is_noted = (
+            self.note(state="failed", error=_reason(loss or error)) if error else self.note(state="succeeded")
+        )
         self._stop_pulse(remove=is_noted)  # a pulse that has stopped says what the entry could not
         _keep_spare_room(self._folder)
+        if loss:
+            raise loss from error
 
     @property
     def pulse(self) -> str:
@@ -71,6 +76,15 @@ class Lock:
                 logger.debug("the journal could not be written: %s", error)
                 return False
         return True
+
+    def _loss(self) -> StoreBusyError | None:
+        """A run that takes the lock over clears this one's scratch files, which makes it fail in odd ways."""
+        try:
+            with suppress(OSError):
+                journal.check_lock(self._folder, self.number)
+        except StoreBusyError as loss:
+            return loss
+        return None
 
     def _claim(self) -> None:
         try:

@@ -1,13 +1,13 @@
 """What a store holds and how its runs went. `status --json` prints these records, so they are public."""
 
 from datetime import datetime
-from itertools import chain, islice
+from itertools import islice
 from typing import Any
 
 from pydantic import BaseModel
 
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.journal import Run, read_runs
+from wsd_spark.store.journal import Run, last_run, read_runs
 from wsd_spark.store.ledger import held_files
 from wsd_spark.store.manifest import Manifest
 from wsd_spark.store.store import Store
@@ -44,12 +44,10 @@ class Status(BaseModel, frozen=True):
 
 def read_status(folder: Folder) -> Status:
     """Takes no lock, and writes nothing."""
-    runs = read_runs(folder)
-    recent = list(islice(runs, _RECENT_RUNS))
+    recent = list(islice(read_runs(folder), _RECENT_RUNS))
     manifest = Store.current(folder).manifest
     corpus = manifest.results.get("corpus")
     held = held_files(folder, corpus) if corpus else []
-    ended = (run for run in chain(recent, runs) if run.state != "running" and not run.is_upkeep)
     return Status(
         store=folder.url,
         format=manifest.format,
@@ -59,7 +57,7 @@ def read_status(folder: Folder) -> Status:
         settings={name: result.recipe.settings for name, result in manifest.results.items()},
         counters={name: result.counters for name, result in manifest.results.items()},
         running=next((run for run in recent if run.state == "running"), None),
-        last_run=next(ended, None),
+        last_run=last_run(folder),
         runs=recent,
     )
 

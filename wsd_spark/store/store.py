@@ -125,10 +125,10 @@ class Store:
 
     def finished(self, recipe: Recipe) -> Result | None:
         """The result of this recipe, if any run has finished it and its files are still there."""
-        result = read_finished(self.folder, recipe.fingerprint)
-        published = files_of(self.manifest)
-        files = (file for table in (result.tables.values() if result else ()) for file in table)
-        unseen = (file for file in files if file.path not in published)
+        if not (result := read_finished(self.folder, recipe.fingerprint)):
+            return None
+        known = files_of(self.manifest)
+        unseen = (file for table in result.tables.values() for file in table if file.path not in known)
         return None if any(self.folder.fault(file, size_only=True) for file in unseen) else result
 
     def keep(self, result: Result) -> None:

@@ -106,9 +106,8 @@ def _sizes(place: Folder) -> Iterator[tuple[str, int]]:
     fs, root = place.locate(place.path)
     fs.invalidate_cache()
     for path, about in sorted(fs.find(root, detail=True).items()):
-        if path.startswith(f"{root}/") and not path.endswith(
-            "/"
-        ):  # that is an object store's mark for a folder
+        is_folder = path == root or path.endswith("/")  # as an object store marks one
+        if not is_folder:
             yield place.path + path.removeprefix(root), about["size"]
 
 
@@ -135,7 +134,7 @@ def _remove(place: Folder, paths: list[str], lock: Lock) -> None:
 def _shorten_journal(folder: Folder, lock: Lock) -> None:
     """Old entries go, but for the one that `status` calls the last run; so do the pulses of killed runs."""
     entries = folder / journal.JOURNAL
-    last = next((run.number for run in journal.read_runs(folder) if not run.is_upkeep), 0)
+    last = run.number if (run := journal.last_run(folder)) else 0
     old = [numbered_name(number) for number in entries.numbers()[:-_RUNS_KEPT] if number != last]
     paths = [
         entries.file(name).path
