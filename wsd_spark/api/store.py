@@ -39,6 +39,11 @@ class Store:
     def __init__(self, path: StrPath, *, storage_options: Mapping[str, Any] | None = None) -> None:
         self._open(os.fspath(path), Opener(dict(storage_options or {})))
 
+    def _open(self, url: str, opener: Opener) -> None:
+        self._version = Version.open(url, opener)
+        self._vectors: dict[str, WordVectors] = {}
+        self._tagger: SentenceTagger | None = None
+
     def __repr__(self) -> str:
         return f"<wsd_spark.Store {self.path}, version {self._version.manifest.version}>"
 
@@ -136,11 +141,6 @@ class Store:
         """Write all that tagging needs to a new folder, and open that. It holds no sentence unless asked."""
         export_model(self._version, os.fspath(to), with_examples=with_examples)
         return Store(to, storage_options=self._version.folder.opener.storage_options)
-
-    def _open(self, url: str, opener: Opener) -> None:
-        self._version = Version.open(url, opener)
-        self._vectors: dict[str, WordVectors] = {}
-        self._tagger: SentenceTagger | None = None
 
     def _edit(self, change: Callable[..., Edit], *arguments: Any) -> int:
         edit = curating.apply(self._version, change, *arguments)

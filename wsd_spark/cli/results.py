@@ -151,6 +151,8 @@ def _describe(entry: "Entry", n_examples: int) -> Iterator[str]:
         )
         if sense["substitutes"]:
             yield wrap("   like: ", sense["substitutes"])
+        if sense.get("dimension"):
+            yield wrap("   dimension: ", sense["dimension"])
         for example in sense["examples"][:n_examples]:
             yield wrap("   - ", example)
     if entry.collocations:

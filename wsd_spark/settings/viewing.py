@@ -16,6 +16,7 @@ TABLES = (
     "sense_history",
     "annotations",
     "singular_values",
+    "dimensions",
     "files",
     "resent",
     "skipped",

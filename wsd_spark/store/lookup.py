@@ -148,4 +148,5 @@ def _unknown(fault: str, word: str, known: pa.Array) -> InputError:
     from wsd_spark.senses.targets import near_spellings
 
     [near] = near_spellings([word], pc.unique(known))
+    near = known.filter(pc.starts_with(known, f"{word}."))[:3].to_pylist() or near  # such as bank.n for bank
     return InputError(fault + (f"; near spellings: {', '.join(near)}" if near and word else ""))

@@ -50,6 +50,10 @@ def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
             results = [store.manifest.results.get("tags") or store.result("senses")]
         case "tags":
             results = [store.result(tags_of(text)) for text in _tagged_texts(store)]
+        case "dimensions":
+            results = [store.result("senses")]
+            if table not in results[0].tables:
+                raise InputError("only PCNMA has latent dimensions; use `wsd-spark induce --preset pcnma`")
         case "trends":
             results = [store.result("trends")]
         case "sense_history":
@@ -89,13 +93,19 @@ def table_folder(store: Store, table: str, count_set: str) -> str:
         return home.url
     view = store.folder / "views" / _view_name(table, files, curation)
     present = set(view.names())
-    for name, file in ((part_name(number), file) for number, file in enumerate(files)):
-        if name in present:
-            continue
-        if curation.fingerprint:
-            view.write_table(name, _curated(table, store.folder.read_table(file), curation))
-        else:
-            view.link(file, name)
+    try:
+        for name, file in ((part_name(number), file) for number, file in enumerate(files)):
+            if name in present:
+                continue
+            if curation.fingerprint:
+                view.write_table(name, _curated(table, store.folder.read_table(file), curation))
+            else:
+                view.link(file, name)
+    except OSError as error:
+        raise InputError(
+            f"cannot gather the table {table} in {view.url}: {error.strerror or error}. Use "
+            "`wsd-spark export`, or have someone who can write to the store run `wsd-spark path` once"
+        ) from error
     return view.url
 
 
