@@ -16,7 +16,8 @@ from wsd_spark.text.reading import read_documents
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import WordIndex
 
-_COMMON_WORDS = 50_000
+# Then distinct pairs grow with about the 0.8th power of the text, as from 4 of the real files to all 16.
+_COMMON_WORDS = 12_000
 _MARK = "\x01"  # stands after each rarer word, for the letters of a copy
 _LINE = re.compile(r"(?m)(.{65}\S*) ")
 
