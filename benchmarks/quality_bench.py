@@ -2,7 +2,7 @@
 
 import re
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
@@ -14,7 +14,7 @@ from gold import GoldSet
 from wsd_spark.files import Opener
 from wsd_spark.senses.induction import REACH, Senses, Tagger, WordSpace, induce_senses
 from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
-from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.senses.targets import Matcher, Target, with_inflections
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.harvest import harvest
@@ -63,6 +63,18 @@ class Bench:
         """The windows that `induce` draws for each of ``words`` that the corpus has."""
         return harvest(self.tokens, self.stored, words, size=self.clusterer.settings.sample_size, seed=seed)
 
+    def inflected_samples(self, words: list[str]) -> dict[str, np.ndarray]:
+        """As `samples` under --inflections, for those of ``words`` whose lemma has several known forms."""
+        targets = [t for t in with_inflections(words, self.space.words, "english") if len(t.forms) > 1]
+        by_form = self.samples([form for target in targets for form in target.forms], seed=0)
+        mixed, size = {}, self.clusterer.settings.sample_size
+        for name, forms in targets:
+            counts = np.array([self.space.frequencies[by_form[form][0, REACH]] for form in forms])
+            parts = zip(forms, np.ceil(size * counts / counts.sum()), strict=True)
+            windows = np.vstack([by_form[form][: int(count)] for form, count in parts])
+            mixed[name] = np.random.default_rng(0).permutation(windows)
+        return mixed
+
     def induce(self, samples: dict[str, np.ndarray]) -> dict[str, Senses]:
         return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
 
@@ -86,11 +98,11 @@ def tag_windows(windows: np.ndarray, senses: Senses, space: WordSpace) -> Tags:
     return tagger.tag(windows.ravel(), middles, np.zeros(len(windows), np.int32))
 
 
-def label(tagged: GoldSet, method: Callable[[list[Instance]], Tags]) -> Tags:
+def label(tagged: GoldSet, method: Callable[[list[Instance]], Sequence[Any]]) -> Tags:
     """The tags of a set's instances, from a method that sees one word's instances at a time."""
     tags: dict[Instance, tuple[int, float]] = {}
     for instances in tagged.by_word().values():
-        tags.update(zip(instances, zip(*method(instances), strict=True), strict=True))
+        tags.update(zip(instances, zip(*method(instances)[:2], strict=True), strict=True))
     senses, confidences = zip(*(tags[instance] for instance in tagged.instances), strict=True)
     return np.array(senses), np.array(confidences)
 

@@ -63,7 +63,7 @@ def spell(space, ids):
 @pytest.mark.parametrize("target", ["bank", "unheard of phrase"])
 def test_instances_come_apart_by_sense(toy, target):
     topics = ["money", "money", "river"] * 40
-    labels, _ = toy.cluster(instances(topics, target=target))
+    labels = toy.cluster(instances(topics, target=target)).labels
     assert labels.tolist() == [0, 0, 1] * 40
 
 
@@ -83,6 +83,33 @@ def test_senses_are_described_from_the_largest_down(toy):
     assert sorted(senses.branches) in (["1", "2.1", "2.2"], ["1.1", "1.2", "2"])
 
 
+def test_the_affinities_cross_the_granularity_at_the_number_of_senses(toy):
+    affinities = toy.cluster(instances(["sport", "river", "money"] * 50)).affinities
+    assert [count for count in sorted(affinities) if affinities[count] < SETTINGS.granularity] == [2, 3]
+    assert max(affinities) > 3
+
+
+def test_harvested_contexts_bring_no_sense_of_their_own(toy):
+    harvested = {"bank": toy.windows(instances(["money", "law", "sport"] * 100, seed=5))}
+    listed = instances(["money", "money", "river"] * 12)
+    alone, helped = toy.cluster(listed), replace(toy, harvested=harvested).cluster(listed)
+    assert helped.labels.tolist() == [0, 0, 1] * 12
+    assert not np.array_equal(helped.confidences, alone.confidences)
+
+
+def test_in_little_text_words_that_begin_alike_share_vectors():
+    texts = [
+        "the rivers flood fields",
+        "a river floods there",
+        "therefore banks lend",
+        "theres money1 money2",
+    ]
+    space = train_space(texts * 2, Tokenizer(), StopWords(("there",)))
+    vectors = dict(zip(space.words.to_pylist(), space.topic.tolist(), strict=False))
+    assert vectors["river"] == vectors["rivers"] != vectors["fields"]
+    assert vectors["therefore"] == vectors["theres"] != vectors["there"]
+
+
 def test_boilerplate_makes_no_sense_and_is_one_example_at_most(toy):
     notice = instances(["law"])[0]
     copies = [replace(notice, text=f"{notice.text} {number}") for number in range(60)]
@@ -95,8 +122,9 @@ def test_boilerplate_makes_no_sense_and_is_one_example_at_most(toy):
 def test_the_order_of_instances_is_immaterial(toy):
     sampling = replace(toy, settings=InductionSettings(sample_size=50))
     listed = instances(["money", "river", "any"] * 40)
-    for forward, backward in zip(sampling.cluster(listed), sampling.cluster(listed[::-1]), strict=True):
-        np.testing.assert_array_equal(forward, backward[::-1])
+    forward, backward = sampling.cluster(listed), sampling.cluster(listed[::-1])
+    np.testing.assert_array_equal(forward.labels, backward.labels[::-1])
+    np.testing.assert_array_equal(forward.confidences, backward.confidences[::-1])
 
 
 def test_a_context_without_a_known_word_is_unclustered(toy):
@@ -134,7 +162,6 @@ def test_what_fits_no_sense_has_little_confidence(toy, topics):
     senses, (fit, unfit, blank) = tagger.tag(*occurrences)
     assert 1 >= fit > 0.9 > 0.2 > unfit > blank == 0
     assert senses[0] == senses[2] == 0
-    assert replace(tagger, min_confidence=0.5).tag(*occurrences)[0].tolist() == [0, NO_SENSE, NO_SENSE]
 
 
 @pytest.mark.parametrize("text", ["bank", "the bank", "a bank by a river bank by a river"])
@@ -160,6 +187,15 @@ def sample():
     )
 
 
+def test_each_sense_has_substitutes_of_its_own(sample):
+    texts, clusterer = sample
+    listed = [Instance("bank", "", text, m.span()) for text in texts for m in re.finditer(r"\bbank\b", text)]
+    senses = induce_senses(clusterer.windows(listed), clusterer.space, SETTINGS)
+    first, second = (set(spell(clusterer.space, ids)) for ids in senses.substitutes)
+    assert len(first | second) == 12
+    assert not {"bank", "banks"} & (first | second)
+
+
 @pytest.mark.parametrize(
     ("word", "signs"),
     [
@@ -174,7 +210,7 @@ def sample():
 def test_the_senses_of_the_sample_come_apart(sample, word, signs):
     texts, clusterer = sample
     listed = [Instance(word, "", text, m.span()) for text in texts for m in re.finditer(rf"\b{word}\b", text)]
-    labels, _ = clusterer.cluster(listed)
+    labels = clusterer.cluster(listed).labels
     has = np.array([[sign in instance.text for sign in signs] for instance in listed])
     telling = has.sum(axis=1) == 1
     assert labels.max() == 1
@@ -184,7 +220,7 @@ def test_the_senses_of_the_sample_come_apart(sample, word, signs):
 def test_headless_texts_come_apart_by_topic(sample):
     texts, clusterer = sample
     listed = [Instance("texts", "", text, None) for text in texts if re.search("river|prison", text)]
-    labels, _ = clusterer.cluster(listed)
+    labels = clusterer.cluster(listed).labels
     assert adjusted_rand_score(["river" in instance.text for instance in listed], labels) > 0.7
 
 

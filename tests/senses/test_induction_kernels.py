@@ -8,7 +8,11 @@ from hypothesis import strategies as st
 
 from wsd_spark.senses.induction import REACH, WordSpace, cut_windows
 from wsd_spark.senses.induction.contexts import Contexts
+from wsd_spark.senses.induction.instances import smoothed
+from wsd_spark.senses.induction.labels import _is_form_of
 from wsd_spark.senses.induction.merging import _products, _Sums
+from wsd_spark.senses.induction.space import unit
+from wsd_spark.senses.induction.tagger import fit_weights, reassign
 from wsd_spark.senses.induction.usages import find_usages, membership, neighbour_graph
 
 WORDS = ["the", "1987", "j", "river", "loan", "water", "money", "bank"]
@@ -57,12 +61,14 @@ def test_a_window_ends_where_its_context_does(ids, data):
 @given(st.lists(st.integers(-1, len(WORDS) + 1), min_size=2 * REACH + 1, max_size=2 * REACH + 1))
 def test_context_vectors_equal_a_naive_sum(window):
     topic, frame = np.zeros(5), {-1: np.zeros(5), 1: np.zeros(5)}
-    for side, vectors in (-1, SPACE.first), (1, SPACE.second):
+    target = SPACE.topic[min(window[REACH], len(WORDS))]
+    for side, by_side, vectors in (-1, 0.6, SPACE.first), (1, 1, SPACE.second):
         for distance, word in neighbours(window, REACH, side):
             if word < len(WORDS):
-                topic += (word != window[REACH]) * SPACE.weights[word] * SPACE.topic[word] / distance**0.5
-                frame[side] += {1: 1, 2: 0.6, 3: 0.3}.get(distance, 0) * vectors[word]
-    expected = scaled(np.append(scaled(topic), 0.75 * scaled(np.append(frame[-1], frame[1]))))
+                weight = (word != window[REACH]) * SPACE.weights[word] / distance**0.5
+                topic += by_side * weight * (max(SPACE.topic[word] @ target, 0) + 0.3) * SPACE.topic[word]
+                frame[side] += by_side * {1: 1, 2: 0.6, 3: 0.3}.get(distance, 0) * vectors[word]
+    expected = scaled(np.append(scaled(topic), 0.7 * scaled(np.append(frame[-1], frame[1]))))
     np.testing.assert_allclose(Contexts.of(np.int32([window]), SPACE).vectors[0], expected, atol=1e-5)
 
 
@@ -71,8 +77,40 @@ def test_the_graph_joins_the_nearest(size):
     similarities = np.random.default_rng(size).random((size, size), np.float32)
     others = np.argsort(np.eye(size) * 2 - similarities, axis=1)
     expected = np.zeros((size, size))
-    np.put_along_axis(expected, others[:, : min(size - 1, max(4, int(0.8 * size**0.5)))], 1, axis=1)
-    np.testing.assert_array_equal(neighbour_graph(similarities).toarray(), expected + expected.T)
+    degree = min(size - 1, max(4, int(1.2 * size**0.5)))
+    np.put_along_axis(expected, others[:, :degree], 1 - np.arange(degree) / degree, axis=1)
+    np.testing.assert_allclose(neighbour_graph(similarities).toarray(), expected + expected.T, atol=1e-6)
+
+
+@given(st.integers(0, 1000))
+def test_each_vector_is_reassigned_by_a_tagger_fitted_without_it(seed):
+    vectors, labels = unit(np.random.default_rng(seed).random((20, 6), np.float32) - 0.3), np.arange(20) % 3
+    expected = []
+    for row, vector in enumerate(vectors):
+        weights = fit_weights(np.delete(vectors, row, axis=0), membership(np.delete(labels, row)))
+        expected.append((weights[:, :-2] @ vector + weights[:, -2]).argmax())
+    assert reassign(vectors, labels).tolist() == np.unique(expected, return_inverse=True)[1].tolist()
+
+
+@given(st.integers(1, 30), st.integers(1, 30))
+def test_smoothing_adds_the_nearest_others(n_vectors, n_others):
+    pool = unit(np.random.default_rng(n_others).standard_normal((n_vectors + n_others, 8), np.float32))
+    for row, found in enumerate(smoothed(pool[:n_vectors], pool[n_vectors:])):
+        nearest = sorted(np.delete(pool, row, axis=0), key=lambda other: -other @ pool[row])[:15]
+        np.testing.assert_allclose(found, scaled(pool[row] + 0.5 * scaled(sum(nearest))), atol=1e-5)
+
+
+@pytest.mark.parametrize(
+    ("word", "form", "expected"),
+    [
+        ("banks", "bank", True),
+        ("note", "noted", True),
+        ("bankruptcy", "bank", False),
+        ("carpet", "car", False),
+    ],
+)
+def test_a_short_ending_makes_a_form_and_no_substitute(word, form, expected):
+    assert _is_form_of(word, ["river", form]) == expected
 
 
 def test_no_usage_spans_two_clouds():
@@ -84,7 +122,7 @@ def test_no_usage_spans_two_clouds():
 
 def test_merged_sums_equal_those_over_pairs_of_different_contexts():
     vectors, labels = np.random.default_rng(0).random((30, 4)), np.arange(30) % 4
-    sums = _Sums(np.bincount(labels), _products(vectors, membership(labels))[None], corpus_tokens=1)
+    sums = _Sums(np.bincount(labels), _products(vectors, membership(labels))[None])
     sums.merge(0, 2)
     merged, expected = np.array([0, 1, 0, 2])[labels], np.zeros((3, 3))
     for i, j in np.argwhere(~np.eye(30, dtype=bool)):

@@ -1,10 +1,6 @@
-import numpy as np
-
 from wsd_spark.files import Opener
 from wsd_spark.senses.induction import REACH
-from wsd_spark.senses.induction.clusters import cluster
-from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
-from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.senses.induction.instances import form_to_harvest
 from wsd_spark.store.counts import CountSet
 from wsd_spark.store.harvest import harvest
 from wsd_spark.store.space import StoredSpace
@@ -24,7 +20,7 @@ def test_the_commonest_form_is_harvested_for_few_instances_with_heads():
     assert form_to_harvest([Instance("texts", "1", "a bank", None)], Tokenizer()) == ""
 
 
-def test_the_nearest_harvested_contexts_join_the_instances(sample_store, monkeypatch):
+def test_the_windows_of_known_words_are_harvested(sample_store):
     store = Store.open(str(sample_store), Opener())
     stored = StoredSpace.open(store)
     harvested = harvest(
@@ -33,17 +29,3 @@ def test_the_nearest_harvested_contexts_join_the_instances(sample_store, monkeyp
     words = stored.words.to_pylist()
     assert list(harvested) == ["bank"]
     assert harvested["bank"][:, REACH].tolist() == [words.index("bank")] * 80
-
-    clustered = []
-
-    def spy(contexts, settings):
-        clustered.extend(contexts.words)
-        return cluster(contexts, settings)
-
-    monkeypatch.setattr("wsd_spark.senses.induction.instances.cluster", spy)
-    instances = [instance(f"{word} covered the river bank", "bank") for word in ("water", "mud", "rain") * 4]
-    labels, _ = InstanceClusterer(stored.load(), Tokenizer(), InductionSettings(), 0, harvested).cluster(
-        instances
-    )
-    assert (len(labels), len(clustered)) == (12, 18)
-    assert not np.isin(clustered, [words.index(word) for word in ("mortgage", "lending", "shares")]).any()

@@ -10,7 +10,7 @@ import numpy as np
 
 from wsd_spark.files import Opener
 from wsd_spark.senses.clustering import UNCLUSTERED, Clustering
-from wsd_spark.senses.clustering.result import number_by_size
+from wsd_spark.senses.clustering.result import StoppingCurve, number_by_size
 from wsd_spark.senses.discrimination.contexts import read_contexts
 from wsd_spark.senses.discrimination.glosses import Glossary
 from wsd_spark.senses.discrimination.labels import Label, label_clusters
@@ -119,9 +119,13 @@ class DefaultDiscriminator:
     def discriminate(self, instances: Sequence[Instance], training: Sequence[Instance] = ()) -> WordClusters:
         """``training`` is not read here: it has gone into the word space."""
         instances = sorted(instances, key=by_content)
-        return self.describer.describe(
-            instances, Clustering(number_by_size(self._clusterer.cluster(instances)[0]))
-        )
+        found = self._clusterer.cluster(instances)
+        labels, curve = number_by_size(found.labels), None
+        if found.affinities:
+            values = np.array([found.affinities.get(k + 1, np.nan) for k in range(max(found.affinities))])
+            chosen = int(labels.max()) + 1
+            curve = StoppingCurve("affinity of the closest two", values, chosen, self.settings.granularity)
+        return self.describer.describe(instances, Clustering(labels, curve=curve))
 
     @cached_property
     def _clusterer(self) -> InstanceClusterer:

@@ -7,7 +7,7 @@ sharpen their centres, which makes two samples agree far better, at a cost linea
 import numpy as np
 
 from wsd_spark.senses.induction.contexts import Contexts
-from wsd_spark.senses.induction.merging import Clusters, merge_usages
+from wsd_spark.senses.induction.merging import Clusters, Merger
 from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.tagger import reassign
 from wsd_spark.senses.induction.usages import count_usages, find_usages, membership, neighbour_graph
@@ -15,8 +15,8 @@ from wsd_spark.settings.induction import InductionSettings
 
 _CORE_SIZE = 400
 _COPY_SIMILARITY = 0.95
-_MIN_SENSE_SIZE = 8
-_REASSIGNMENTS = 3
+_MIN_SENSE_SIZE = 6
+_REASSIGNMENTS = 2
 
 
 def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Clusters:
@@ -27,30 +27,39 @@ def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionS
     return cluster(Contexts.of(windows, space), settings)
 
 
-def cluster(contexts: Contexts, settings: InductionSettings) -> Clusters:
-    """As `cluster_contexts`. Near copies count once, so that boilerplate makes no sense by its numbers."""
+def cluster(
+    contexts: Contexts, settings: InductionSettings, *, vectors: np.ndarray | None = None
+) -> Clusters:
+    """As `cluster_contexts`. Near copies count once, so that boilerplate makes no sense by its numbers.
+
+    ``vectors`` stand in for the contexts' own in deciding which are near each other.
+    """
     labels = np.where(contexts.is_known, 0, -1)
     known = np.flatnonzero(contexts.is_known)
-    vectors = contexts.vectors[known]
-    similarities = vectors @ vectors[:_CORE_SIZE].T
+    similarities = contexts.vectors[known] @ contexts.vectors[known[:_CORE_SIZE]].T
     is_original = ~np.tril(similarities > _COPY_SIMILARITY, k=-1).any(axis=1)
     core = np.flatnonzero(is_original[:_CORE_SIZE])
     if count_usages(len(core)) < 2:
-        return Clusters(labels, [""])
+        return Clusters(labels, [""], {})
 
     originals = contexts.select(known[is_original])
-    graph = neighbour_graph(similarities[core].take(core, axis=1))
+    if vectors is None:
+        vectors, in_core = originals.vectors, similarities[core].take(core, axis=1)
+    else:
+        vectors = vectors[known[is_original]]
+        in_core = vectors[: len(core)] @ vectors[: len(core)].T
+    graph = neighbour_graph(in_core)
     usages = find_usages(graph)
-    members = membership(usages)
-    centres = unit(members.T @ vectors[core])
-    found, branches = merge_usages(
-        originals,
-        np.append(usages, (originals.vectors[len(core) :] @ centres.T).argmax(axis=1)),
-        members.T @ (graph @ members),
-        cut=settings.granularity,
-        min_size=max(_MIN_SENSE_SIZE, settings.min_sense_share * len(originals)),
-    )
-    for _ in range(_REASSIGNMENTS - 1):
-        found = reassign(originals.vectors, originals.vectors, found)
-    labels[known] = reassign(vectors, originals.vectors, found)
-    return Clusters(labels, branches)
+    centres = unit(membership(usages).T @ vectors[: len(core)])
+    min_size = max(_MIN_SENSE_SIZE, settings.min_sense_share * len(originals))
+    merger = Merger(originals, graph, cut=settings.granularity, min_size=min_size)
+    rough = merger.merge(np.append(usages, (vectors[len(core) :] @ centres.T).argmax(axis=1)))
+    moved = rough.labels
+    for _ in range(_REASSIGNMENTS):
+        moved = reassign(vectors, moved)
+    final = merger.merge(moved)  # a group that has lost its members or its difference was no sense
+
+    labels[known[is_original]] = final.labels
+    labels[known[~is_original]] = final.labels[similarities[~is_original][:, core].argmax(axis=1)]
+    passed = {count: value for count, value in rough.affinities.items() if value >= settings.granularity}
+    return Clusters(labels, final.branches, passed | final.affinities)

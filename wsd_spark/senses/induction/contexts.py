@@ -1,7 +1,8 @@
 """Windows of word ids around a target, and their vectors.
 
-A context is seen in two ways. Its *topic* is the weighted sum of the topic vectors of its words (Schütze
-1998). Its *frame* is what the three words on each side expect next to them, the two sides kept apart.
+A context is seen in two ways. Its *topic* is the sum of the topic vectors of its words (Schütze 1998), in
+which rare words, near words and words related to the target count most. Its *frame* is what the three words
+on each side expect next to them, the two sides kept apart.
 """
 
 from dataclasses import dataclass
@@ -16,11 +17,14 @@ from wsd_spark.text.tokens import BREAK
 REACH = 20
 NO_WORD = -1
 
-_DISTANCES = np.abs(np.arange(-REACH, REACH + 1))
-_TOPIC_DECAY = ((_DISTANCES > 0) / np.sqrt(np.maximum(_DISTANCES, 1))).astype(np.float32)
+# These were set so that a context's nearest neighbours most often share its sense, on the development sets.
+_BEFORE = 0.6  # the weight of the left side: objects and particles say more than subjects and auxiliaries
+_UNRELATED = 0.3  # added to a word's cosine with the target, to give its weight
+_FRAME_WEIGHT = 0.7  # the frame's length beside the topic's
 _FRAME_DECAY = np.array([1, 0.6, 0.3], np.float32)
 FRAME_REACH = len(_FRAME_DECAY)
-_FRAME_WEIGHT = 0.75  # the frame's length beside the topic's
+_FADING = np.arange(1, REACH + 1) ** -0.5
+_TOPIC_DECAY = np.concatenate([_BEFORE * _FADING[::-1], [0], _FADING], dtype=np.float32)
 
 
 def cut_windows(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray | None = None) -> np.ndarray:
@@ -62,9 +66,9 @@ class Contexts:
     def frames(self) -> np.ndarray:
         return self.vectors[:, self.space.topic.shape[1] :]
 
-    def topics_by(self, weights: np.ndarray) -> np.ndarray:
-        """Unit topics in which the words count by ``weights``, one for each id, instead of the space's."""
-        return _topics(self.words, weights, self.space.topic)
+    def topics_toward(self, aim: np.ndarray, *, unrelated: float) -> np.ndarray:
+        """Unit topics in which a word counts by its cosine with ``aim``, plus ``unrelated``."""
+        return _topics(self.words, self.space.weights, self.space.topic, aim, unrelated)
 
 
 @njit(cache=True)
@@ -76,43 +80,62 @@ def _vectors(
     vectors = np.zeros((len(words), frame_middle + second.shape[1]), np.float32)
     for row in range(len(words)):
         window, vector = words[row], vectors[row]
-        _fill_topic(vector[:frame_start], window, weights, topic)
+        _fill_topic(vector[:frame_start], window, weights, topic, topic[window[REACH]], _UNRELATED)
         for step in range(FRAME_REACH):
-            _add(vector[frame_start:frame_middle], _FRAME_DECAY[step], first[window[REACH - 1 - step]])
-            _add(vector[frame_middle:], _FRAME_DECAY[step], second[window[REACH + 1 + step]])
+            weight = _FRAME_DECAY[step]
+            _add(vector[frame_start:frame_middle], _BEFORE * weight, first[window[REACH - 1 - step]])
+            _add(vector[frame_middle:], weight, second[window[REACH + 1 + step]])
         _scale_to(vector[frame_start:], _FRAME_WEIGHT)
         _scale_to(vector, 1.0)
     return vectors
 
 
 @njit(cache=True)
-def _topics(words: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> np.ndarray:
+def _topics(
+    words: np.ndarray, weights: np.ndarray, topic: np.ndarray, aim: np.ndarray, unrelated: float
+) -> np.ndarray:
     topics = np.zeros((len(words), topic.shape[1]), np.float32)
     for row in range(len(words)):
-        _fill_topic(topics[row], words[row], weights, topic)
+        _fill_topic(topics[row], words[row], weights, topic, aim, unrelated)
     return topics
 
 
 @njit(cache=True, fastmath=True)
-def _fill_topic(total: np.ndarray, window: np.ndarray, weights: np.ndarray, topic: np.ndarray) -> None:
+def _fill_topic(
+    total: np.ndarray,
+    window: np.ndarray,
+    weights: np.ndarray,
+    topic: np.ndarray,
+    aim: np.ndarray,
+    unrelated: float,
+) -> None:
     for column in range(len(window)):
         weight = weights[window[column]] * _TOPIC_DECAY[column]
         if weight and window[column] != window[REACH]:  # the target again says nothing of its sense
-            _add(total, weight, topic[window[column]])
+            vector = topic[window[column]]
+            _add(total, weight * (max(dot(vector, aim), 0) + unrelated), vector)
     _scale_to(total, 1.0)
 
 
 @njit(cache=True, fastmath=True, inline="always")
-def _add(total: np.ndarray, weight: np.float32, vector: np.ndarray) -> None:
+def _add(total: np.ndarray, weight: float, vector: np.ndarray) -> None:
+    factor = np.float32(weight)
     for i in range(len(total)):
-        total[i] += weight * vector[i]
+        total[i] += factor * vector[i]
+
+
+@njit(cache=True, fastmath=True)
+def dot(vector: np.ndarray, other: np.ndarray) -> np.float32:
+    """For compiled loops. ``other`` may be longer."""
+    total = np.float32(0)
+    for i in range(len(vector)):
+        total += vector[i] * other[i]
+    return total
 
 
 @njit(cache=True, fastmath=True)
 def _scale_to(vector: np.ndarray, length: float) -> None:
-    square = np.float32(0)
-    for i in range(len(vector)):
-        square += vector[i] * vector[i]
+    square = dot(vector, vector)
     factor = np.float32(length / np.sqrt(square) if square > 1e-10 else 0)
     for i in range(len(vector)):
         vector[i] *= factor

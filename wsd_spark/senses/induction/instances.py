@@ -2,17 +2,18 @@
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
+from typing import NamedTuple
 
 import numpy as np
 import xxhash
 
 from wsd_spark.senses.induction.clusters import cluster
 from wsd_spark.senses.induction.contexts import FRAME_REACH, REACH, Contexts, cut_windows
-from wsd_spark.senses.induction.space import WordSpace
+from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.tagger import NO_SENSE, Tagger, fit_weights
-from wsd_spark.senses.induction.usages import membership
+from wsd_spark.senses.induction.usages import membership, nearest_others
 from wsd_spark.senses.targets import spell
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.instances import Instance
@@ -22,10 +23,24 @@ from wsd_spark.text.word_index import WordIndex
 # The columns of a window outside the frame, from the middle outward.
 _TOPIC_COLUMNS = REACH + np.outer(np.arange(FRAME_REACH + 1, REACH + 1), [-1, 1]).ravel()
 
-# More harvested contexts than this, for each instance and in all, impose the corpus's senses on them.
-_HARVESTED_PER_INSTANCE = 0.5
-_ENOUGH_CONTEXTS = 600
-_NEAREST_INSTANCES = 3
+_ENOUGH_CONTEXTS = 600  # so many instances have near neighbours among themselves
+_NEIGHBOURS, _NEIGHBOURS_WEIGHT = 15, 0.5
+
+
+class InstanceClusters(NamedTuple):
+    labels: np.ndarray  # from 0 for the largest cluster; -1 for an instance without a known word
+    confidences: np.ndarray
+    affinities: dict[int, float]  # as in `Clusters`
+
+
+def smoothed(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+    """Each unit vector moved toward its nearest among the rest and ``others``, which evens out its noise.
+
+    The others bring no senses of their own, as they would if they were clustered too.
+    """
+    pool = np.vstack([vectors, others])
+    nearest = nearest_others(vectors @ pool.T, min(_NEIGHBOURS, len(pool) - 1))
+    return unit(vectors + _NEIGHBOURS_WEIGHT * unit(pool[nearest].sum(axis=1)))
 
 
 def form_to_harvest(instances: Sequence[Instance], tokenizer: Tokenizer) -> str:
@@ -49,27 +64,27 @@ class InstanceClusterer:
     seed: int = 0
     harvested: Mapping[str, np.ndarray] = field(default_factory=dict)
 
-    def cluster(self, instances: Sequence[Instance]) -> tuple[np.ndarray, np.ndarray]:
-        """Each instance's cluster, from 0 for the largest, and its confidence. Their order is immaterial.
-
-        As in `induce` and `tag`, a sample is clustered and then all are tagged. An instance without a known
-        word is left unclustered, with the label -1.
-        """
+    def cluster(self, instances: Sequence[Instance]) -> InstanceClusters:
+        """As in `induce` and `tag`, a sample is clustered and then all are tagged. Order is immaterial."""
         contexts = Contexts.of(self.windows(instances), self.space)
-        is_known = contexts.is_known
         hashes = [xxhash.xxh3_64_intdigest(f"{i.head} {i.text}".encode(), self.seed) for i in instances]
         order = np.argsort(np.array(hashes, np.uint64))
-        sample = contexts.select(order[is_known[order]][: self.settings.sample_size])
-        if not len(sample):
-            return np.full(len(contexts), NO_SENSE), np.zeros(len(contexts), np.float32)
+        known = order[contexts.is_known[order]]
+        if not len(known):
+            return InstanceClusters(np.full(len(contexts), NO_SENSE), np.zeros(len(contexts), np.float32), {})
+        vectors = contexts.vectors.copy()
         if (harvested := self.harvested.get(form_to_harvest(instances, self.tokenizer))) is not None:
-            sample = self._with_harvested(sample, harvested)
-        labels = np.unique(cluster(sample, self.settings).labels, return_inverse=True)[1]
-        weights = fit_weights(sample.vectors, membership(labels))
+            vectors[known] = smoothed(vectors[known], Contexts.of(harvested, self.space).vectors)
+
+        sample = known[: self.settings.sample_size]
+        found = cluster(contexts.select(sample), self.settings, vectors=vectors[sample])
+        weights = fit_weights(vectors[sample], membership(found.labels))
         tagger = Tagger(weights, np.array([0, len(weights)]), self.space)
-        senses, confidences = tagger.tag_contexts(contexts, np.zeros(len(contexts), np.int32))
-        by_size = np.argsort(-np.bincount(senses[is_known], minlength=len(weights)), kind="stable")
-        return np.where(is_known, np.argsort(by_size)[senses], NO_SENSE), confidences
+        targets = np.zeros(len(contexts), np.int32)
+        senses, confidences = tagger.tag_contexts(replace(contexts, vectors=vectors), targets)
+        by_size = np.argsort(-np.bincount(senses[known], minlength=len(weights)), kind="stable")
+        labels = np.where(contexts.is_known, np.argsort(by_size)[senses], NO_SENSE)
+        return InstanceClusters(labels, confidences, found.affinities)
 
     def windows(self, instances: Sequence[Instance]) -> np.ndarray:
         """A window of the space's word ids for each instance."""
@@ -86,18 +101,6 @@ class InstanceClusterer:
         for row in np.flatnonzero(heads[:, 1] == 0):
             windows[row] = self._headless_window(ids[bounds[row] : bounds[row + 1]])
         return windows
-
-    def _with_harvested(self, sample: Contexts, windows: np.ndarray) -> Contexts:
-        """The sample shuffled with the corpus's contexts that are most like it, to fill out thin senses."""
-        harvested = Contexts.of(windows, self.space)
-        nearness = np.sort(harvested.vectors @ sample.vectors.T)[:, -_NEAREST_INSTANCES:].mean(axis=1)
-        count = min(int(_HARVESTED_PER_INSTANCE * len(sample)), _ENOUGH_CONTEXTS - len(sample))
-        nearest = np.argsort(-nearness, kind="stable")
-        chosen = harvested.select(nearest[harvested.is_known[nearest]][:count])
-        both = Contexts(
-            np.vstack([sample.words, chosen.words]), np.vstack([sample.vectors, chosen.vectors]), self.space
-        )
-        return both.select(np.random.default_rng(self.seed).permutation(len(both)))
 
     def _headless_window(self, ids: np.ndarray) -> np.ndarray:
         """A window with no target and no frame: the most telling words, the best in the middle."""

@@ -7,7 +7,8 @@ from wsd_spark.senses.induction.space import unit
 
 _MARKERS, _SUBSTITUTES, _EXAMPLES = 10, 6, 5
 _SUBSTITUTE_WORDS = 15_000  # rarer words make poor labels
-_SUBSTITUTE_CANDIDATES = 600
+_SUBSTITUTE_CANDIDATES = 1000
+_TOPIC_WEIGHT = 2.4  # beside four cosines of frames; more gives words that are related but do not fit
 _EXAMPLE_CANDIDATES = 40
 _EXAMPLE_OVERLAP = 0.4  # the share of its words that an example may have in common with an earlier one
 
@@ -35,21 +36,28 @@ def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
 
 
 def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
-    """For each sense, words that are used like the target and that fit the sense's frames and topic."""
+    """For each sense, words that are used like the target and that fit the sense's frames and topic.
+
+    The target's own vectors are those of its main sense, so they do little more than fix the kind of word.
+    """
     space = contexts.space
-    targets = contexts.words[:, REACH]
+    forms, counts = np.unique(contexts.words[:, REACH], return_counts=True)
+    shares = (counts / len(contexts)).astype(np.float32)
     first, second = space.first[:-1][:_SUBSTITUTE_WORDS], space.second[:-1][:_SUBSTITUTE_WORDS]
     # A word fits after its left neighbours if it is the second word that they expect, and the reverse.
-    before, after = np.split(unit(members.T @ contexts.frames), [first.shape[1]], axis=1)
-    likeness = first @ (space.first[targets].mean(axis=0) + after.mean(axis=0))
-    likeness += second @ (space.second[targets].mean(axis=0) + before.mean(axis=0))
-    likeness[space.weights[: len(likeness)] == 0] = 0
-    likeness[targets[(targets >= 0) & (targets < len(likeness))]] = 0
-    words = _best(likeness, _SUBSTITUTE_CANDIDATES)
-    topics = unit(members.T @ contexts.topics)
-    scores = 0.25 * likeness[words] + 0.5 * (before @ second[words].T + after @ first[words].T)
-    scores += (topics + 0.5 * space.topic[targets].mean(axis=0)) @ space.topic[words].T
-    return [words[_best(row, _SUBSTITUTES)] for row in scores]
+    before, after = map(unit, np.split(members.T @ contexts.frames, [first.shape[1]], axis=1))
+    fits = (shares @ space.first[forms] + after) @ first.T + (
+        shares @ space.second[forms] + before
+    ) @ second.T
+    fits *= space.weights[: len(first)] > 0
+    spellings = space.words.take(forms[forms >= 0]).to_pylist()
+    found = []
+    for fit, topic in zip(fits, unit(members.T @ contexts.topics), strict=True):
+        words = _best(fit, _SUBSTITUTE_CANDIDATES)
+        words = words[_best(fit[words] + _TOPIC_WEIGHT * (space.topic[words] @ topic), 3 * _SUBSTITUTES)]
+        is_other = [not _is_form_of(word, spellings) for word in space.words.take(words).to_pylist()]
+        found.append(words[np.array(is_other, bool)][:_SUBSTITUTES])
+    return found
 
 
 def typical_rows(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
@@ -68,6 +76,14 @@ def typical_rows(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
                 break
         examples.append(np.array(list(chosen), np.int32))
     return examples
+
+
+def _is_form_of(word: str, forms: list[str]) -> bool:
+    """Whether the word is one of ``forms`` with at most a short ending more or less."""
+    pairs = (sorted((word, form), key=len) for form in forms)
+    return any(
+        long.startswith(short) and len(long) - len(short) < min(len(short), 4) for short, long in pairs
+    )
 
 
 def _best(scores: np.ndarray, count: int) -> np.ndarray:

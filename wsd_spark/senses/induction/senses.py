@@ -32,7 +32,8 @@ class Senses:
 def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Senses:
     """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
     contexts = Contexts.of(windows, space)
-    return _describe(contexts, *cluster(contexts, settings))
+    found = cluster(contexts, settings)
+    return _describe(contexts, found.labels, found.branches)
 
 
 def describe_senses(

@@ -52,20 +52,25 @@ class WordSpace:
         words = words[:size]
         frequencies = counts[:size] / max(total_tokens, 1)
         weights = _HALF_WEIGHT_FREQUENCY / (_HALF_WEIGHT_FREQUENCY + frequencies) * ~stop[:size]
-        width = min(TOPIC_DIMENSIONS, max(_LEAST_WIDTH, int(_WIDTH_PER_FOURTH_ROOT * total_tokens**0.25)))
+        width = topic_width(total_tokens)
         topic = _without_common_direction(vectors["topic"][:, :width], frequencies * weights)
         # Years, amounts and initials occur around every word, and would make senses of their own.
         is_filler = np.array(pc.match_substring_regex(words, r"^(\pN|\p{Latin}$)"), dtype=bool)
         weights *= ~is_filler & topic.any(axis=1)
         first, second = (
-            _without_common_direction(vectors[side][:, :width], np.ones(len(vectors[side])))
-            for side in ("first", "second")
+            _without_common_direction(side[:size, :width], frequencies[: len(side)])
+            for side in (vectors["first"], vectors["second"])
         )
         return cls(
             words,
             total_tokens,
             *(_padded(array, size) for array in (frequencies, weights, topic, first, second)),
         )
+
+
+def topic_width(total_tokens: int) -> int:
+    """How many dimensions are read of the vectors from a corpus of this size."""
+    return min(TOPIC_DIMENSIONS, max(_LEAST_WIDTH, int(_WIDTH_PER_FOURTH_ROOT * total_tokens**0.25)))
 
 
 def unit(vectors: np.ndarray) -> np.ndarray:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from wsd_spark.senses.induction.contexts import Contexts, cut_windows
+from wsd_spark.senses.induction.contexts import Contexts, cut_windows, dot
 from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.usages import membership
 
@@ -30,10 +30,18 @@ def fit_weights(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
     return np.column_stack([unit(sums), leanings, leanings + _UNFIT * nearness]).astype(np.float32)
 
 
-def reassign(vectors: np.ndarray, examples: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """The label for each of ``vectors`` from a tagger fitted to labelled ``examples``."""
-    weights = fit_weights(examples, membership(labels))
-    return (vectors @ weights[:, :-2].T + weights[:, -2]).argmax(axis=1)
+def reassign(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
+    """For each unit vector, the label from a tagger fitted to all the others, numbered anew from 0.
+
+    A vector that helped to make a small group's centre would always find that centre near.
+    """
+    members = membership(labels)
+    sums = members.T @ vectors
+    products = vectors @ sums.T - members
+    squares = np.einsum("ij,ij->i", sums, sums) - members * (2 * products + 1)
+    leanings = _LEANING * np.log((members.sum(axis=0) - members).clip(1))
+    scores = products / np.sqrt(squares.clip(1)) + leanings
+    return np.unique(scores.argmax(axis=1), return_inverse=True)[1]
 
 
 @dataclass(frozen=True)
@@ -43,7 +51,6 @@ class Tagger:
     weights: np.ndarray
     offsets: np.ndarray
     space: WordSpace
-    min_confidence: float = 0.0
 
     def tag(
         self, ids: np.ndarray, positions: np.ndarray, targets: np.ndarray, *, ends: np.ndarray | None = None
@@ -62,9 +69,7 @@ class Tagger:
 
     def tag_contexts(self, contexts: Contexts, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `tag`. A context without a known word gets the largest sense, with no confidence."""
-        senses, confidences = _best_senses(contexts.vectors, targets, self.weights, self.offsets)
-        senses[confidences < self.min_confidence] = NO_SENSE
-        return senses, confidences
+        return _best_senses(contexts.vectors, targets, self.weights, self.offsets)
 
 
 @njit(cache=True)
@@ -80,17 +85,9 @@ def _best_senses(
         elif vector.any():
             best = total = 0.0
             for sense in range(len(candidates)):
-                odds = np.exp(_SHARPNESS * (_dot(vector, candidates[sense]) + candidates[sense, -2]))
+                odds = np.exp(_SHARPNESS * (dot(vector, candidates[sense]) + candidates[sense, -2]))
                 total += odds
                 if odds > best:
                     best, senses[row] = odds, sense
             confidences[row] = best / (total + np.exp(_SHARPNESS * candidates[senses[row], -1]))
     return senses, confidences
-
-
-@njit(cache=True, fastmath=True)
-def _dot(vector: np.ndarray, weights: np.ndarray) -> np.float32:
-    total = np.float32(0)
-    for i in range(len(vector)):
-        total += vector[i] * weights[i]
-    return total

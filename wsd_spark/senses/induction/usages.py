@@ -12,8 +12,8 @@ from scipy.cluster.hierarchy import fcluster, ward
 from wsd_spark.senses.induction.space import unit
 
 _MAX_USAGES = 16
-_CONTEXTS_PER_USAGE = 7
-_NEIGHBOURS_PER_ROOT = 0.8  # times the square root of the number of contexts
+_CONTEXTS_PER_USAGE = 8
+_NEIGHBOURS_PER_ROOT = 1.2  # times the square root of the number of contexts
 _COORDINATES = 12
 _DIFFUSION_STEPS = 4
 _POWER_ITERATIONS = 4
@@ -24,11 +24,15 @@ def count_usages(n_contexts: int) -> int:
 
 
 def neighbour_graph(similarities: np.ndarray) -> sparse.csr_array:
-    """Symmetric: 1 where one of two contexts is among the other's nearest, and 2 where both are."""
+    """Symmetric. A context's edges to its nearest fall in weight from 1 toward 0, and mutual ones add up."""
     size = len(similarities)
     degree = min(size - 1, max(4, int(_NEIGHBOURS_PER_ROOT * np.sqrt(size))))
-    nearest = _nearest(similarities, degree).ravel()
-    edges = np.ones(len(nearest), np.float32), nearest, np.arange(size + 1, dtype=np.int32) * degree
+    weights = np.tile(np.linspace(1, 0, degree, endpoint=False, dtype=np.float32), size)
+    edges = (
+        weights,
+        nearest_others(similarities, degree).ravel(),
+        np.arange(size + 1, dtype=np.int32) * degree,
+    )
     directed = sparse.csr_array(edges, shape=(size, size))
     return directed + directed.T
 
@@ -62,8 +66,8 @@ def _diffusion_map(graph: sparse.csr_array) -> np.ndarray:
 
 
 @njit(cache=True)
-def _nearest(similarities: np.ndarray, count: int) -> np.ndarray:
-    """The ``count`` most similar others of each row, by insertion: few candidates beat the last place."""
+def nearest_others(similarities: np.ndarray, count: int) -> np.ndarray:
+    """The ``count`` highest columns of each row but its own, by insertion: few beat the last place."""
     nearest = np.zeros((len(similarities), count), np.int32)
     for row in range(len(similarities)):
         best = np.full(count, -np.inf, np.float32)
