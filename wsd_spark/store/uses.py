@@ -39,7 +39,7 @@ def sample_uses(comparison: Comparison, side: Side, kinds: Collection[Kind]) -> 
     parts = side.parts[:: -(-len(side.parts) // _MOST_PARTS)]
     found = (_places(comparison, side, part, kinds).assign(part=number) for number, part in enumerate(parts))
     places = _lowest_ranks(pd.concat(found, ignore_index=True))
-    texts = {}
+    texts: dict[int, Use] = {}
     for number, members in places.groupby("part"):
         documents = comparison.store.folder.read_table(parts[number].documents, list(Use.model_fields))
         texts |= {

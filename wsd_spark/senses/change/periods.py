@@ -99,4 +99,4 @@ def _named_span(text: str) -> Span | None:
         except AmbiguousDateError:
             return None
         return Span(day, day) if day else None
-    return first and Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1]))
+    return Span(first, first.replace(day=calendar.monthrange(first.year, first.month)[1])) if first else None
