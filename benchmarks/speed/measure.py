@@ -49,6 +49,8 @@ def measure(module, *arguments, log: Path, limit=float("inf")) -> Measurement:
         with suppress(subprocess.TimeoutExpired, psutil.TimeoutExpired):
             process.wait(_SECONDS_BETWEEN_SAMPLES)
     result.seconds, result.finished = time.perf_counter() - start, process.returncode is not None
+    if result.finished:  # the first JVM after installing still has its classes to save
+        psutil.wait_procs(family, timeout=60)
     for member in family:
         with suppress(psutil.Error):
             member.kill()

@@ -49,6 +49,7 @@ def local_options(java: Java) -> str:
 def _class_archive(java: Java) -> list[str]:
     """Half of Spark's start is loading classes. The first JVM saves them as it ends, and later ones map them.
 
+    Saving slows that run down, and outlasts it. So it is tried once only, in case a scheduler cuts it short.
     The JVM passes over an archive that it cannot use. Only HotSpot has them.
     """
     if java.version < _FIRST_WITH_ARCHIVES or "sharing" not in java.description:
@@ -58,9 +59,8 @@ def _class_archive(java: Java) -> list[str]:
         folder = user_cache_path("wsd-spark", ensure_exists=True)
         key = hashlib.sha256(f"{java.description} {installed} {installed.stat().st_mtime}".encode())
         archive = folder / f"spark-{key.hexdigest()[:16]}.jsa"
-        is_saved = archive.exists()
-    except OSError:  # no home to write to, as for some schedulers' users
-        return []
-    if not is_saved and not os.access(folder, os.W_OK):
+        if not (is_saved := archive.exists()):
+            archive.with_suffix(".tried").touch(exist_ok=False)
+    except OSError:  # tried before, or no home to write to, as for some schedulers' users
         return []
     return [f"-XX:{'SharedArchiveFile' if is_saved else 'ArchiveClassesAtExit'}={archive}", "-Xlog:disable"]

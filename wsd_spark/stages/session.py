@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
+from threading import Thread
 
 from pyspark.sql import SparkSession
 
@@ -60,6 +61,8 @@ def spark_session(settings: SparkSettings) -> Iterator[tuple[SparkSession, Path 
     try:
         yield spark, log_file
     finally:
+        if log_file:
+            _spare_the_wait_for_accumulators(spark)
         spark.stop()
 
 
@@ -100,6 +103,12 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
             raise WsdSparkError(
                 f"Spark did not start: {cause[0] if cause else ''} (see {log_file})"
             ) from error
+
+
+def _spare_the_wait_for_accumulators(spark: SparkSession) -> None:
+    """To stop, PySpark waits a whole second for their server's next poll. No job here has any."""
+    if server := getattr(spark.sparkContext, "_accumulatorServer", None):
+        server.shutdown = Thread(target=server.shutdown, daemon=True).start
 
 
 @contextmanager
