@@ -9,9 +9,20 @@ from tests.deployment.processes import LOOPBACK, free_port, started
 from tests.deployment.results import TARGETS, assert_same_results
 from tests.deployment.standalone import REPOSITORY, SPARK_HOME, conf_flags
 
+TAG_A_DATAFRAME = """import sys, pyspark.sql, wsd_spark
+spark = pyspark.sql.SparkSession.builder.remote(sys.argv[1]).getOrCreate()
+wsd_spark.Store("store").export_model("model")
+model = wsd_spark.tag(spark.sql("SELECT 'The bank cut its rates.' AS text"), "model")
+assert [(tag.word, tag.start) for tag in model.dataframe("tags").collect()] == [("bank", 4)]
+"""
 
-def test_spark_submit_in_local_mode_with_the_environment_not_activated(sample_store, tmp_path):
-    command = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]"]
+
+def test_spark_submit_with_the_environment_not_activated_and_the_other_ansi_mode(
+    spark, sample_store, tmp_path
+):
+    """The sample's store was made in the default mode, which is on in Spark 4 and off in 3.5."""
+    ansi = {"spark.sql.ansi.enabled": spark.conf.get("spark.sql.ansi.enabled") != "true"}
+    command = [SPARK_HOME / "bin/spark-submit", "--master", "local[2]", *conf_flags(ansi)]
     command += ["--properties-file", REPOSITORY / "conf/laptop.properties", REPOSITORY / "jobs/run.py"]
     command += ["--sample", "--out", "store", *TARGETS]
     with started(command, tmp_path / "submit.log", env={"PYSPARK_DRIVER_PYTHON": sys.executable}) as job:
@@ -46,15 +57,7 @@ def test_spark_connect(require, sample_store, tmp_path):
         with started([*run, "--master", f"sc://{LOOPBACK}:{port}"], tmp_path / "run.log", env={}) as job:
             job.finish()
         assert "Finished task" in server.output
-    assert_same_results(tmp_path / "store", sample_store)
-
-
-def test_ansi_mode_changes_nothing(spark, wsd, sample_store, tmp_path):
-    """The sample's store was made in the default mode, which is on in Spark 4 and off in 3.5."""
-    default = spark.conf.get("spark.sql.ansi.enabled")
-    spark.conf.set("spark.sql.ansi.enabled", default != "true")
-    try:
-        wsd("run", "--sample", "--out", tmp_path / "store", *TARGETS)
-    finally:
-        spark.conf.set("spark.sql.ansi.enabled", default)
+        script = [sys.executable, "-c", TAG_A_DATAFRAME, f"sc://{LOOPBACK}:{port}"]
+        with started(script, tmp_path / "script.log", env={}) as job:
+            job.finish()
     assert_same_results(tmp_path / "store", sample_store)

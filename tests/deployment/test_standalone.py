@@ -62,14 +62,7 @@ def submit(cluster, tmp_path):
     return start
 
 
-def test_results_equal_those_of_local_mode(submit, shipped, sample_store, tmp_path):
-    with submit(shipped, "run.py", "--sample", "--out", "store", *TARGETS) as job:
-        job.finish()
-    assert set(re.findall(r"Finished task .* on (\S+) \(executor", _spark_log(job))) == set(HOSTS)
-    assert_same_results(tmp_path / "store", sample_store)
-
-
-def test_results_survive_speculation_and_the_loss_of_an_executor(
+def test_results_equal_those_of_local_mode_despite_speculation_and_the_loss_of_an_executor(
     cluster, submit, shipped, sample_store, tmp_path
 ):
     flags = [*shipped, *conf_flags(EAGER_SPECULATION)]
@@ -79,6 +72,7 @@ def test_results_survive_speculation_and_the_loss_of_an_executor(
         job.wait_until(lambda: "\ntokens: " in job.output)
         interrupted = _kill_during_a_task(job, cluster, HOSTS[1])
         job.finish()
+    assert set(re.findall(r"Finished task .* on (\S+) \(executor", _spark_log(job))) == set(HOSTS)
     assert re.search(rf"Lost executor \d+ on {HOSTS[1]}", _spark_log(job))
     assert interrupted.isdisjoint(re.findall(r"Finished task .*?\(TID (\d+)\)", _spark_log(job)))
     assert_same_results(tmp_path / "store", sample_store)
