@@ -32,7 +32,7 @@ def annotate(store: str, given: Given) -> None:
     from wsd_spark.stages import annotate, job
 
     settings = given.get(AnnotateSettings)
-    with job.job_on(store, given.get(SparkSettings)) as running:
+    with job.job_on(store, given.get(SparkSettings), command="annotate") as running:
         annotate.annotate(running, "corpus", settings)
     print_summary(running)
 
