@@ -19,13 +19,13 @@ import gold
 import numpy as np
 from gold import GoldSet
 from quality_bench import Bench, label, tag_windows
-from sklearn.metrics import adjusted_rand_score
+from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from wsd_spark.presets import preset_file
 from wsd_spark.scoring.scores import Scores
 from wsd_spark.senses.discrimination.discriminator import Discriminator
 from wsd_spark.senses.discrimination.method import Method
-from wsd_spark.senses.induction import clusters, merging
+from wsd_spark.senses.induction import REACH, Senses, clusters, describe_senses, merging
 from wsd_spark.senses.induction.training import train_space
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.discrimination import DiscriminationSettings
@@ -41,45 +41,58 @@ Row = Sequence[object]
 
 
 def sets(bench: Bench) -> Iterator[Row]:
-    """The default method, as `discriminate --store` runs it; Russian has only its own instances."""
+    """The default method, as `discriminate` runs it with the store and with the instances alone."""
     yield SCORE_COLUMNS
     for name, tagged in bench.sets.items():
-        clusterer = bench.clusterer
-        if name.startswith("russe"):
-            texts = [instance.text for instance in tagged.instances]
-            clusterer = replace(
-                clusterer, space=train_space(texts, Tokenizer(), load_stop_words("russian")), harvested={}
-            )
-        result = tagged.score(label(tagged, clusterer.cluster)[0])
-        yield name, "one cluster", *_figures(result.baseline)
-        yield name, "default", *_figures(result.scores)
+        texts = [instance.text for instance in tagged.instances]
+        own = train_space(texts, Tokenizer(), load_stop_words(_language(name)))
+        alone = tagged.score(label(tagged, bench.changed(space=own, harvested={}).clusterer.cluster)[0])
+        yield name, "one cluster", *_figures(alone.baseline)
+        yield name, "instances alone", *_figures(alone.scores)
+        if _language(name) == "english":
+            yield name, "store", *_figures(tagged.score(label(tagged, bench.clusterer.cluster)[0]).scores)
 
 
 def presets(bench: Bench) -> Iterator[Row]:
     """The thesis's preset with the best ARI on each set, with features from the instances."""
     yield SCORE_COLUMNS
     for name, tagged in bench.sets.items():
-        language = "russian" if name.startswith("russe") else "english"
-        scores = {preset: _score_preset(tagged, preset, language) for preset in PRESETS}
+        scores = {preset: _score_preset(tagged, preset, _language(name)) for preset in PRESETS}
         best = max(scores, key=lambda preset: scores[preset].adjusted_rand)
         yield name, best, *_figures(scores[best])
 
 
-def corpus(bench: Bench) -> Iterator[Row]:
-    """`induce` on a corpus, then `tag`."""
-    yield "check", "figure"
-    test, training = bench.sets["coarsewsd"], gold.coarsewsd(bench.data, training=True).by_word()
-    yield "CoarseWSD ARI, discriminate", 100 * _ari(test, label(test, bench.clusterer.cluster)[0])
+def transfer(bench: Bench) -> Iterator[Row]:
+    """ARI on CoarseWSD's test part, tagged with senses from elsewhere."""
+    test, training = bench.sets["coarsewsd"], gold.coarsewsd(bench.data, training=True)
     size = bench.clusterer.settings.sample_size
-    own = {word: bench.clusterer.windows(instances[:size]) for word, instances in training.items()}
-    for source, samples in ("its training part", own), ("the store", bench.samples(list(training), seed=0)):
-        senses = bench.induce(samples)
+    by_word = {word: instances[:size] for word, instances in training.by_word().items()}
+    own = {word: bench.clusterer.windows(instances) for word, instances in by_word.items()}
+    stored = bench.samples(list(own), seed=0)
 
-        def tag(instances: list[Instance], senses: dict = senses) -> tuple[np.ndarray, np.ndarray]:
-            return tag_windows(bench.clusterer.windows(instances), senses[instances[0].word], bench.space)
+    def divided_as_gold(word: str) -> Senses:
+        """The store's contexts in the gold senses nearest to them: a ceiling, and no induction."""
+        answers = [min(training.answers[word][instance.instance_id]) for instance in by_word[word]]
+        true = describe_senses(own[word], np.unique(answers, return_inverse=True)[1], bench.space)
+        return describe_senses(stored[word], tag_windows(stored[word], true, bench.space)[0], bench.space)
 
-        yield f"CoarseWSD ARI, induced on {source}, then tagged", 100 * _ari(test, label(test, tag)[0])
+    def tagged_with(senses: dict[str, Senses]) -> float:
+        windows = bench.clusterer.windows
+        tags = label(test, lambda listed: tag_windows(windows(listed), senses[listed[0].word], bench.space))
+        return 100 * _ari(test, tags[0])
 
+    finer = bench.changed(settings=InductionSettings(granularity=0.8))
+    yield "senses", "ARI"
+    yield "`discriminate`", 100 * _ari(test, label(test, bench.clusterer.cluster)[0])
+    yield "induced on the training part", tagged_with(bench.induce(own))
+    yield "induced on the store", tagged_with(bench.induce(stored))
+    yield "the same with --granularity 0.8", tagged_with(finer.induce(stored))
+    yield "the store's contexts, divided as the gold", tagged_with({w: divided_as_gold(w) for w in stored})
+
+
+def corpus(bench: Bench) -> Iterator[Row]:
+    """`induce` on the store, then `tag`."""
+    yield "check", "figure"
     frequent = content_words(bench.space.words, bench.space.weights[:-1] == 0)[:10_000]
     words = np.random.default_rng(0).choice(frequent, 300, replace=False).tolist()
     *drawn, unseen = (bench.samples(words, seed=seed) for seed in range(3))
@@ -97,6 +110,12 @@ def corpus(bench: Bench) -> Iterator[Row]:
     yield "ARI of two seeds, 300 of the 10,000 most frequent words", 100 * agreement.mean()
     yield "the same, words that either seed divides", 100 * agreement[sizes.max(axis=0) > 1].mean()
     yield "senses of those words, on average", sizes.mean()
+
+    lemmas = bench.inflected_samples(words)
+    found = {name: tag_windows(lemmas[name], s, bench.space)[0] for name, s in bench.induce(lemmas).items()}
+    by_form = [adjusted_mutual_info_score(t, lemmas[name][:, REACH]) for name, t in found.items() if t.any()]
+    yield f"AMI of sense and form, {len(by_form)} of their lemmas that are divided", 100 * np.mean(by_form)
+    yield "% of those over 30", 100 * np.mean(np.array(by_form) > 0.3)
 
     single = _one_sense_words(bench.sets["semcor-wsi"])
     in_store = bench.induce(bench.samples(sorted({word.rpartition(".")[0] for word in single}), seed=0))
@@ -138,16 +157,18 @@ def parts(bench: Bench) -> Iterator[Row]:
     yield "no harvested contexts", *figures(bench.changed(harvested={}))
     frameless = replace(bench.space, first=0 * bench.space.first, second=0 * bench.space.second)
     yield "no frames", *figures(bench.changed(space=frameless))
-    with patch.object(merging, "_FOCUS_FLOOR", 1e3):
-        yield "topic in place of focus", *figures(bench)
-    for cue in "frame", "link", "narrow_topic", "fixed_frames", "shared_topic", "sample":
+    for cue in merging._Cues._fields:
         with patch.object(merging, "_WEIGHTS", merging._WEIGHTS._replace(**{cue: 0})):
             yield f"no cue {cue}", *figures(bench)
-    with patch.object(clusters, "_REASSIGNMENTS", 1):
-        yield "one reassignment", *figures(bench)
-    for granularity in 0.4, 0.5, 0.7, 0.8:
+    with patch.object(clusters, "_REASSIGNMENTS", 0):
+        yield "no reassignment", *figures(bench)
+    for granularity in 0.4, 0.8:
         settings = InductionSettings(granularity=granularity)
         yield f"--granularity {granularity}", *figures(bench.changed(settings=settings))
+
+
+def _language(name: str) -> str:
+    return "russian" if name.startswith("russe") else "english"
 
 
 def _score_preset(tagged: GoldSet, preset: str, language: str) -> Scores:
@@ -179,7 +200,7 @@ def _figures(scores: Scores) -> Row:
 
 
 TABLES: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    table.__name__: table for table in (sets, presets, corpus, confidence, parts)
+    table.__name__: table for table in (sets, presets, transfer, corpus, confidence, parts)
 }
 
 
@@ -187,8 +208,9 @@ TABLES: dict[str, Callable[[Bench], Iterator[Row]]] = {
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("store")
 @click.option("--only", multiple=True, type=click.Choice(list(TABLES)), help="Print only these tables.")
-def main(data: Path, store: str, only: tuple[str, ...]) -> None:
-    bench = Bench.open(data, store)
+@click.option("--development", is_flag=True, help="Leave out SemEval-2010, the test set, as when tuning.")
+def main(data: Path, store: str, only: tuple[str, ...], development: bool) -> None:
+    bench = Bench.open(data, store, without={"semeval2010"} if development else set())
     for name in only or TABLES:
         print(f"\n{TABLES[name].__doc__}\n")
         for number, row in enumerate(TABLES[name](bench)):

@@ -36,10 +36,10 @@ class Bench:
     clusterer: InstanceClusterer
 
     @classmethod
-    def open(cls, data: Path, store: str) -> "Bench":
+    def open(cls, data: Path, store: str, *, without: set[str]) -> "Bench":
         opened = Store.open(store, Opener())
         tokens, stored = CountSet.open(opened, "default").tokens, StoredSpace.open(opened)
-        sets = {name: load(data) for name, load in gold.SETS.items()}
+        sets = {name: load(data) for name, load in gold.SETS.items() if name not in without}
         sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
         sets["russe-wiki"] = gold.russe(data, part="wiki-wiki")
         sets["john-smith, whole name"] = _whole_name(sets["john-smith"])

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from wsd_spark.senses.induction import REACH, WordSpace, cut_windows
 from wsd_spark.senses.induction.contexts import Contexts
-from wsd_spark.senses.induction.instances import smoothed
+from wsd_spark.senses.induction.instances import smooth
 from wsd_spark.senses.induction.labels import _is_form_of
 from wsd_spark.senses.induction.merging import _products, _Sums
 from wsd_spark.senses.induction.space import unit
@@ -95,7 +95,7 @@ def test_each_vector_is_reassigned_by_a_tagger_fitted_without_it(seed):
 @given(st.integers(1, 30), st.integers(1, 30))
 def test_smoothing_adds_the_nearest_others(n_vectors, n_others):
     pool = unit(np.random.default_rng(n_others).standard_normal((n_vectors + n_others, 8), np.float32))
-    for row, found in enumerate(smoothed(pool[:n_vectors], pool[n_vectors:])):
+    for row, found in enumerate(smooth(pool[:n_vectors], pool[n_vectors:])):
         nearest = sorted(np.delete(pool, row, axis=0), key=lambda other: -other @ pool[row])[:15]
         np.testing.assert_allclose(found, scaled(pool[row] + 0.5 * scaled(sum(nearest))), atol=1e-5)
 

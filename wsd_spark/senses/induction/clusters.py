@@ -15,7 +15,8 @@ from wsd_spark.settings.induction import InductionSettings
 
 _CORE_SIZE = 400
 _COPY_SIMILARITY = 0.95
-_MIN_SENSE_SIZE = 6
+# A smaller group is mostly one story, unless the corpus's other contexts have borne it out.
+_MIN_SENSE_SIZE, _MIN_SMOOTHED_SIZE = 10, 6
 _REASSIGNMENTS = 2
 
 
@@ -28,11 +29,11 @@ def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionS
 
 
 def cluster(
-    contexts: Contexts, settings: InductionSettings, *, vectors: np.ndarray | None = None
+    contexts: Contexts, settings: InductionSettings, *, smoothed: np.ndarray | None = None
 ) -> Clusters:
     """As `cluster_contexts`. Near copies count once, so that boilerplate makes no sense by its numbers.
 
-    ``vectors`` stand in for the contexts' own in deciding which are near each other.
+    ``smoothed`` vectors stand in for the contexts' own in deciding which are near each other.
     """
     labels = np.where(contexts.is_known, 0, -1)
     known = np.flatnonzero(contexts.is_known)
@@ -43,15 +44,16 @@ def cluster(
         return Clusters(labels, [""], {})
 
     originals = contexts.select(known[is_original])
-    if vectors is None:
-        vectors, in_core = originals.vectors, similarities[core].take(core, axis=1)
+    if smoothed is None:
+        vectors, min_size = originals.vectors, _MIN_SENSE_SIZE
+        in_core = similarities[core].take(core, axis=1)
     else:
-        vectors = vectors[known[is_original]]
+        vectors, min_size = smoothed[known[is_original]], _MIN_SMOOTHED_SIZE
         in_core = vectors[: len(core)] @ vectors[: len(core)].T
     graph = neighbour_graph(in_core)
     usages = find_usages(graph)
     centres = unit(membership(usages).T @ vectors[: len(core)])
-    min_size = max(_MIN_SENSE_SIZE, settings.min_sense_share * len(originals))
+    min_size = max(min_size, settings.min_sense_share * len(originals))
     merger = Merger(originals, graph, cut=settings.granularity, min_size=min_size)
     rough = merger.merge(np.append(usages, (vectors[len(core) :] @ centres.T).argmax(axis=1)))
     moved = rough.labels

@@ -33,7 +33,7 @@ class InstanceClusters(NamedTuple):
     affinities: dict[int, float]  # as in `Clusters`
 
 
-def smoothed(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
+def smooth(vectors: np.ndarray, others: np.ndarray) -> np.ndarray:
     """Each unit vector moved toward its nearest among the rest and ``others``, which evens out its noise.
 
     The others bring no senses of their own, as they would if they were clustered too.
@@ -72,12 +72,12 @@ class InstanceClusterer:
         known = order[contexts.is_known[order]]
         if not len(known):
             return InstanceClusters(np.full(len(contexts), NO_SENSE), np.zeros(len(contexts), np.float32), {})
-        vectors = contexts.vectors.copy()
-        if (harvested := self.harvested.get(form_to_harvest(instances, self.tokenizer))) is not None:
-            vectors[known] = smoothed(vectors[known], Contexts.of(harvested, self.space).vectors)
-
-        sample = known[: self.settings.sample_size]
-        found = cluster(contexts.select(sample), self.settings, vectors=vectors[sample])
+        sample, vectors = known[: self.settings.sample_size], contexts.vectors.copy()
+        if (harvested := self.harvested.get(form_to_harvest(instances, self.tokenizer))) is None:
+            found = cluster(contexts.select(sample), self.settings)
+        else:
+            vectors[known] = smooth(vectors[known], Contexts.of(harvested, self.space).vectors)
+            found = cluster(contexts.select(sample), self.settings, smoothed=vectors[sample])
         weights = fit_weights(vectors[sample], membership(found.labels))
         tagger = Tagger(weights, np.array([0, len(weights)]), self.space)
         targets = np.zeros(len(contexts), np.int32)
