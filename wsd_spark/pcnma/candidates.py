@@ -35,7 +35,7 @@ def find_candidates(
             distributions(inventory.members @ folded_features),
             distributions(inventory.members @ figures @ Topics.of(factors).of_figures),
         )
-        dimensions = inventory.dominant_dimensions(factors)
+        dimensions = inventory.dominant_dimensions
         by_frequency = np.argsort(-lexicon.counts[words], kind="stable")
         members = [words[by_frequency[rows]] for _, rows in groups(inventory.clusters[by_frequency])]
         rows = np.flatnonzero(np.isin(words, lexicon.targets))

@@ -8,10 +8,9 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from wsd_spark.pcnma.factors import Factors
 from wsd_spark.settings.pcnma import PcnmaSettings
 
-# A threshold of 0 would never stop. On SENSEVAL-2, supervised recall fell with more.
+# On SENSEVAL-2, supervised recall was level from 6 to 10 senses and fell beyond.
 MAX_SENSES = 8
 _WORDS_PER_CLUSTER = 8  # at least; the published sizes have 10 and 8.6
 
@@ -21,7 +20,7 @@ class Inventory:
     """Words as the rows of L′, in clusters."""
 
     vectors: np.ndarray
-    axes: np.ndarray  # (dimensions, components): L′ is the centred L times this, and M′ its transpose times M
+    axes: np.ndarray  # (dimensions, components): L′ is the centred L times this
     clusters: np.ndarray  # of each word, from 0 without a gap
 
     @classmethod
@@ -53,17 +52,10 @@ class Inventory:
             found.append(_peel(self.vectors[word], others, int(first), settings))
         return found
 
-    def dominant_dimensions(self, factors: Factors) -> np.ndarray:
-        """For each cluster, the row of M that is most like the row of M′ for its largest component."""
-        centroids = self.members @ self.vectors
-        largest = np.abs(centroids).argmax(axis=1)
-        signs = np.sign(centroids[np.arange(len(centroids)), largest])  # a component's own sign is arbitrary
-        rows = (
-            normalize(factors.features.T.astype(np.float64))
-            if len(factors.features)
-            else np.eye(len(self.axes))
-        )
-        return (rows @ rows.T @ self.axes[:, largest] * signs).argmax(axis=0)
+    @property
+    def dominant_dimensions(self) -> np.ndarray:
+        """For each cluster, the latent dimension that its centroid's components together point to most."""
+        return (self.members @ self.vectors @ self.axes.T).argmax(axis=1)
 
 
 def principal_components(rows: np.ndarray, variance: float) -> tuple[np.ndarray, np.ndarray]:
@@ -78,19 +70,18 @@ def principal_components(rows: np.ndarray, variance: float) -> tuple[np.ndarray,
 
 
 def _peel(vector: np.ndarray, centroids: np.ndarray, first: int, settings: PcnmaSettings) -> list[int]:
-    """Take from the vector all that it has of the last cluster's centroid, and find the rest's cluster."""
+    """Take the last sense out of the vector, and find the cluster of what is left, again and again."""
     senses, length = [first], np.linalg.norm(vector)
-    before = centroids[first] @ vector / (length or 1)
-    while len(senses) < min(MAX_SENSES, len(centroids)):
-        vector = vector - (centroids[senses[-1]] @ vector) * centroids[senses[-1]]
-        if np.linalg.norm(vector) <= 1e-9 * length:
-            break
-        cosines = centroids @ vector / np.linalg.norm(vector)
-        cosines[senses] = -1
+    while len(senses) < MAX_SENSES:
+        last = centroids[senses[-1]]
+        if settings.sense_rule == "liberal":
+            vector = vector - (last @ vector) * last
+        else:  # a dimension is only turned down, by its share of the centroid, so the last sense can win
+            vector = vector * (1 - np.abs(last) / (np.abs(last).sum() or 1))
+        cosines = centroids @ vector / max(np.linalg.norm(vector), 1e-6 * length, 1e-30)
+        cosines[senses[:-1]] = -1
         best = int(cosines.argmax())
-        if cosines[best] <= max(
-            settings.sense_cosine, before if settings.sense_rule == "conservative" else 0
-        ):
+        if best in senses or cosines[best] <= settings.sense_cosine:
             break
-        senses, before = [*senses, best], cosines[best]
+        senses.append(best)
     return senses

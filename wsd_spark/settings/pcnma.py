@@ -22,10 +22,14 @@ class PcnmaSettings(Settings):
         default=20, ge=1, le=100, description="PCNMA: tokens on each side of a word that are counted with it."
     )
     node_share: float = Field(
-        default=0.02, gt=0, le=1, description="PCNMA's δ: least c(q, w) / c(q) for a node of q's local graph."
+        default=0.01, gt=0, le=1, description="PCNMA's δ: least c(q, w) / c(q) for a node of q's local graph."
     )
-    node_dice: float = Field(default=0.02, gt=0, le=1, description="PCNMA's δ′: least Dice score for a node.")
-    edge_dice: float = Field(default=0.02, gt=0, le=1, description="PCNMA's θ: least Dice score for an edge.")
+    node_dice: float = Field(
+        default=0.005, gt=0, le=1, description="PCNMA's δ′: least Dice score for a node."
+    )
+    edge_dice: float = Field(
+        default=0.005, gt=0, le=1, description="PCNMA's θ: least Dice score for an edge."
+    )
     latent_dimensions: int = Field(default=50, ge=2, le=1000, description="PCNMA: dimensions of the NMF.")
     nmf_rounds: int = Field(default=50, ge=1, le=10_000, description="PCNMA: rounds of the NMF.")
     pca_variance: float = Field(
@@ -37,7 +41,7 @@ class PcnmaSettings(Settings):
         default="liberal", description="PCNMA: when a word gets a further sense."
     )
     sense_cosine: float = Field(
-        default=0.2, ge=0, le=1, description="PCNMA: a further sense needs a cosine above this."
+        default=0.3, ge=0, le=1, description="PCNMA: a further sense needs a cosine above this."
     )
     topic_weight: float = Field(
         default=0.9,

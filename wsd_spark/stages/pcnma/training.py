@@ -17,7 +17,7 @@ from wsd_spark.stages.pcnma.counting import Corpus, choose_lexicon, fill_matrice
 logger = logging.getLogger(__name__)
 
 _GRAPHS_PER_TASK = 2000  # fixed, so that sums keep their order
-_WORDS_PER_DIMENSION = 8  # at least
+_WORDS_PER_DIMENSION = 4  # at least
 _LOSSES_SHOWN = 5
 _PLURALS = {"n": "nouns", "v": "verbs", "a": "adjectives", "r": "adverbs"}
 
