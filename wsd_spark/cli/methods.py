@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli import pcnma
+from wsd_spark.cli import encoder, pcnma
 from wsd_spark.cli.options import Given
 from wsd_spark.cli.presets import induce_method, with_preset
 from wsd_spark.errors import InputError
@@ -26,9 +26,7 @@ if TYPE_CHECKING:
     from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
 
-_FAMILIES: dict[str, ModuleType] = {
-    "pcnma": pcnma,
-}
+_FAMILIES: dict[str, ModuleType] = {"pcnma": pcnma, "encoder": encoder}
 
 METHOD_SETTINGS = [group for family in _FAMILIES.values() for group in family.SETTINGS]
 

@@ -8,6 +8,7 @@ import click
 from wsd_spark.cli.annotate import require_parser_to_run, require_parser_to_tag
 from wsd_spark.cli.methods import METHOD_SETTINGS, hide_flags, inducer
 from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.presets import with_preset
 from wsd_spark.cli.summary import print_summary
 from wsd_spark.errors import InputError
 from wsd_spark.settings.annotating import AnnotateSettings
@@ -58,6 +59,8 @@ def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
     targets = target_settings(given)
     find_senses = inducer(given, targets)
     tagging, trending, seed = given.get(TaggingSettings), given.get(TrendSettings), given.get(SeedChoice).seed
+    if tagging.tagger == "encoder" and with_preset(given).get(PresetChoice).method != "encoder":
+        raise InputError("--tagger encoder needs --preset encoder")
     with job.job_on(out, given.get(SparkSettings), command="run", create=True) as running:
         require_parser_to_run(running.store, inputs, reading, targets, given)
         ingest.ingest(running, inputs, reading)

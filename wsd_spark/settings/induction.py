@@ -1,5 +1,7 @@
 """Settings of the default sense method, and the embeddings that it needs."""
 
+from typing import Literal
+
 from pydantic import Field
 
 from wsd_spark.settings.base import Settings
@@ -31,8 +33,12 @@ class InductionSettings(Settings):
 
 
 class TaggingSettings(Settings):
-    """Which occurrences get a sense."""
+    """Which occurrences get a sense, and from which tagger."""
 
     min_confidence: float = Field(
         default=0.0, ge=0, le=1, description="Leave occurrences below this confidence without a sense."
+    )
+    tagger: Literal["fast", "encoder"] = Field(
+        default="fast",
+        description="For senses of --preset encoder: the tagger that it taught, or the slow encoder itself.",
     )

@@ -12,6 +12,7 @@ from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.parts import Derived, NumberedParts, map_parts
 from wsd_spark.store.annotations import annotations_of, read_annotations
+from wsd_spark.store.encoder import reader_of
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.model import StoredTagger
@@ -20,12 +21,14 @@ from wsd_spark.store.tables import tags_of
 # Without the Arrow schema, readers get the words as plain strings.
 TAG_FORMAT = {"store_schema": False, "use_dictionary": ["doc_key", "word", "sense"]}
 
-_TASK_BYTES = 64 << 20  # of compressed text
+_TASK_BYTES = {"fast": 64 << 20, "encoder": 1 << 20}  # of compressed text
 
 
 def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
     """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
     senses, growing = job.store.result("senses"), [text]
+    if settings.tagger == "encoder":
+        reader_of(senses)  # a model that cannot be had is reported before Spark starts
     annotations: list[DataFile] = []
     if annotating := senses.recipe.settings.get("annotation"):
         annotations = annotate(job, text, AnnotateSettings.from_stored(annotating)).tables["annotations"]
@@ -43,7 +46,7 @@ def _tag(
     site: Site,
 ) -> Output:
     work = partial(_tag_parts, site.out, annotations, senses, settings)
-    tables = map_parts(site, "tag", work, documents, task_bytes=_TASK_BYTES)
+    tables = map_parts(site, "tag", work, documents, task_bytes=_TASK_BYTES[settings.tagger])
     sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
 
     table = site.out.read_table(senses.tables["senses"][0])
@@ -58,7 +61,7 @@ def _tag(
 def _tag_parts(
     out: Folder, annotations: list[DataFile], senses: Result, settings: TaggingSettings, parts: NumberedParts
 ) -> Iterator[Derived]:
-    tagger = StoredTagger.read(out, senses, min_confidence=settings.min_confidence)
+    tagger = StoredTagger.read(out, senses, settings)
     for number, part in parts:
         annotated = read_annotations(out, annotations[number]) if annotations else None
         tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]), annotated)

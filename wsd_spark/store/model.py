@@ -12,6 +12,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.senses.tags import SenseModel, Tags
+from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import Result
@@ -36,12 +37,15 @@ class StoredTagger:
     min_confidence: float
 
     @classmethod
-    def read(cls, folder: Folder, senses: Result, *, min_confidence: float = 0) -> "StoredTagger":
-        model = import_module(_MODULES[senses.recipe.settings["model"]]).read_model(folder, senses)
+    def read(cls, folder: Folder, senses: Result, settings: TaggingSettings) -> "StoredTagger":
+        if settings.tagger == "encoder":
+            model = import_module(_MODULES["encoder"]).read_encoder_model(folder, senses)
+        else:
+            model = import_module(_MODULES[senses.recipe.settings["model"]]).read_model(folder, senses)
         table = folder.read_table(senses.tables["senses"][0], ["word", "sense"])
         words = pc.unique(table["word"])
         first_rows = pc.index_in(words, table["word"]).to_numpy()
-        return cls(model, words, first_rows, table["sense"].to_numpy(), min_confidence)
+        return cls(model, words, first_rows, table["sense"].to_numpy(), settings.min_confidence)
 
     def tag(self, documents: pa.Table, annotations: Annotations | None = None) -> tuple[pa.Table, np.ndarray]:
         """The tags of a table with ``doc_key`` and ``text``, and how many each row of `senses` got."""

@@ -40,7 +40,7 @@ class SentenceTagger:
             parser_model = AnnotateSettings.from_stored(annotating).parser_model
             require_model(parser_model)
         senses = pa.concat_tables(read_rows(store, "senses", DEFAULT_SET))
-        tagger = StoredTagger.read(store.folder, result)
+        tagger = StoredTagger.read(store.folder, result, TaggingSettings())
         return cls(
             tagger, parser_model, Curation.of(store), senses.select(["word", "sense", "name", "label"])
         )

@@ -16,7 +16,7 @@ NO_SENSE = -1
 
 _LEANING = 0.015  # times the log of a sense's share
 _UNFIT = 0.55  # a context this fraction as near a centre as its members are may as well have no sense
-_SHARPNESS = 11  # turns scores into odds; set so that confidence matches accuracy on the development sets
+SHARPNESS = 11  # turns scores into odds; set so that confidence matches accuracy on the development sets
 _BATCH = 512  # occurrences at a time, so that their vectors stay in the cache
 
 
@@ -69,11 +69,11 @@ class Tagger:
 
     def tag_contexts(self, contexts: Contexts, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `tag`. A context without a known word gets the largest sense, with no confidence."""
-        return _best_senses(contexts.vectors, targets, self.weights, self.offsets)
+        return best_senses(contexts.vectors, targets, self.weights, self.offsets)
 
 
 @njit(cache=True)
-def _best_senses(
+def best_senses(
     vectors: np.ndarray, targets: np.ndarray, weights: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Confidence is the best sense's share of the odds of all senses and of having none."""
@@ -85,9 +85,9 @@ def _best_senses(
         elif vector.any():
             best = total = 0.0
             for sense in range(len(candidates)):
-                odds = np.exp(_SHARPNESS * (dot(vector, candidates[sense]) + candidates[sense, -2]))
+                odds = np.exp(SHARPNESS * (dot(vector, candidates[sense]) + candidates[sense, -2]))
                 total += odds
                 if odds > best:
                     best, senses[row] = odds, sense
-            confidences[row] = best / (total + np.exp(_SHARPNESS * candidates[senses[row], -1]))
+            confidences[row] = best / (total + np.exp(SHARPNESS * candidates[senses[row], -1]))
     return senses, confidences
