@@ -1,6 +1,6 @@
 """A masked language model, which gives each occurrence a hidden state and a list of substitutes.
 
-It runs in float16 on a GPU, and on a processor in int8 where that is fast. BERT-base then takes 0.6 GB.
+It runs in float16 on a GPU, and on an x86 processor in int8. BERT-base then takes 0.6 GB.
 """
 
 import hashlib
@@ -48,7 +48,7 @@ class Network:
         if self._device == "cuda":
             self.runs_in = "float16 on a GPU"
             self._model.to(self._device, torch.float16)
-        elif quantise and int8.is_fast():
+        elif quantise and int8.is_supported():
             self.runs_in = "int8"
             int8.quantise(self._model.base_model)
         else:
