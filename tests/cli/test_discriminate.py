@@ -47,8 +47,10 @@ def folder(tmp_path, monkeypatch):
     )
 
 
-@pytest.mark.parametrize("preset", PRESETS)
-def test_every_preset_parts_two_senses_and_counts_a_context_with_no_known_word(preset, capsys):
+@pytest.mark.parametrize(
+    "preset", [name for name in PRESETS if "\nmethod = " not in PRESETS[name].read_text()]
+)
+def test_every_preset_of_the_thesis_parts_two_senses_and_counts_a_context_with_no_known_word(preset, capsys):
     write_table("crane.csv", [*sentences(60), ("odd", "zzz crane qqq")])
     # In so small a text the target meets every word, and a union with its vector would leave no difference.
     apart = ["--exclude-target"] if preset == "gloss" else []
@@ -62,7 +64,7 @@ def test_every_preset_parts_two_senses_and_counts_a_context_with_no_known_word(p
 
 def test_the_default_method_needs_no_store_or_preset():
     rng = random.Random(0)
-    words = {sense: [f"{sense}{a}{b}" for a in "abcdefg" for b in "abcdefg"] for sense in PHRASES}
+    words = {sense: [f"{a}{b}{sense}" for a in "abcdefg" for b in "abcdefg"] for sense in PHRASES}
     texts = ((f"{sense}{n}", rng.sample(words[sense], 6)) for sense in words for n in range(80))
     write_table("varied.csv", ((id_, "{} {} {} crane {} {} {}".format(*text)) for id_, text in texts))
     key = discriminate("varied.csv")

@@ -5,12 +5,13 @@ import pytest
 from wsd_spark.cli.config import read_config
 from wsd_spark.errors import InputError
 from wsd_spark.stages.java import find_java
+from wsd_spark.stages.job import Job
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr("wsd_spark.stages.job.spark_session", lambda _: pytest.fail("Spark was started"))
+    monkeypatch.setattr(Job, "_start_spark", lambda *_: pytest.fail("Spark was started"))
     (tmp_path / "text.txt").write_text("red fox\n")
     (tmp_path / "empty.txt").touch()
     return tmp_path
