@@ -1,0 +1,50 @@
+"""Measures the encoder on gold sets, beside one cluster a word: the first table of docs/encoder.md.
+
+python benchmarks/encoder_quality.py DATA semeval2010 coarsewsd semcor-wsi [--model NAME]
+"""
+
+import time
+from pathlib import Path
+
+import click
+import gold
+
+from wsd_spark.senses.encoder.instances import cluster_instances
+from wsd_spark.senses.encoder.loading import load_reader
+from wsd_spark.senses.encoder.reader import Reader
+from wsd_spark.settings.encoder import DEFAULT_ENCODER
+from wsd_spark.settings.induction import InductionSettings
+
+SETTINGS = InductionSettings(sample_size=500)  # as in the preset
+
+
+def row(name: str, tagged: gold.GoldSet, reader: Reader) -> str:
+    labels, start = {}, time.perf_counter()
+    for instances in tagged.by_word().values():
+        labels.update(zip(instances, cluster_instances(reader, instances, SETTINGS, seed=0), strict=True))
+    rate = len(labels) / (time.perf_counter() - start)
+    found = tagged.score([labels[instance] for instance in tagged.instances])
+    ours, one = found.scores, found.baseline
+    shares = (
+        *(ours.adjusted_rand, ours.v_measure, ours.paired_f, (ours.v_measure * ours.paired_f) ** 0.5),
+        *(ours.supervised_recall, ours.b_cubed_f, one.b_cubed_f),
+    )
+    return " | ".join(
+        [name, f"{ours.clusters:.1f}", *(f"{100 * share:.1f}" for share in shares), f"{rate:.0f}"]
+    )
+
+
+@click.command(help=__doc__)
+@click.argument("data", type=click.Path(exists=True, path_type=Path))
+@click.argument("sets", nargs=-1, required=True, type=click.Choice(list(gold.SETS)))
+@click.option("--model", default=DEFAULT_ENCODER, help="For russe, take a multilingual one.")
+def main(data: Path, sets: tuple[str, ...], model: str) -> None:
+    reader = load_reader(model)
+    print(f"{model}, in {reader.network.runs_in}")
+    print("set | clusters | ARI | V | paired F | VF | recall | B-cubed F | that of one cluster | a second")
+    for name in sets:
+        print(row(name, gold.SETS[name](data), reader), flush=True)
+
+
+if __name__ == "__main__":
+    main()
