@@ -112,6 +112,13 @@ def test_lines_without_any_likeness_still_have_places(n_lines):
     ).all()
 
 
+@pytest.mark.parametrize("n_senses", [0, 1])
+def test_lines_that_are_all_alike_have_places(n_senses):
+    for n in range(3, 80):
+        places = ContextMap(np.ones((n, n), np.float32), np.ones((n, n_senses), np.float32)).places()
+        assert places.shape == (n, 2)
+
+
 @pytest.mark.parametrize(
     ("branches", "expected"),
     [

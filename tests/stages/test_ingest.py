@@ -24,7 +24,9 @@ def noise(n_lines):
 
 
 def snapshot(folder):
-    return {path: path.read_bytes() for path in folder.rglob("*") if path.is_file()}
+    """All but the journal, which also records a run that failed."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.parent.name != "journal")
+    return {path: path.read_bytes() for path in files}
 
 
 def test_the_earliest_copy_of_a_story_counts_and_short_lines_may_recur(wsd, rows, tmp_path):

@@ -28,14 +28,13 @@ if TYPE_CHECKING:
 def report(store: str, given: Given) -> None:
     """Write STORE/report.html, to explore in a browser. Spark runs only if --master is given."""
     from wsd_spark.stages import job, report
-    from wsd_spark.store.report_page import update_report_page
+    from wsd_spark.store.report_page import restore_report_page
 
     settings = given.get(SparkSettings)
     on_spark = bool(settings.master) or is_submitted()
     with job.job_on(store, settings, command="report", spark=on_spark) as running:
         report.report(running)
-    if running.store.manifest == running.before.manifest:  # nothing was published, but the page may be gone
-        update_report_page(running.store.folder, running.store.manifest)
+    restore_report_page(running.store.folder, running.store.manifest)
     print_summary(running)
 
 

@@ -51,7 +51,7 @@ class ContextMap:
         def drawn(rows: np.ndarray) -> np.ndarray:
             return _OWN_WEIGHT * rows + (1 - _OWN_WEIGHT) * self.members @ (self._means.T @ rows)
 
-        axes = drawn(eigh(drawn(drawn(centred).T), subset_by_index=[n - 2, n - 1])[1][:, ::-1])
+        axes = drawn(_two_main_axes(drawn(drawn(centred).T)))
         places = centred @ axes
         places *= np.where(places[np.abs(places).argmax(axis=0), [0, 1]] < 0, -1, 1)
         # A few near copies would push all other lines into one corner.
@@ -88,6 +88,14 @@ class ContextMap:
     @cached_property
     def _means(self) -> np.ndarray:
         return self.members / self._sizes.clip(1)
+
+
+def _two_main_axes(symmetric: np.ndarray) -> np.ndarray:
+    n = len(symmetric)
+    vectors = eigh(symmetric, subset_by_index=[n - 2, n - 1])[1]
+    if vectors.shape[1] < 2:  # LAPACK's quick way drops eigenvalues that tie, as when all lines are alike
+        vectors = eigh(symmetric)[1]
+    return vectors[:, [-1, -2]]
 
 
 def most_ambiguous(ambiguities: Sequence[float]) -> list[int]:

@@ -26,10 +26,22 @@ def reported_state(manifest: Manifest) -> str:
 
 def update_report_page(folder: Folder, manifest: Manifest) -> None:
     """Make report.html that of ``manifest``, which has been published."""
-    if report := manifest.results.get(REPORT):
-        page = folder.read_bytes(report.tables["page"][0])
-        if report.recipe.settings["state"] != reported_state(manifest):
-            page = page.replace(_WARNING + b" hidden", _WARNING, 1)
-        folder.write_bytes(REPORT_PAGE, page)
+    if REPORT in manifest.results:
+        folder.write_bytes(REPORT_PAGE, _page(folder, manifest))
     else:
         (folder / REPORT_PAGE).remove()
+
+
+def restore_report_page(folder: Folder, manifest: Manifest) -> None:
+    """Write report.html only if it is gone or stale, as after a run that was killed once it had published."""
+    if REPORT_PAGE not in folder.names() or folder.read_bytes(folder.file(REPORT_PAGE)) != _page(
+        folder, manifest
+    ):
+        update_report_page(folder, manifest)
+
+
+def _page(folder: Folder, manifest: Manifest) -> bytes:
+    report = manifest.results[REPORT]
+    page = folder.read_bytes(report.tables["page"][0])
+    is_current = report.recipe.settings["state"] == reported_state(manifest)
+    return page if is_current else page.replace(_WARNING + b" hidden", _WARNING, 1)
