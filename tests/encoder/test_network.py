@@ -4,7 +4,6 @@ import pytest
 from wsd_spark.errors import InputError
 from wsd_spark.senses.encoder.loading import load_reader
 from wsd_spark.senses.encoder.passages import SIDE_LENGTH, Passage
-from wsd_spark.senses.encoder.reader import background_of
 from wsd_spark.senses.induction.space import unit
 
 PASSAGES = [
@@ -28,7 +27,7 @@ def test_a_passage_stays_within_its_line():
 
 def test_each_use_is_nearest_to_the_other_of_its_sense(reader):
     readings = reader.network.read(PASSAGES)
-    vectors = reader.vectors(readings, background_of(readings))
+    vectors = reader.vectors(readings, reader.background(readings))
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     assert (vectors @ vectors.T - np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
 
@@ -56,7 +55,7 @@ def test_only_the_text_near_the_target_is_read(reader):
 @pytest.mark.parametrize("target", ["hippopotamuses", "new york", "[MASK]", "\u200b", "x" * 100, "ключ"])
 def test_any_target_gets_a_vector(reader, target):
     readings = reader.network.read([Passage("", target, ""), Passage("They saw the ", target, " there.")])
-    assert np.isfinite(reader.vectors(readings, background_of(readings))).all()
+    assert np.isfinite(reader.vectors(readings, reader.background(readings))).all()
 
 
 def test_a_changed_model_is_refused(model):

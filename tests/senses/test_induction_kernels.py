@@ -10,7 +10,7 @@ from wsd_spark.senses.induction import REACH, WordSpace, cut_windows
 from wsd_spark.senses.induction.contexts import Contexts
 from wsd_spark.senses.induction.instances import smooth
 from wsd_spark.senses.induction.labels import _is_form_of
-from wsd_spark.senses.induction.merging import _products, _Sums
+from wsd_spark.senses.induction.merging import _Cued, _products
 from wsd_spark.senses.induction.space import unit
 from wsd_spark.senses.induction.tagger import fit_weights, reassign
 from wsd_spark.senses.induction.usages import find_usages, membership, neighbour_graph
@@ -122,7 +122,7 @@ def test_no_usage_spans_two_clouds():
 
 def test_merged_sums_equal_those_over_pairs_of_different_contexts():
     vectors, labels = np.random.default_rng(0).random((30, 4)), np.arange(30) % 4
-    sums = _Sums(np.bincount(labels), _products(vectors, membership(labels))[None])
+    sums = _Cued(np.bincount(labels), _products(vectors, membership(labels))[None])
     sums.merge(0, 2)
     merged, expected = np.array([0, 1, 0, 2])[labels], np.zeros((3, 3))
     for i, j in np.argwhere(~np.eye(30, dtype=bool)):

@@ -18,6 +18,8 @@ from wsd_spark.senses.encoder.passages import Passage, Readings
 _REACH = 20  # word pieces on each side
 _TARGET_PIECES = 16
 _SUBSTITUTES = 200
+# Amrami and Goldberg's (2019) pattern. With the target in plain view, a model mostly predicts its forms.
+_ASKING, _ASKED = " (or even", ")"
 _BATCH = {"cpu": 10, "cuda": 256}  # on a processor, larger batches fall out of the cache
 
 
@@ -94,8 +96,26 @@ class Network:
             inputs.append(_Input(before + middle + after, len(before), len(before) + len(middle)))
         return inputs
 
+    def _asking(self, plain: _Input) -> _Input:
+        """The same with the pattern after the target, and its mask as the place to predict."""
+        asking, asked = self._pattern
+        before = plain.pieces[: plain.end] + asking
+        pieces = [*before, self._tokenizer.mask_token_id, *asked, *plain.pieces[plain.end :]]
+        return _Input(pieces, len(before), len(before) + 1)
+
+    @cached_property
+    def _pattern(self) -> list[list[int]]:
+        return self._tokenizer([_ASKING, _ASKED], add_special_tokens=False)["input_ids"]
+
     @torch.inference_mode()
     def _read_batch(self, batch: list[_Input]) -> list[np.ndarray]:
+        states, moments, in_place = self._predict(batch)
+        *_, beside = self._predict([self._asking(each) for each in batch])
+        scores, substitutes = ((in_place + beside) / 2 + self._word_offsets).topk(_SUBSTITUTES)
+        return [tensor.cpu().numpy() for tensor in (states, moments, substitutes, scores)]
+
+    def _predict(self, batch: list[_Input]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+        """The states and moments of `Readings`, and the logits at the target."""
         padded = self._tokenizer.pad({"input_ids": [each.pieces for each in batch]}, padding_side="right")
         pieces, attended = (
             torch.tensor(padded[name], device=self._device) for name in ("input_ids", "attention_mask")
@@ -113,9 +133,8 @@ class Network:
         with self._model.base_model.register_forward_hook(keep_only_target):
             output = self._model(input_ids=pieces, attention_mask=attended, output_hidden_states=True)
         hidden = output.hidden_states[-2].float()
-        states, moments = _mean(hidden, target), torch.stack([_mean(hidden, text), _mean(hidden**2, text)], 1)
-        scores, substitutes = (output.logits[:, 0].float() + self._word_offsets).topk(_SUBSTITUTES)
-        return [tensor.cpu().numpy() for tensor in (states, moments, substitutes, scores)]
+        moments = torch.stack([_mean(hidden, text), _mean(hidden**2, text)], 1)
+        return _mean(hidden, target), moments, output.logits[:, 0].float()
 
     @cached_property
     def _word_offsets(self) -> torch.Tensor:

@@ -19,7 +19,8 @@ if TYPE_CHECKING:
 LEMMA_COLUMNS = 16_384  # BERT's lemmas fit; those of a larger vocabulary share columns
 
 # These were set on the development sets.
-_TEMPERATURE = 3
+_TEMPERATURE = 1.25
+_DRAWS = 20
 _LEVELLED = 3  # the model can see the target, and would give its forms nearly all the probability
 _STEM_LENGTH = 4
 
@@ -31,12 +32,21 @@ class Reader:
     network: "Network"
 
     def vectors(self, readings: Readings, background: np.ndarray) -> np.ndarray:
-        """Unit float32 rows: the state, standardised by `background_of`, and then the lemmas' columns."""
-        mean, deviation = background
-        lemmas = np.zeros((len(readings.states), LEMMA_COLUMNS), np.float32)
-        rows = np.arange(len(lemmas))[:, None]
-        np.add.at(lemmas, (rows, self._lemmas[readings.substitutes] % LEMMA_COLUMNS), _odds(readings))
-        return unit(np.hstack([unit((readings.states - mean) / deviation), unit(np.sqrt(lemmas))]))
+        """Unit float32 rows: the state and then the lemmas' columns, each measured against `background`."""
+        mean, scale = background
+        scaled = (np.hstack([readings.states, self._chances(readings)]) - mean) / scale
+        return unit(np.hstack([unit(half) for half in np.hsplit(scaled, [-LEMMA_COLUMNS])]))
+
+    def background(self, readings: Readings) -> np.ndarray:
+        """What to take from each column, and what to divide it by.
+
+        For the states these are the mean and deviation over all words of the passages, so that a few huge
+        dimensions no longer decide a cosine. A lemma counts by its inverse frequency in the passages.
+        """
+        mean, square = readings.moments.mean(axis=0)
+        rarity = 1 + np.log((1 + len(readings.states)) / (1 + self._chances(readings).sum(axis=0)))
+        deviation = np.sqrt((square - mean**2).clip(1e-4))
+        return np.array([np.append(mean, 0 * rarity), np.append(deviation, 1 / rarity)], np.float32)
 
     def substitutes(self, readings: Readings, members: np.ndarray, forms: tuple[str, ...]) -> list[list[str]]:
         """For each column of ``members``, the words that fit its contexts, and less so the others'."""
@@ -57,6 +67,14 @@ class Reader:
             named.append(words[ranked[firsts[:_NAMED_SUBSTITUTES]]].tolist())
         return named
 
+    def _chances(self, readings: Readings) -> np.ndarray:
+        """For each lemma, the chance that a handful of substitutes drawn by their odds holds it."""
+        odds = _odds(readings)
+        shares = np.zeros((len(odds), LEMMA_COLUMNS), np.float32)
+        places = np.arange(len(odds))[:, None], self._lemmas[readings.substitutes] % LEMMA_COLUMNS
+        np.add.at(shares, places, odds / odds.sum(axis=1, keepdims=True))
+        return -np.expm1(-_DRAWS * shares)
+
     @cached_property
     def _lemmas(self) -> np.ndarray:
         """A number for each piece, shared by a word's forms: by a dictionary for English, else by a stem."""
@@ -69,15 +87,6 @@ class Reader:
             for word in self.network.words
         ]
         return np.unique(lemmas, return_inverse=True)[1]
-
-
-def background_of(readings: Readings) -> np.ndarray:
-    """The mean and deviation of the states of all words in the passages.
-
-    Measured against these, a few huge dimensions no longer decide a cosine, and one cut serves any model.
-    """
-    mean, square = readings.moments.mean(axis=0)
-    return np.array([mean, np.sqrt((square - mean**2).clip(1e-4))])
 
 
 def _odds(readings: Readings) -> np.ndarray:

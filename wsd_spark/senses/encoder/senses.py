@@ -8,7 +8,7 @@ import numpy as np
 
 from wsd_spark.senses.encoder.clusters import cluster_vectors
 from wsd_spark.senses.encoder.passages import Passage
-from wsd_spark.senses.encoder.reader import Reader, background_of
+from wsd_spark.senses.encoder.reader import Reader
 from wsd_spark.senses.induction.tagger import best_senses, fit_weights
 from wsd_spark.senses.induction.usages import membership
 from wsd_spark.settings.induction import InductionSettings
@@ -54,9 +54,9 @@ def find_senses(
     """
     size = min(settings.sample_size, _HELD)
     readings = reader.network.read(passages[:size])
-    background = background_of(readings)
+    background = reader.background(readings)
     vectors = reader.vectors(readings, background)
-    labels, branches = cluster_vectors(vectors, settings)
+    labels, branches, _ = cluster_vectors(vectors, settings)
     weights = fit_weights(vectors, membership(labels))
     labels = np.append(labels, EncoderTagger(background, weights).tag(reader, passages[size:])[0])
     order = np.argsort(-np.bincount(labels), kind="stable")

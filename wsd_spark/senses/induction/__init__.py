@@ -3,7 +3,8 @@
 Memory is 1.2 kB for each word with a vector, and 6 kB for each context of the word at hand.
 """
 
-from wsd_spark.senses.induction.clusters import Clusters, cluster_contexts
+from wsd_spark.senses.induction.agglomeration import Clusters
+from wsd_spark.senses.induction.clusters import cluster_contexts
 from wsd_spark.senses.induction.contexts import REACH, cut_windows
 from wsd_spark.senses.induction.senses import Senses, describe_senses, induce_senses
 from wsd_spark.senses.induction.space import WordSpace

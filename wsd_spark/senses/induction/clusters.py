@@ -6,8 +6,9 @@ sharpen their centres, which makes two samples agree far better, at a cost linea
 
 import numpy as np
 
+from wsd_spark.senses.induction.agglomeration import Clusters
 from wsd_spark.senses.induction.contexts import Contexts
-from wsd_spark.senses.induction.merging import Clusters, Merger
+from wsd_spark.senses.induction.merging import Merger
 from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.tagger import reassign
 from wsd_spark.senses.induction.usages import count_usages, find_usages, membership, neighbour_graph

@@ -5,12 +5,12 @@ the part of their topic that bears on the target. So usages are compared by thei
 words unrelated to the target count for next to nothing.
 """
 
-from dataclasses import dataclass
 from typing import Any, NamedTuple
 
 import numpy as np
 from scipy import sparse
 
+from wsd_spark.senses.induction.agglomeration import Clusters, Sums, agglomerate
 from wsd_spark.senses.induction.contexts import REACH, Contexts
 from wsd_spark.senses.induction.space import unit
 from wsd_spark.senses.induction.usages import membership
@@ -38,27 +38,8 @@ _WEIGHTS = _Cues(0.6, 0.21, 1.3, -0.55, 0.085)
 _USUAL, _USUAL_AFFINITY = _Cues(0.6, np.log(0.4), 1, 0.9, np.log(200)), 0.66
 
 
-class Clusters(NamedTuple):
-    """A cluster for each context, from 0, or -1, and the tree that they are cut from."""
-
-    labels: np.ndarray
-    branches: list[str]  # the way to each: "2.1" is the first branch of the second, and "" the root itself
-    affinities: dict[int, float]  # that of the closest two, by the number of groups; none for forced merges
-
-
-@dataclass
-class _Sums:
-    """For two groups, sums over all pairs of different contexts, one from each."""
-
-    sizes: np.ndarray
-    tables: np.ndarray  # (4, groups, groups): products of foci, of topics and of frames; edges
-
-    def merge(self, kept: int, gone: int) -> None:
-        self.sizes[kept] += self.sizes[gone]
-        self.tables[:, kept] += self.tables[:, gone]
-        self.tables[:, :, kept] += self.tables[:, :, gone]
-        rest = np.arange(len(self.sizes)) != gone
-        self.sizes, self.tables = self.sizes[rest], self.tables[:, rest][:, :, rest]
+class _Cued(Sums):
+    """Its tables are the products of foci, of topics and of frames, and the edges."""
 
     def affinities(self) -> np.ndarray:
         """How likely each two groups are to be one sense, on the scale of the granularity."""
@@ -75,9 +56,7 @@ class _Sums:
             sample=np.log(size.clip(*_SAMPLE_RANGE)),
         )
         terms = (weight * (cue - usual) for weight, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
-        affinities: Any = sum(terms, _USUAL_AFFINITY)
-        np.fill_diagonal(affinities, -np.inf)
-        return affinities
+        return np.asarray(sum(terms, _USUAL_AFFINITY))
 
 
 class Merger:
@@ -93,49 +72,13 @@ class Merger:
         self._graph, self._cut, self._min_size = graph, cut, min_size
 
     def merge(self, labels: np.ndarray) -> Clusters:
-        """Merge the closest groups until no affinity reaches the cut; those under the least size go first.
-
-        The order of merges does not depend on the cut, so a higher one only divides the groups of a lower.
-        """
         members = membership(labels)
         nodes = members[: self._graph.shape[0]]
         tables = [*(_products(view, members) for view in self._views), nodes.T @ (self._graph @ nodes)]
-        sums = _Sums(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
-        closest: dict[int, float] = {}
-        while len(sums.sizes) > 1:
-            affinities = sums.affinities()
-            if (is_small := sums.sizes < self._min_size).any():
-                affinities[~is_small] = -np.inf
-            elif closest.setdefault(len(sums.sizes), float(affinities.max())) < self._cut:
-                break
-            kept, gone = _closest(affinities)
-            sums.merge(kept, gone)
-            labels = np.where(labels == gone, kept, labels - (labels > gone))
-        branches, above = _tree(sums)
-        return Clusters(labels, branches, closest | above)
+        sums = _Cued(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
+        return agglomerate(sums, labels, cut=self._cut, min_size=self._min_size)
 
 
 def _products(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
     totals = members.T @ vectors
     return totals @ totals.T - np.diag(np.einsum("ij,ij->i", vectors, vectors) @ members)
-
-
-def _closest(affinities: np.ndarray) -> list[int]:
-    return sorted(divmod(int(affinities.argmax()), len(affinities)))
-
-
-def _tree(sums: _Sums) -> tuple[list[str], dict[int, float]]:
-    """Merge on to the root, for the rest of `Clusters`. The larger side of a fork is 1."""
-    ways: list[list[str]] = [[] for _ in sums.sizes]
-    leaves = [[group] for group in range(len(ways))]
-    closest = {}
-    while len(leaves) > 1:
-        affinities = sums.affinities()
-        closest[len(leaves)] = float(affinities.max())
-        kept, gone = _closest(affinities)
-        for side, group in zip("12", sorted((kept, gone), key=lambda g: -sums.sizes[g]), strict=True):
-            for leaf in leaves[group]:
-                ways[leaf].insert(0, side)
-        leaves[kept] += leaves.pop(gone)
-        sums.merge(kept, gone)
-    return [".".join(way) for way in ways], closest
