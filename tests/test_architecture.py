@@ -8,6 +8,7 @@ from pathlib import Path
 import pytest
 
 import wsd_spark
+from wsd_spark.cli.main import cli
 
 PACKAGE = Path(wsd_spark.__file__).parent
 LAYERS = [
@@ -48,6 +49,10 @@ def test_imports_point_down_and_only_stages_know_spark(part):
 
 def test_help_loads_nothing_heavy():
     script = (
-        "import sys, wsd_spark; wsd_spark.main(['--help']); assert not {'numpy', 'pyspark'} & {*sys.modules}"
+        "import sys, wsd_spark; wsd_spark.main(['--help']); assert not {'numpy', 'pydantic'} & {*sys.modules}"
     )
     subprocess.run([sys.executable, "-c", script], check=True, capture_output=True)
+
+
+def test_every_listed_command_is_found_under_its_name():
+    assert all(command.name == name for name, command in cli.commands.items())

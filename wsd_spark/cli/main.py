@@ -1,56 +1,61 @@
-"""The `wsd-spark` command. Commands import what they need when they run, so that `--help` is quick."""
+"""The `wsd-spark` command. Each command is imported only when it runs, so that `--help` is quick."""
 
 import logging
 import sys
+from collections import UserDict
 from collections.abc import Sequence
+from importlib import import_module
+from typing import Any
 
 import click
 
-from wsd_spark.cli import (
-    annotate,
-    changes,
-    curate,
-    discriminate,
-    evaluate,
-    operations,
-    pipeline,
-    report,
-    results,
-    update,
-    words,
-)
 from wsd_spark.errors import WsdSparkError
 
-COMMANDS = [
-    pipeline.run,
-    pipeline.ingest,
-    pipeline.count,
-    pipeline.embed,
-    pipeline.induce,
-    pipeline.tag,
-    update.update,
-    operations.status,
-    operations.verify,
-    operations.rollback,
-    operations.vacuum,
-    annotate.annotate,
-    report.report,
-    results.show,
-    changes.changes,
-    results.export,
-    results.export_model,
-    results.score,
-    results.path,
-    curate.curate,
-    discriminate.discriminate,
-    evaluate.evaluate,
-    words.cluster_words,
-    words.neighbours,
-]
+# Each command's module, and its line in the help.
+_COMMANDS = {
+    "run": ("pipeline", "Run all stages, from the text to the report."),
+    "ingest": ("pipeline", "Read files, folders, globs or URLs into a store."),
+    "count": ("pipeline", "Count words and pairs, and score the pairs."),
+    "embed": ("pipeline", "Reduce a count set to a vector for each word."),
+    "annotate": ("annotate", "Keep lemmas, parts of speech and heads."),
+    "induce": ("pipeline", "Find the senses of the targets."),
+    "tag": ("pipeline", "Give every occurrence of every target a sense."),
+    "report": ("report", "Write STORE/report.html, to explore in a browser."),
+    "update": ("update", "Take in an archive's new and corrected files."),
+    "show": ("results", "Print a word's senses and collocations."),
+    "neighbours": ("words", "Print the words most like a word."),
+    "changes": ("changes", "Rank the words whose senses shifted."),
+    "curate": ("curate", "Name, merge or hide senses."),
+    "export": ("results", "Write a table to one file."),
+    "export-model": ("results", "Write the senses without their corpus."),
+    "path": ("results", "Print the folder of a table."),
+    "status": ("operations", "Print a store's versions, inputs and runs."),
+    "verify": ("operations", "Check that no file is missing or damaged."),
+    "rollback": ("operations", "Return to the version before."),
+    "vacuum": ("operations", "Remove old versions and unused files."),
+    "discriminate": ("discriminate", "Cluster given instances or texts."),
+    "cluster-words": ("words", "Cluster given words, or the most frequent."),
+    "evaluate": ("evaluate", "Score a key against gold senses."),
+    "score": ("results", "Score a count file of the Ngram Statistics Package."),
+}
+
+
+class _ImportedOnUse(UserDict[str, Any]):
+    def __getitem__(self, name: str) -> click.Command:
+        module, _ = self.data[name]
+        return getattr(import_module(f"wsd_spark.cli.{module}"), name.replace("-", "_"))
+
+
+class _Root(click.Group):
+    def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
+        with formatter.section("Commands"):
+            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
 
 
 @click.group(
-    commands=COMMANDS, context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110}
+    cls=_Root,
+    commands=_ImportedOnUse(_COMMANDS),
+    context_settings={"help_option_names": ["-h", "--help"], "max_content_width": 110},
 )
 @click.version_option(package_name="wsd-spark")
 @click.option("--verbose", is_flag=True, help="Also report the time of every Spark job.")
