@@ -38,8 +38,11 @@ def cluster(
     """
     labels = np.where(contexts.is_known, 0, -1)
     known = np.flatnonzero(contexts.is_known)
+    if not len(known):
+        return Clusters(labels, [""], {})
     similarities = contexts.vectors[known] @ contexts.vectors[known[:_CORE_SIZE]].T
-    is_original = ~np.tril(similarities > _COPY_SIMILARITY, k=-1).any(axis=1)
+    is_alike = similarities > _COPY_SIMILARITY
+    is_original = ~is_alike.any(axis=1) | (is_alike.argmax(axis=1) == np.arange(len(known)))
     core = np.flatnonzero(is_original[:_CORE_SIZE])
     if count_usages(len(core)) < 2:
         return Clusters(labels, [""], {})

@@ -18,11 +18,13 @@ def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
     space = contexts.space
     ranked = np.sort(np.where(space.weights[contexts.words] > 0, contexts.words, -1), axis=1)
     ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]] = -1  # a word counts once in a context
-    counts = [
-        np.bincount(ranked[member > 0].ravel() + 1, minlength=len(space) + 1)[1:] for member in members.T
-    ]
-    words = np.flatnonzero(sum(counts) > 1)
-    found = np.array([count[words] for count in counts])
+    words = np.flatnonzero(np.bincount(ranked[members.any(axis=1)].ravel() + 1)[1:] > 1)
+    columns = np.full(len(space) + 1, len(words))  # the last is for all other words
+    columns[words] = np.arange(len(words))
+    cells = columns[ranked]
+    found = np.array(
+        [np.bincount(cells[own > 0].ravel(), minlength=len(words) + 1)[:-1] for own in members.T]
+    )
     sizes = members.sum(axis=0)[:, None]
     by_chance = space.frequencies[words] * (contexts.words >= 0).sum(axis=1).mean()
     in_others = (found.sum(axis=0) - found) / np.maximum(sizes.sum() - sizes, 1)
@@ -46,10 +48,9 @@ def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
     first, second = space.first[:-1][:_SUBSTITUTE_WORDS], space.second[:-1][:_SUBSTITUTE_WORDS]
     # A word fits after its left neighbours if it is the second word that they expect, and the reverse.
     before, after = map(unit, np.split(members.T @ contexts.frames, [first.shape[1]], axis=1))
-    fits = (shares @ space.first[forms] + after) @ first.T + (
-        shares @ space.second[forms] + before
-    ) @ second.T
-    fits *= space.weights[: len(first)] > 0
+    sides = zip(shares @ space.first[forms] + after, shares @ space.second[forms] + before, strict=True)
+    # A sense at a time, since BLAS copies a matrix before it multiplies that by another.
+    fits = ((first @ left + second @ right) * (space.weights[: len(first)] > 0) for left, right in sides)
     spellings = space.words.take(forms[forms >= 0]).to_pylist()
     found = []
     for fit, topic in zip(fits, unit(members.T @ contexts.topics), strict=True):
