@@ -43,7 +43,7 @@ class Folded(NamedTuple):
 
     @property
     def is_known(self) -> np.ndarray:
-        return self.topics.any(axis=1) | self.graphs.any(axis=1)
+        return np.logical_or(self.topics.any(axis=1), self.graphs.any(axis=1))
 
     def select(self, rows: np.ndarray | list[int] | slice) -> "Folded":
         return Folded(self.topics[rows], self.graphs[rows])

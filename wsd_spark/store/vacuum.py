@@ -85,7 +85,7 @@ def _kept_versions(folder: Folder, keep: int) -> list[Manifest]:
         raise DamagedStoreError(
             f"the manifest of version {lost} of {folder.url} is missing, so nothing was removed"
         )
-    kept = []
+    kept: list[Manifest] = []
     for number, manifest in islice(line_of_versions(folder), keep):
         if manifest is None:
             advice = f"--keep {len(kept)} gives that version up" if kept else "`wsd-spark rollback` leaves it"

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+import numpy as np
 import pyarrow as pa
 
 from wsd_spark.text.annotations import CONTEXT, NOTHING, TOKEN_COLUMNS, group_tokens
@@ -44,7 +45,7 @@ def own_annotations(text: str, conllu: str) -> pa.Table:
         origin += len(sentence) + 1
     tokens = pa.table(list(zip(*rows, strict=True)), schema=TOKEN_COLUMNS)
     lemmas = Tokenizer().normalise(tokens["lemma"].combine_chunks())
-    return group_tokens(tokens.set_column(2, "lemma", lemmas), [0, len(tokens)])
+    return group_tokens(tokens.set_column(2, "lemma", lemmas), np.array([0, len(tokens)]))
 
 
 def _spans(sentence: str, lines: list[_Line]) -> Iterator[tuple[int, int]]:

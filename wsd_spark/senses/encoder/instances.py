@@ -39,6 +39,6 @@ def cluster_instances(
     passages = [Passage.around(each.text, *each.head) if each.head else None for each in instances]
     distinct = sorted({passage for passage in passages if passage})
     shuffled = [distinct[place] for place in np.random.default_rng(seed).permutation(len(distinct))]
-    labels = find_senses(reader, shuffled, settings).labels if shuffled else []
+    labels = find_senses(reader, shuffled, settings).labels if shuffled else np.empty(0, int)
     found: dict[Passage | None, int] = dict(zip(shuffled, labels, strict=True))
     return np.array([found.get(passage, UNCLUSTERED) for passage in passages])

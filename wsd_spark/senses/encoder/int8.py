@@ -22,7 +22,7 @@ class Int8Linear(torch.nn.Module):
     def forward(self, inputs: torch.Tensor) -> torch.Tensor:
         scales = _scales(inputs, _INPUT_LEVELS)
         levels = (inputs / scales).add_(_INPUT_ZERO + 0.5).to(torch.uint8)
-        as_they_are = None, 1.0, 0, torch.float32, "none", [], ""
+        as_they_are: tuple = None, 1.0, 0, torch.float32, "none", [], ""
         outputs = torch.ops.onednn.qlinear_pointwise(levels, 1.0, _INPUT_ZERO, *self.weights, *as_they_are)
         return outputs.mul_(scales).add_(self.bias)
 

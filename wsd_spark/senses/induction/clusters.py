@@ -57,8 +57,8 @@ def cluster(
     graph = neighbour_graph(in_core)
     usages = find_usages(graph)
     centres = unit(membership(usages).T @ vectors[: len(core)])
-    min_size = max(min_size, settings.min_sense_share * len(originals))
-    merger = Merger(originals, graph, cut=settings.granularity, min_size=min_size)
+    least = max(min_size, settings.min_sense_share * len(originals))
+    merger = Merger(originals, graph, cut=settings.granularity, min_size=least)
     rough = merger.merge(np.append(usages, (vectors[len(core) :] @ centres.T).argmax(axis=1)))
     moved = rough.labels
     for _ in range(_REASSIGNMENTS):

@@ -113,7 +113,7 @@ def _fill_topic(
         weight = weights[window[column]] * _TOPIC_DECAY[column]
         if weight and window[column] != window[REACH]:  # the target again says nothing of its sense
             vector = topic[window[column]]
-            _add(total, weight * (max(dot(vector, aim), 0) + unrelated), vector)
+            _add(total, weight * (max(float(dot(vector, aim)), 0) + unrelated), vector)
     _scale_to(total, 1.0)
 
 

@@ -73,5 +73,5 @@ def assign_instances(
         positions = heads(instances, text)
         headed = np.flatnonzero(positions >= 0)
         _, found, _ = model.assign(with_heads(instances, text, terms), positions[headed])
-        senses.update({instances[number]: int(sense) for number, sense in zip(headed, found, strict=True)})
+        senses |= {instances[row]: int(sense) for row, sense in zip(headed.tolist(), found, strict=True)}
     return senses
