@@ -38,12 +38,14 @@ def row(name: str, tagged: gold.GoldSet, reader: Reader) -> str:
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("sets", nargs=-1, required=True, type=click.Choice(list(gold.SETS)))
 @click.option("--model", default=DEFAULT_ENCODER, help="For russe, take a multilingual one.")
-def main(data: Path, sets: tuple[str, ...], model: str) -> None:
+@click.option("--every", default=1, help="Take only every Nth word, to save time.")
+def main(data: Path, sets: tuple[str, ...], model: str, every: int) -> None:
     reader = load_reader(model)
     print(f"{model}, in {reader.network.runs_in}")
     print("set | clusters | ARI | V | paired F | VF | recall | B-cubed F | that of one cluster | a second")
     for name in sets:
-        print(row(name, gold.SETS[name](data), reader), flush=True)
+        tagged = gold.SETS[name](data)
+        print(row(name, tagged.only(set(sorted(tagged.answers)[::every])), reader), flush=True)
 
 
 if __name__ == "__main__":

@@ -11,7 +11,7 @@ import json
 import tarfile
 import tempfile
 from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -39,6 +39,13 @@ class GoldSet:
         for instance in self.instances:
             words[instance.word].append(instance)
         return words
+
+    def only(self, words: Collection[str]) -> "GoldSet":
+        def kept(key: Key) -> Key:
+            return {word: own for word, own in key.items() if word in words}
+
+        instances = [instance for instance in self.instances if instance.word in words]
+        return GoldSet(instances, kept(self.answers), tuple(map(kept, self.splits)))
 
     def score(self, labels: Sequence[int] | np.ndarray, **settings: float) -> Evaluation:
         """Score a cluster number for each instance, negative if unclustered, under EvaluationSettings."""

@@ -12,7 +12,6 @@ import resource
 import time
 import tomllib
 from collections.abc import Iterator
-from dataclasses import replace
 from pathlib import Path
 
 import gold
@@ -60,7 +59,7 @@ def development(data: Path, cache: Path) -> tuple[list[Parsed], dict[str, tuple[
     }
     parts = {name: (own.instances, parsed.annotated(own.instances, cache)) for name, own in sets.items()}
     words = {word for own in sets.values() for word in own.answers if word[-1] in "nv"}
-    return list(parts.values()), {name: (_only(sets[name], words), parts[name]) for name in sets}
+    return list(parts.values()), {name: (sets[name].only(words), parts[name]) for name in sets}
 
 
 def semeval(data: Path, cache: Path, slices: int) -> tuple[list[Parsed], dict[str, tuple[GoldSet, Parsed]]]:
@@ -68,7 +67,7 @@ def semeval(data: Path, cache: Path, slices: int) -> tuple[list[Parsed], dict[st
     words, tagged = parsed.trainable_words(data), gold.semeval2010(data)
     training = [parsed.semeval2010_training(data, word, cache, slices=slices) for word in words]
     test = tagged.instances, parsed.annotated(tagged.instances, cache)
-    return training, {"SemEval-2010": (_only(tagged, set(words)), test)}
+    return training, {"SemEval-2010": (tagged.only(set(words)), test)}
 
 
 def trials(
@@ -110,16 +109,6 @@ def row(name: str, evaluation: Evaluation) -> str:
         cells += [*(f"{100 * figure:.1f}" for figure in figures), f"{s.clusters:.1f}"]
     gain = evaluation.scores.supervised_recall - evaluation.baseline.supervised_recall
     return f"| {' | '.join(cells)} | {100 * gain:+.1f} |"
-
-
-def _only(tagged: GoldSet, words: set[str]) -> GoldSet:
-    def kept(key: dict) -> dict:
-        return {word: own for word, own in key.items() if word in words}
-
-    instances = [instance for instance in tagged.instances if instance.word in words]
-    return replace(
-        tagged, instances=instances, answers=kept(tagged.answers), splits=tuple(map(kept, tagged.splits))
-    )
 
 
 def main() -> None:
