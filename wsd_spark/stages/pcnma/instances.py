@@ -68,7 +68,7 @@ def assign_instances(
     model: PcnmaModel, parts: Iterable[Parsed], terms: Mapping[str, str]
 ) -> dict[Instance, int]:
     """The sense of each instance that has a head. Those of a word that the model lacks all get the first."""
-    senses = {}
+    senses: dict[Instance, int] = {}
     for instances, text in parts:
         positions = heads(instances, text)
         headed = np.flatnonzero(positions >= 0)
