@@ -19,7 +19,7 @@ LAYERS = [
     {"counts", "linalg"},
     {"text"},
     {"settings", "presets"},
-    {"arrays", "errors", "files"},
+    {"arrays", "errors", "files", "prefetch"},
 ]
 DEPTH = {part: depth for depth, layer in enumerate(LAYERS) for part in layer}
 

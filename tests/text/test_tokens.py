@@ -64,6 +64,14 @@ def test_a_slice_of_a_chunked_column_is_read_from_its_own_start():
     assert tokens.text_bounds.tolist() == [0, 3, 5]
 
 
+@pytest.mark.parametrize("length", [*range(1, 30), 255, 256, 300])
+def test_index_tells_apart_words_that_differ_in_one_byte_or_in_length(length):
+    words = ["a" * at + letter + "a" * (length - at - 1) for at in range(length) for letter in "b\0"]
+    words += ["a" * length + ending for ending in ("", "a", "\0", "\0\0")]
+    index = WordIndex(pa.array(words))
+    assert index.find(pa.array([*words, "a" * (length - 1)])).tolist() == [*range(len(words)), MISSING]
+
+
 def test_index_numbers_words_as_a_dict_does_while_it_grows():
     rng = np.random.default_rng(0)
     words = [f"{'shared-prefix-' * (n % 4)}{n}" for n in rng.integers(20_000, size=50_000)]

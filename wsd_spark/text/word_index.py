@@ -7,9 +7,14 @@ import numpy as np
 import pyarrow as pa
 from numba import njit
 
+from wsd_spark.prefetch import prefetch_row
+
 MISSING = -1
 
 _PADDING = 8  # strings are read eight bytes at a time, so every buffer ends in spare bytes
+_IN_SLOT = 11  # the bytes of a string that its slot holds
+_BATCH = 64  # strings whose slots are fetched together
+_HALF = np.uint64(32)
 _MIX = np.uint64(0x9E3779B97F4A7C15)
 _LOW_BYTES = np.array([(1 << (8 * n)) - 1 for n in range(9)], dtype=np.uint64)
 
@@ -108,39 +113,58 @@ def _probe(
 ) -> tuple[int, int]:
     """Linear probing. Returns the spans done, fewer than all if there is no room, and the new size.
 
-    A slot holds a string's first eight bytes, then its length and id + 1, so that most words are
-    recognised without a second memory access.
+    A slot holds a string's head, and then its tail above its id + 1, so that most words are recognised
+    without a second memory access.
     """
-    last_slot = len(slots) - 1
-    for i in range(len(starts)):
-        start = np.int64(starts[i])
-        length = int(np.int64(ends[i]) - start)
-        head = data[start] & _LOW_BYTES[min(length, 8)]
-        mixed = head * _MIX
-        for at in range(8, length, 8):
-            mixed = (mixed ^ (mixed >> np.uint64(29))) + (data[start + at] & _LOW_BYTES[min(length - at, 8)])
-            mixed *= _MIX
-        slot = np.int64(((mixed ^ (mixed >> np.uint64(32))) * _MIX) >> np.uint64(32)) & last_slot
-        word = MISSING
-        while word == MISSING and slots[slot, 1]:
-            entry = np.int64(slots[slot, 1])
-            if slots[slot, 0] == head and entry >> 32 == length:
-                word = int(entry & 0xFFFFFFFF) - 1
-                for at in range(8, length, 8):
-                    if (data[start + at] ^ pool[offsets[word] + at]) & _LOW_BYTES[min(length - at, 8)]:
-                        word = MISSING
-                        break
-            slot = (slot + 1) & last_slot
-        if word == MISSING and add:
-            used = np.int64(offsets[size])
-            if size == len(offsets) - 1 or used + length >= len(pool):
-                return i, size
-            for at in range(0, length, 8):
-                pool[used + at] = data[start + at]
-            word = size
-            size += 1
-            offsets[size] = used + length
-            slots[slot, 0] = head
-            slots[slot, 1] = (length << 32) | size
-        ids[i] = word
+    keys = np.empty((_BATCH, 3), np.uint64)
+    last_slot = np.uint64(len(slots) - 1)
+    for first in range(0, len(starts), _BATCH):
+        batch_starts, batch_ends = starts[first : first + _BATCH], ends[first : first + _BATCH]
+        _hash(data, batch_starts, batch_ends, slots, keys)
+        for i in range(len(batch_starts)):
+            start, length = np.int64(batch_starts[i]), int(np.int64(batch_ends[i] - batch_starts[i]))
+            head, tail, slot = keys[i, 0], keys[i, 1], keys[i, 2]
+            word = MISSING
+            while word == MISSING and slots[slot, 1]:
+                if (slots[slot, 0] == head) & (slots[slot, 1] >> _HALF == tail):
+                    word = int(np.int64(np.uint32(slots[slot, 1]))) - 1
+                    if length > _IN_SLOT:
+                        stored = np.int64(offsets[word])
+                        differs = offsets[word + 1] - stored != length
+                        for at in range(_IN_SLOT, 0 if differs else length, 8):
+                            mask = _LOW_BYTES[min(length - at, 8)]
+                            differs |= (data[start + at] ^ pool[stored + at]) & mask != 0
+                        word = MISSING if differs else word
+                slot = (slot + np.uint64(1)) & last_slot
+            if word == MISSING and add:
+                used = np.int64(offsets[size])
+                if size == len(offsets) - 1 or used + length >= len(pool):
+                    return first + i, size
+                for at in range(0, length, 8):
+                    pool[used + at] = data[start + at]
+                word = size
+                size += 1
+                offsets[size] = used + length
+                slots[slot, 0], slots[slot, 1] = head, tail << _HALF | np.uint64(size)
+            ids[first + i] = word
     return len(starts), size
+
+
+@njit(inline="always")
+def _hash(
+    data: np.ndarray, starts: np.ndarray, ends: np.ndarray, slots: np.ndarray, keys: np.ndarray
+) -> None:
+    """Give each span its head (eight bytes), its tail (three more, and the length) and its first slot."""
+    for i in range(len(starts)):
+        length = int(np.int64(np.uint32(ends[i] - starts[i])))
+        in_head, in_tail = min(length, 8), min(length, _IN_SLOT) - min(length, 8)
+        head = data[starts[i]] & _LOW_BYTES[in_head]
+        tail = (data[starts[i] + in_head] & _LOW_BYTES[in_tail]) << np.uint64(8) | np.uint64(min(length, 255))
+        mixed = head * _MIX + tail
+        if length > _IN_SLOT:
+            for at in range(_IN_SLOT, length, 8):
+                rest = data[starts[i] + at] & _LOW_BYTES[min(length - at, 8)]
+                mixed = (mixed ^ (mixed >> np.uint64(29))) * _MIX + rest
+        slot = (((mixed ^ (mixed >> _HALF)) * _MIX) >> _HALF) & np.uint64(len(slots) - 1)
+        prefetch_row(slots, slot)
+        keys[i, 0], keys[i, 1], keys[i, 2] = head, tail, slot
