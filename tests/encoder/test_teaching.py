@@ -4,7 +4,7 @@ from sklearn.linear_model import LogisticRegression
 
 from wsd_spark.senses.encoder.teaching import agreement, teach
 from wsd_spark.senses.induction.space import unit
-from wsd_spark.senses.induction.tagger import best_senses
+from wsd_spark.senses.induction.tagger import best_senses_of_word
 
 
 def contexts(n_senses, *, apart):
@@ -16,7 +16,7 @@ def contexts(n_senses, *, apart):
 @pytest.mark.parametrize("n_senses", [2, 4])
 def test_the_tagger_decides_as_logistic_regression(n_senses):
     vectors, labels = contexts(n_senses, apart=2)
-    given, _ = best_senses(vectors, np.zeros(300, np.int32), teach(vectors, labels), np.array([0, n_senses]))
+    given, _ = best_senses_of_word(vectors, teach(vectors, labels))
     assert (
         given.tolist()
         == LogisticRegression(C=10, max_iter=500).fit(vectors, labels).predict(vectors).tolist()

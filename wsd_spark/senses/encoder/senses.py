@@ -9,7 +9,7 @@ import numpy as np
 from wsd_spark.senses.encoder.clusters import cluster_vectors
 from wsd_spark.senses.encoder.passages import Passage
 from wsd_spark.senses.encoder.reader import Reader
-from wsd_spark.senses.induction.tagger import best_senses, fit_weights
+from wsd_spark.senses.induction.tagger import best_senses_of_word, fit_weights
 from wsd_spark.senses.induction.usages import membership
 from wsd_spark.settings.induction import InductionSettings
 
@@ -30,12 +30,8 @@ class EncoderTagger:
         for first in range(0, len(passages), _HELD):
             batch = slice(first, first + _HELD)
             vectors = reader.vectors(reader.network.read(passages[batch]), self.background)
-            senses[batch], confidences[batch] = self.tag_vectors(vectors)
+            senses[batch], confidences[batch] = best_senses_of_word(vectors, self.weights)
         return senses, confidences
-
-    def tag_vectors(self, vectors: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-        offsets = np.array([0, len(self.weights)])
-        return best_senses(vectors, np.zeros(len(vectors), np.int32), self.weights, offsets)
 
 
 class EncoderSenses(NamedTuple):

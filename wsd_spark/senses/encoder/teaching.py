@@ -3,7 +3,7 @@
 import numpy as np
 from sklearn.linear_model import LogisticRegression
 
-from wsd_spark.senses.induction.tagger import SHARPNESS, fit_weights
+from wsd_spark.senses.induction.tagger import SHARPNESS, best_senses_of_word, fit_weights
 
 _INVERSE_PENALTY = 10
 _FOLDS = 5
@@ -17,7 +17,7 @@ def teach(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
     """
     weights = fit_weights(vectors, np.ones((len(vectors), 1), np.float32)).repeat(labels.max() + 1, axis=0)
     if len(weights) > 1:
-        fitted = _fit(vectors, labels)
+        fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=500).fit(vectors, labels)
         logits = np.column_stack([fitted.coef_, fitted.intercept_])
         if len(weights) == 2:  # it gives only the second's odds against the first
             logits = np.vstack([-logits, logits]) / 2
@@ -33,12 +33,6 @@ def agreement(vectors: np.ndarray, labels: np.ndarray) -> float:
     for fold in np.unique(folds):
         seen, unseen = folds != fold, folds == fold
         senses, numbered = np.unique(labels[seen], return_inverse=True)
-        weights = teach(vectors[seen], numbered)
-        scores = vectors[unseen] @ weights[:, :-2].T + weights[:, -2]
-        given = np.where(vectors[unseen].any(axis=1), senses[scores.argmax(axis=1)], 0)
-        hits += int((given == labels[unseen]).sum())
+        given, _ = best_senses_of_word(vectors[unseen], teach(vectors[seen], numbered))
+        hits += int((senses[given] == labels[unseen]).sum())
     return hits / len(labels)
-
-
-def _fit(vectors: np.ndarray, labels: np.ndarray) -> LogisticRegression:
-    return LogisticRegression(C=_INVERSE_PENALTY, max_iter=500).fit(vectors, labels)

@@ -11,6 +11,7 @@ from functools import cached_property
 import numpy as np
 from numba import njit
 
+from wsd_spark.prefetch import prefetch_row
 from wsd_spark.senses.induction.space import WordSpace
 from wsd_spark.text.tokens import BREAK
 
@@ -46,7 +47,11 @@ class Contexts:
     @classmethod
     def of(cls, windows: np.ndarray, space: WordSpace) -> "Contexts":
         words = _visible(windows, len(space))
-        return cls(words, _vectors(words, space.weights, space.topic, space.first, space.second), space)
+        width = sum(table.shape[1] for table in (space.topic, space.first, space.second))
+        vectors, targets = np.zeros((len(words), width), np.float32), words[:, REACH].copy()
+        _fill_topics(vectors, words, space.weights, space.topic, space.topic, targets, _UNRELATED)
+        _add_frames(vectors, words, space.first, space.second)
+        return cls(words, vectors, space)
 
     def __len__(self) -> int:
         return len(self.words)
@@ -68,77 +73,80 @@ class Contexts:
 
     def topics_toward(self, aim: np.ndarray, *, unrelated: float) -> np.ndarray:
         """Unit topics in which a word counts by its cosine with ``aim``, plus ``unrelated``."""
-        return _topics(self.words, self.space.weights, self.space.topic, aim, unrelated)
+        topics, aim_rows = np.zeros((len(self), len(aim)), np.float32), np.zeros(len(self), np.int32)
+        _fill_topics(topics, self.words, self.space.weights, self.space.topic, aim[None], aim_rows, unrelated)
+        return topics
 
 
-@njit(cache=True)
-def _vectors(
-    words: np.ndarray, weights: np.ndarray, topic: np.ndarray, first: np.ndarray, second: np.ndarray
-) -> np.ndarray:
-    frame_start = topic.shape[1]
-    frame_middle = frame_start + first.shape[1]
-    vectors = np.zeros((len(words), frame_middle + second.shape[1]), np.float32)
-    for row in range(len(words)):
-        window, vector = words[row], vectors[row]
-        _fill_topic(vector[:frame_start], window, weights, topic, topic[window[REACH]], _UNRELATED)
-        for step in range(FRAME_REACH):
-            weight = _FRAME_DECAY[step]
-            _add(vector[frame_start:frame_middle], _BEFORE * weight, first[window[REACH - 1 - step]])
-            _add(vector[frame_middle:], weight, second[window[REACH + 1 + step]])
-        _scale_to(vector[frame_start:], _FRAME_WEIGHT)
-        _scale_to(vector, 1.0)
-    return vectors
-
-
-@njit(cache=True)
-def _topics(
-    words: np.ndarray, weights: np.ndarray, topic: np.ndarray, aim: np.ndarray, unrelated: float
-) -> np.ndarray:
-    topics = np.zeros((len(words), topic.shape[1]), np.float32)
-    for row in range(len(words)):
-        _fill_topic(topics[row], words[row], weights, topic, aim, unrelated)
-    return topics
+# These loops index their tables in place: a view of a row costs as much as the arithmetic on it.
 
 
 @njit(cache=True, fastmath=True)
-def _fill_topic(
-    total: np.ndarray,
-    window: np.ndarray,
+def _fill_topics(
+    vectors: np.ndarray,
+    words: np.ndarray,
     weights: np.ndarray,
     topic: np.ndarray,
-    aim: np.ndarray,
+    aims: np.ndarray,
+    aim_rows: np.ndarray,
     unrelated: float,
 ) -> None:
-    for column in range(len(window)):
-        weight = weights[window[column]] * _TOPIC_DECAY[column]
-        if weight and window[column] != window[REACH]:  # the target again says nothing of its sense
-            vector = topic[window[column]]
-            _add(total, weight * (max(float(dot(vector, aim)), 0) + unrelated), vector)
-    _scale_to(total, 1.0)
-
-
-@njit(cache=True, fastmath=True, inline="always")
-def _add(total: np.ndarray, weight: float, vector: np.ndarray) -> None:
-    factor = np.float32(weight)
-    for i in range(len(total)):
-        total[i] += factor * vector[i]
+    """Write unit topics into the first columns of ``vectors``. Context i aims at ``aims[aim_rows[i]]``."""
+    width = topic.shape[1]
+    counted, factors = np.empty(words.shape[1], np.uint32), np.empty(words.shape[1], np.float32)
+    for row in range(len(words)):
+        count = 0
+        for column in range(words.shape[1]):
+            word = words[row, column]
+            counted[count], factors[count] = word, weights[word] * _TOPIC_DECAY[column]
+            count += (factors[count] > 0) & (word != words[row, REACH])  # the target again tells no sense
+        for k in range(count):
+            prefetch_row(topic, counted[min(k + 2, count - 1)])
+            cosine = row_product(topic, counted[k], aims, aim_rows[row], width)
+            factors[k] *= max(cosine, np.float32(0)) + np.float32(unrelated)
+        for k in range(count):
+            _add(vectors, row, 0, factors[k], topic, counted[k])
+        _scale_to(vectors, row, 0, width, 1.0)
 
 
 @njit(cache=True, fastmath=True)
-def dot(vector: np.ndarray, other: np.ndarray) -> np.float32:
-    """For compiled loops. ``other`` may be longer."""
+def _add_frames(vectors: np.ndarray, words: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
+    """Write frames into the last columns of ``vectors``, and bring the whole rows to length 1."""
+    end = vectors.shape[1]
+    middle = end - second.shape[1]
+    start = middle - first.shape[1]
+    for row in range(len(words)):
+        for step in range(FRAME_REACH):
+            weight = _FRAME_DECAY[step]
+            _add(vectors, row, start, _BEFORE * weight, first, words[row, REACH - 1 - step])
+            _add(vectors, row, middle, weight, second, words[row, REACH + 1 + step])
+        _scale_to(vectors, row, start, end, _FRAME_WEIGHT)
+        _scale_to(vectors, row, 0, end, 1.0)
+
+
+@njit(fastmath=True, forceinline=True)
+def row_product(left: np.ndarray, left_row: int, right: np.ndarray, right_row: int, width: int) -> np.float32:
+    """For compiled loops: the dot product of the first ``width`` columns of two rows."""
     total = np.float32(0)
-    for i in range(len(vector)):
-        total += vector[i] * other[i]
+    for i in range(width):
+        total += left[left_row, i] * right[right_row, i]
     return total
 
 
-@njit(cache=True, fastmath=True)
-def _scale_to(vector: np.ndarray, length: float) -> None:
-    square = dot(vector, vector)
+@njit(fastmath=True, forceinline=True)
+def _add(vectors: np.ndarray, row: int, start: int, weight: float, table: np.ndarray, word: int) -> None:
+    for i in range(table.shape[1]):
+        vectors[row, np.uint64(start + i)] += np.float32(weight) * table[word, i]
+
+
+@njit(fastmath=True, forceinline=True)
+def _scale_to(vectors: np.ndarray, row: int, start: int, end: int, length: float) -> None:
+    square = np.float32(0)
+    for i in range(np.uint64(start), np.uint64(end)):
+        square += vectors[row, i] * vectors[row, i]
     factor = np.float32(length / np.sqrt(square) if square > 1e-10 else 0)
-    for i in range(len(vector)):
-        vector[i] *= factor
+    for i in range(np.uint64(start), np.uint64(end)):
+        vectors[row, i] *= factor
 
 
 @njit(cache=True)

@@ -8,7 +8,8 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from wsd_spark.senses.induction.contexts import Contexts, cut_windows, dot
+from wsd_spark.prefetch import prefetch_row
+from wsd_spark.senses.induction.contexts import Contexts, cut_windows, row_product
 from wsd_spark.senses.induction.space import WordSpace, unit
 from wsd_spark.senses.induction.usages import membership
 
@@ -69,25 +70,36 @@ class Tagger:
 
     def tag_contexts(self, contexts: Contexts, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `tag`. A context without a known word gets the largest sense, with no confidence."""
-        return best_senses(contexts.vectors, targets, self.weights, self.offsets)
+        return _best_senses(contexts.vectors, targets, self.weights, self.offsets)
+
+
+def best_senses_of_word(vectors: np.ndarray, weights: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The int32 sense and the float32 confidence of each vector, given the weights of one target."""
+    return _best_senses(vectors, np.zeros(len(vectors), np.int32), weights, np.array([0, len(weights)]))
 
 
 @njit(cache=True)
-def best_senses(
+def _best_senses(
     vectors: np.ndarray, targets: np.ndarray, weights: np.ndarray, offsets: np.ndarray
 ) -> tuple[np.ndarray, np.ndarray]:
     """Confidence is the best sense's share of the odds of all senses and of having none."""
     senses, confidences = np.zeros(len(vectors), np.int32), np.zeros(len(vectors), np.float32)
+    width = vectors.shape[1]
     for row in range(len(vectors)):
-        vector, candidates = vectors[row], weights[offsets[targets[row]] : offsets[targets[row] + 1]]
-        if not len(candidates):
+        following = targets[min(row + 1, len(vectors) - 1)]
+        for sense in range(offsets[following], offsets[following + 1]):
+            prefetch_row(weights, sense)
+        first, end = offsets[targets[row]], offsets[targets[row] + 1]
+        if first == end:
             senses[row] = NO_SENSE
-        elif vector.any():
+        elif row_product(vectors, row, vectors, row, width):
             best = total = 0.0
-            for sense in range(len(candidates)):
-                odds = np.exp(SHARPNESS * (dot(vector, candidates[sense]) + candidates[sense, -2]))
+            for sense in range(first, end):
+                odds = np.exp(
+                    SHARPNESS * (row_product(vectors, row, weights, sense, width) + weights[sense, -2])
+                )
                 total += odds
                 if odds > best:
-                    best, senses[row] = odds, sense
-            confidences[row] = best / (total + np.exp(SHARPNESS * candidates[senses[row], -1]))
+                    best, senses[row] = odds, sense - first
+            confidences[row] = best / (total + np.exp(SHARPNESS * weights[first + senses[row], -1]))
     return senses, confidences

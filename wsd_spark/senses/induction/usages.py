@@ -65,14 +65,20 @@ def _diffusion_map(graph: sparse.csr_array) -> np.ndarray:
     return unit(basis @ (rotation * values.clip(0) ** _DIFFUSION_STEPS)[:, -_COORDINATES:])
 
 
-@njit(cache=True)
 def nearest_others(similarities: np.ndarray, count: int) -> np.ndarray:
-    """The ``count`` highest columns of each row but its own, by insertion: few beat the last place."""
+    """The ``count`` highest columns of each row but its own, highest first, and the first of equals."""
+    floors = np.partition(similarities, -count - 1, axis=1)[:, -count - 1]
+    return _ranked(similarities, floors, count)
+
+
+@njit(cache=True)
+def _ranked(similarities: np.ndarray, floors: np.ndarray, count: int) -> np.ndarray:
+    """By insertion, since few of a row reach its floor."""
     nearest = np.zeros((len(similarities), count), np.int32)
     for row in range(len(similarities)):
         best = np.full(count, -np.inf, np.float32)
         for other, similarity in enumerate(similarities[row]):
-            if similarity > best[-1] and other != row:
+            if similarity >= floors[row] and similarity > best[-1] and other != row:
                 place = count - 1
                 while place and similarity > best[place - 1]:
                     best[place], nearest[row, place] = best[place - 1], nearest[row, place - 1]
