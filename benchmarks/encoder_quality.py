@@ -4,18 +4,20 @@ python benchmarks/encoder_quality.py DATA semeval2010 coarsewsd semcor-wsi [--mo
 """
 
 import time
+import tomllib
 from pathlib import Path
 
 import click
 import gold
 
+from wsd_spark.presets import preset_file
 from wsd_spark.senses.encoder.instances import cluster_instances
 from wsd_spark.senses.encoder.loading import load_reader
 from wsd_spark.senses.encoder.reader import Reader
 from wsd_spark.settings.encoder import DEFAULT_ENCODER
 from wsd_spark.settings.induction import InductionSettings
 
-SETTINGS = InductionSettings(sample_size=500)  # as in the preset
+SETTINGS = InductionSettings.from_stored(tomllib.loads(preset_file("encoder").read_text("utf-8")))
 
 
 def row(name: str, tagged: gold.GoldSet, reader: Reader) -> str:

@@ -25,7 +25,7 @@ from wsd_spark.presets import preset_file
 from wsd_spark.scoring.scores import Scores
 from wsd_spark.senses.discrimination.discriminator import Discriminator
 from wsd_spark.senses.discrimination.method import Method
-from wsd_spark.senses.induction import REACH, Senses, clusters, describe_senses, merging
+from wsd_spark.senses.induction import REACH, Contexts, Senses, clusters, describe_senses, merging
 from wsd_spark.senses.induction.training import train_space
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.discrimination import DiscriminationSettings
@@ -73,8 +73,11 @@ def transfer(bench: Bench) -> Iterator[Row]:
     def divided_as_gold(word: str) -> Senses:
         """The store's contexts in the gold senses nearest to them: a ceiling, and no induction."""
         answers = [min(training.answers[word][instance.instance_id]) for instance in by_word[word]]
-        true = describe_senses(own[word], np.unique(answers, return_inverse=True)[1], bench.space)
-        return describe_senses(stored[word], tag_windows(stored[word], true, bench.space)[0], bench.space)
+        true = describe_senses(
+            Contexts.of(own[word], bench.space), np.unique(answers, return_inverse=True)[1]
+        )
+        nearest, _ = tag_windows(stored[word], true, bench.space)
+        return describe_senses(Contexts.of(stored[word], bench.space), nearest)
 
     def tagged_with(senses: dict[str, Senses]) -> float:
         windows = bench.clusterer.windows

@@ -11,6 +11,7 @@ from sklearn.metrics import adjusted_rand_score
 from wsd_spark.senses.induction import (
     NO_SENSE,
     REACH,
+    Contexts,
     Tagger,
     cluster_contexts,
     describe_senses,
@@ -138,7 +139,7 @@ def test_a_context_without_a_known_word_is_unclustered(toy):
 
 def test_labels_from_elsewhere_are_described(toy):
     windows = toy.windows(instances(["river", "money", "money", "law"] * 10))
-    senses = describe_senses(windows, np.array([0, 5, 5, -1] * 10), toy.space)
+    senses = describe_senses(Contexts.of(windows, toy.space), np.array([0, 5, 5, -1] * 10))
     assert senses.shares == pytest.approx([2 / 3, 1 / 3])
     assert senses.branches == ["1", "2"]
     assert spell(toy.space, senses.markers[1])[0].startswith("river")

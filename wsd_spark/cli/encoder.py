@@ -7,13 +7,11 @@ from functools import partial
 from typing import TYPE_CHECKING
 
 from wsd_spark.cli.options import Given
-from wsd_spark.cli.presets import make_discriminator
+from wsd_spark.cli.presets import make_discriminator, sense_request
 from wsd_spark.errors import InputError
-from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.encoder import EncoderSettings
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
@@ -30,15 +28,7 @@ SETTINGS = [EncoderSettings]
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
     from wsd_spark.stages.encoder import induce
 
-    return partial(
-        induce,
-        name=given.get(SetChoice).set,
-        targets=targets,
-        settings=given.get(InductionSettings),
-        seed=given.get(SeedChoice).seed,
-        annotating=given.get(AnnotateSettings),
-        model=_loaded_model(given),
-    )
+    return partial(induce, request=sense_request(given, targets), model=_loaded_model(given))
 
 
 def discriminator(

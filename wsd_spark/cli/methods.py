@@ -13,13 +13,10 @@ import click
 
 from wsd_spark.cli import encoder, pcnma
 from wsd_spark.cli.options import Given
-from wsd_spark.cli.presets import induce_method, with_preset
+from wsd_spark.cli.presets import induce_method, sense_request, with_preset
 from wsd_spark.errors import InputError
-from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.base import Settings
 from wsd_spark.settings.discrimination import PresetChoice
-from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
@@ -47,15 +44,7 @@ def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"
 
     if other := other_method(with_preset(given)):
         return other.inducer(with_preset(given), targets)
-    return partial(
-        induce,
-        name=given.get(SetChoice).set,
-        targets=targets,
-        settings=given.get(InductionSettings),
-        seed=given.get(SeedChoice).seed,
-        method=induce_method(given),
-        annotating=given.get(AnnotateSettings),
-    )
+    return partial(induce, request=sense_request(given, targets), method=induce_method(given))
 
 
 def hide_flags(

@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING
 from wsd_spark.cli.options import Given
 from wsd_spark.errors import InputError
 from wsd_spark.presets import preset_file
+from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.counting import TextSettings, TokenSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
@@ -13,11 +14,14 @@ from wsd_spark.settings.discrimination import (
     LabelSettings,
     PresetChoice,
 )
-from wsd_spark.settings.running import SeedChoice
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice
+from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
     from wsd_spark.files import Opener
     from wsd_spark.senses.discrimination.discriminator import Discriminator
+    from wsd_spark.stages.samples import Request
     from wsd_spark.store.training import StoreCounts
 
 # Labels, and the dictionary that names them, serve the default method too.
@@ -42,6 +46,13 @@ def names_a_method(given: Given) -> bool:
 def induce_method(given: Given) -> InduceMethodSettings | None:
     """The method that `induce` is to use in place of the default one, if any."""
     return with_preset(given).get(InduceMethodSettings) if names_a_method(given) else None
+
+
+def sense_request(given: Given, targets: TargetSettings) -> "Request":
+    from wsd_spark.stages.samples import Request
+
+    count_set, seed = given.get(SetChoice).set, given.get(SeedChoice).seed
+    return Request(count_set, targets, given.get(InductionSettings), seed, given.get(AnnotateSettings))
 
 
 def make_discriminator(

@@ -15,15 +15,11 @@ from wsd_spark.senses.encoder.loading import load_reader
 from wsd_spark.senses.encoder.passages import SIDE_LENGTH, TARGET_LENGTH, Passage
 from wsd_spark.senses.encoder.senses import find_senses
 from wsd_spark.senses.encoder.teaching import agreement, teach
-from wsd_spark.senses.induction import describe_senses
-from wsd_spark.senses.induction.contexts import Contexts
+from wsd_spark.senses.induction import Contexts, describe_senses
 from wsd_spark.senses.sampling import CONTEXT
-from wsd_spark.settings.annotating import AnnotateSettings
-from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.stages.induce import sense_rows
 from wsd_spark.stages.job import Job, Site
-from wsd_spark.stages.samples import Population, Sampler, prepare_population, route
+from wsd_spark.stages.samples import Population, Request, Sampler, prepare_population, route
 from wsd_spark.store.centres import write_models
 from wsd_spark.store.encoder import SENSES, write_centres
 from wsd_spark.store.folder import Folder, part_name
@@ -39,50 +35,31 @@ _TASK_CONTEXTS = 5000  # some minutes on a core, so that progress shows and a re
 _POOR_AGREEMENT, _POOR_WORDS_NAMED = 0.75, 10
 
 
-def induce(
-    job: Job,
-    name: str,
-    targets: TargetSettings,
-    settings: InductionSettings,
-    *,
-    model: str,
-    seed: int,
-    annotating: AnnotateSettings,
-) -> Result:
-    """Find the targets' senses with ``model``, and teach them to a tagger on the count set ``name``."""
+def induce(job: Job, request: Request, *, model: str) -> Result:
+    """Find the targets' senses with ``model``, and teach them to a tagger on the count set."""
     fingerprint = load_reader(model).network.fingerprint
-    population = prepare_population(job, name, targets, settings, seed=seed, annotating=annotating)
+    population = prepare_population(job, request)
     stored = population.stored | {
         "model": "encoder",
         "encoder_model": model,
         "encoder_fingerprint": fingerprint,
     }
-    compute = partial(_induce, population, settings, (model, fingerprint))
+    compute = partial(_induce, population, (model, fingerprint))
     return job.stage("senses", compute, settings=stored, sources=population.sources)
 
 
 def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
     """Induce from the corpus as it is now, with the settings of an earlier result."""
-    return induce(
-        job,
-        stored["set"],
-        TargetSettings.from_stored(stored),
-        InductionSettings.from_stored(stored),
-        model=stored["encoder_model"],
-        seed=stored["seed"],
-        annotating=AnnotateSettings.from_stored(stored.get("annotation", {})),
-    )
+    return induce(job, Request.from_stored(stored), model=stored["encoder_model"])
 
 
-def _induce(
-    population: Population, settings: InductionSettings, model: tuple[str, str], site: Site
-) -> Output:
+def _induce(population: Population, model: tuple[str, str], site: Site) -> Output:
     engine, sampler = site.engine, population.sampler(site.engine)
     chosen = sampler.chosen
     logger.info("the encoder reads up to %s contexts", f"{sampler.n_contexts:,}")
     n_shards = min(len(chosen.targets), engine.task_count(sampler.n_contexts, _TASK_CONTEXTS))
     send = partial(_send_passages, sampler, site.out, n_shards)
-    cluster = partial(_cluster_shard, sampler, settings, model, site.out)
+    cluster = partial(_cluster_shard, sampler, model, site.out)
     shards = engine.shuffle("sample and encode", send, sampler.part_batches(engine), cluster, n_shards)
 
     rows = sorted((row for *_, rows in shards for row in rows), key=lambda row: (row["word"], row["sense"]))
@@ -117,30 +94,24 @@ def _send_passages(
 
 
 def _cluster_shard(
-    sampler: Sampler,
-    settings: InductionSettings,
-    model: tuple[str, str],
-    out: Folder,
-    shard: int,
-    blocks: Iterator[bytes],
+    sampler: Sampler, model: tuple[str, str], out: Folder, shard: int, blocks: Iterator[bytes]
 ) -> tuple[DataFile, DataFile, list[dict]]:
     reader, space, chosen = load_reader(*model), sampler.population.space.load(), sampler.chosen
-    words = space.words.to_pylist()
+    words, settings = space.words.to_pylist(), sampler.population.request.settings
     targets, taught, taggers, rows = [], [], [], []
     for sample in sampler.samples(blocks, _RECORD):
         target, frequency = chosen.targets[sample["target"][0]], chosen.counts[sample["target"][0]]
         passages = [Passage(*fields) for fields in sample["passage"].tolist()]
         found = find_senses(reader, passages, settings, target.forms)
-        windows = np.ascontiguousarray(sample["window"])
-        vectors = Contexts.of(windows, space).vectors
-        senses = describe_senses(windows, found.labels, space, branches=found.branches)
-        agreed = agreement(vectors, found.labels)
+        contexts = Contexts.of(np.ascontiguousarray(sample["window"]), space)
+        senses = describe_senses(contexts, found.labels, branches=found.branches)
+        agreed = agreement(contexts.vectors, found.labels)
         for sense, row in enumerate(sense_rows(target.name, frequency, senses, sample, words)):
             examples = [_excerpt(passages[place]) for place in senses.examples[sense]]
             substitutes = ", ".join(found.substitutes[sense])
             rows.append(row | {"examples": examples, "substitutes": substitutes, "agreement": agreed})
         targets.append(target)
-        taught.append(teach(vectors, found.labels))
+        taught.append(teach(contexts.vectors, found.labels))
         taggers.append(found.tagger)
     names, file = [target.name for target in targets], part_name(shard)
     return (

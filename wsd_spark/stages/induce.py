@@ -13,13 +13,10 @@ import pyarrow as pa
 
 from wsd_spark.senses.induction import Senses, WordSpace, induce_senses
 from wsd_spark.senses.sampling import CONTEXT
-from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.stages.examples import fetch_excerpts
 from wsd_spark.stages.job import Job, Site
-from wsd_spark.stages.samples import Population, Sampler, prepare_population, route
+from wsd_spark.stages.samples import Population, Request, Sampler, prepare_population, route
 from wsd_spark.store import schemas
 from wsd_spark.store.centres import write_models
 from wsd_spark.store.folder import Folder, part_name
@@ -30,42 +27,23 @@ _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's
 _FindSenses = Callable[[np.ndarray, WordSpace], Senses]
 
 
-def induce(
-    job: Job,
-    name: str,
-    targets: TargetSettings,
-    settings: InductionSettings,
-    *,
-    seed: int,
-    method: InduceMethodSettings | None = None,
-    annotating: AnnotateSettings | None = None,
-) -> Result:
-    """Find the senses of the targets, by the vectors of the count set ``name`` or by ``method``.
-
-    Lemma targets have the corpus annotated.
-    """
-    population = prepare_population(job, name, targets, settings, seed=seed, annotating=annotating)
+def induce(job: Job, request: Request, *, method: InduceMethodSettings | None) -> Result:
+    """Find the senses of the targets, by the count set's vectors or by ``method``."""
+    population = prepare_population(job, request)
     stored = population.stored | {"model": "centres"}
-    find_senses: _FindSenses = partial(induce_senses, settings=settings)
+    find_senses: _FindSenses = partial(induce_senses, settings=request.settings)
     if method:
         from wsd_spark.store.training import load_method  # here, since the default method needs none of it
 
-        find_senses, stored["method"] = load_method(job.store, name, method, seed=seed)
+        find_senses, stored["method"] = load_method(job.store, request.count_set, method, seed=request.seed)
     compute = partial(_induce, population, find_senses)
     return job.stage("senses", compute, settings=stored, sources=population.sources)
 
 
 def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
     """Induce from the corpus as it is now, with the settings of an earlier result."""
-    return induce(
-        job,
-        stored["set"],
-        TargetSettings.from_stored(stored),
-        InductionSettings.from_stored(stored),
-        seed=stored["seed"],
-        method=InduceMethodSettings.from_stored(stored["method"]) if "method" in stored else None,
-        annotating=AnnotateSettings.from_stored(stored.get("annotation", {})),
-    )
+    method = InduceMethodSettings.from_stored(stored["method"]) if "method" in stored else None
+    return induce(job, Request.from_stored(stored), method=method)
 
 
 def _induce(population: Population, find_senses: _FindSenses, site: Site) -> Output:

@@ -1,8 +1,8 @@
 """What the methods that work in a word space share: their sources, and the drawing of each word's sample."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, Self
 
 import numpy as np
 
@@ -24,6 +24,28 @@ from wsd_spark.store.space import StoredSpace
 
 
 @dataclass(frozen=True)
+class Request:
+    """The words whose senses are wanted, and the count set whose space they are seen in."""
+
+    count_set: str
+    targets: TargetSettings
+    settings: InductionSettings
+    seed: int
+    annotating: AnnotateSettings  # for lemma targets
+
+    @classmethod
+    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
+        """That of an earlier result."""
+        return cls(
+            stored["set"],
+            TargetSettings.from_stored(stored),
+            InductionSettings.from_stored(stored),
+            stored["seed"],
+            AnnotateSettings.from_stored(stored.get("annotation", {})),
+        )
+
+
+@dataclass(frozen=True)
 class Population:
     """What the samples are drawn from, and how. ``stored`` and ``sources`` begin the senses' recipe."""
 
@@ -31,41 +53,31 @@ class Population:
     space: StoredSpace
     documents: list[DataFile]
     annotated: AnnotatedText | None
-    targets: TargetSettings
-    sample_size: int
-    seed: int
+    request: Request
     stored: dict[str, Any]
     sources: list[str]
 
     def sampler(self, engine: Engine) -> "Sampler":
-        return Sampler(self, choose_targets(engine, self.counts, self.targets, self.annotated))
+        return Sampler(self, choose_targets(engine, self.counts, self.request.targets, self.annotated))
 
 
-def prepare_population(
-    job: Job,
-    name: str,
-    targets: TargetSettings,
-    settings: InductionSettings,
-    *,
-    seed: int,
-    annotating: AnnotateSettings | None,
-) -> Population:
-    """Add what the count set ``name`` lacks: the frames and, for lemma targets, the annotations."""
+def prepare_population(job: Job, request: Request) -> Population:
+    """Add what the count set lacks: the frames and, for lemma targets, the annotations."""
+    name, targets = request.count_set, request.targets
     job.store.result(f"vectors/{name}")  # if they are missing, say so before hours of parsing
     counts, documents = CountSet.open(job.store, name), job.store.result("corpus").tables["documents"]
-    stored = targets.model_dump(mode="json") | settings.model_dump(mode="json") | {"set": name, "seed": seed}
+    stored = targets.model_dump(mode="json") | request.settings.model_dump(mode="json")
+    stored |= {"set": name, "seed": request.seed}
     sources, annotated = [f"vectors/{name}", f"vectors/{ADJACENT_SET}"], None
     if wants_annotations(job.store, counts, targets):
-        result = annotate(job, "corpus", annotating or AnnotateSettings())
+        result = annotate(job, "corpus", request.annotating)
         annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
         sources.append("annotations")
         stored["annotation"] = result.recipe.settings
     embed_frames(job, name)
     space = StoredSpace.open(job.store, name)
     stored["space"] = space.text
-    return Population(
-        counts, space, documents, annotated, targets, settings.sample_size, seed, stored, sources
-    )
+    return Population(counts, space, documents, annotated, request, stored, sources)
 
 
 @dataclass(frozen=True)
@@ -78,7 +90,7 @@ class Sampler:
     @property
     def n_contexts(self) -> int:
         """The most that all samples hold together."""
-        return int(np.minimum(self.chosen.counts, self.population.sample_size).sum())
+        return int(np.minimum(self.chosen.counts, self._size).sum())
 
     def part_batches(self, engine: Engine) -> list[list[int]]:
         sizes = [part.rows for part in self.population.counts.tokens.parts]
@@ -90,15 +102,19 @@ class Sampler:
         matcher = Matcher(self.chosen.targets, population.space.words)
         for number in parts:
             ids, occurrences = find_in_part(population.counts.tokens, population.annotated, matcher, number)
-            yield candidates(ids, occurrences, self._limits, part=number, seed=population.seed)
+            yield candidates(ids, occurrences, self._limits, part=number, seed=population.request.seed)
 
     def samples(self, blocks: Iterable[bytes], record: np.dtype = CONTEXT) -> Iterator[np.ndarray]:
         """The sample of each target of a shard. ``record`` has at least the fields of CONTEXT."""
-        return samples(np.frombuffer(b"".join(blocks), record), self._limits, self.population.sample_size)
+        return samples(np.frombuffer(b"".join(blocks), record), self._limits, self._size)
+
+    @property
+    def _size(self) -> int:
+        return self.population.request.settings.sample_size
 
     @property
     def _limits(self) -> np.ndarray:
-        return rank_limits(self.chosen.counts, self.population.sample_size)
+        return rank_limits(self.chosen.counts, self._size)
 
 
 def route(records: np.ndarray, n_shards: int) -> Iterator[tuple[int, bytes]]:

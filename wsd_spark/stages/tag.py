@@ -12,7 +12,6 @@ from wsd_spark.stages.annotate import annotate
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.parts import Derived, NumberedParts, map_parts
 from wsd_spark.store.annotations import annotations_of, read_annotations
-from wsd_spark.store.encoder import reader_of
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.model import StoredTagger
@@ -28,6 +27,8 @@ def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
     """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
     senses, growing = job.store.result("senses"), [text]
     if settings.tagger == "encoder":
+        from wsd_spark.store.encoder import reader_of  # here, since the fast tagger needs none of it
+
         reader_of(senses)  # a model that cannot be had is reported before Spark starts
     annotations: list[DataFile] = []
     if annotating := senses.recipe.settings.get("annotation"):

@@ -3,6 +3,7 @@
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.senses import induction
 from wsd_spark.senses.discrimination.contexts import NO_HEAD, Contexts, Vocabulary
 from wsd_spark.senses.discrimination.discriminator import Discriminator
 from wsd_spark.senses.induction import REACH, Senses, WordSpace, describe_senses
@@ -17,7 +18,7 @@ def discriminate_senses(windows: np.ndarray, space: WordSpace, discriminator: Di
     """The clusters that the method finds, described and made into a tagger as the default method's are."""
     contexts = window_contexts(windows, space.words, discriminator)
     found = discriminator.method.cluster(contexts, np.zeros(len(windows), dtype=bool))
-    return describe_senses(windows, found.labels, space)
+    return describe_senses(induction.Contexts.of(windows, space), found.labels)
 
 
 def window_contexts(windows: np.ndarray, words: pa.Array, discriminator: Discriminator) -> Contexts:

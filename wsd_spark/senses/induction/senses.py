@@ -33,20 +33,16 @@ def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSett
     """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
     contexts = Contexts.of(windows, space)
     found = cluster(contexts, settings)
-    return _describe(contexts, found.labels, found.branches)
+    return describe_senses(contexts, found.labels, branches=found.branches)
 
 
 def describe_senses(
-    windows: np.ndarray, labels: np.ndarray, space: WordSpace, *, branches: Sequence[str] | None = None
+    contexts: Contexts, labels: np.ndarray, *, branches: Sequence[str] | None = None
 ) -> Senses:
     """The senses of any clustering. Negative labels are unclustered; if all are, there is one sense.
 
     ``branches`` has each label's place in a tree. Without it, all senses hang from the root.
     """
-    return _describe(Contexts.of(windows, space), labels, branches)
-
-
-def _describe(contexts: Contexts, labels: np.ndarray, branches: Sequence[str] | None) -> Senses:
     if labels.max() < 0:
         labels = np.zeros_like(labels)
     members = membership(labels)
