@@ -30,4 +30,4 @@ def _prefetch_row(typing_context: Any, table: types.Array, row: types.Integer) -
 
 
 # In compiled code, prefetch_row(table, row) starts loading that row of a C-ordered matrix.
-prefetch_row: Callable[[Any, Any], None] = intrinsic(_prefetch_row)
+prefetch_row: Callable[..., Any] = intrinsic(_prefetch_row)
