@@ -27,6 +27,21 @@ def test_keys_from_spreadsheets(text):
     assert parse(text) == {"w": {"1": {"a": 1}}}
 
 
+@pytest.mark.parametrize("ids", ["bank.n.{}", "{}"])
+@pytest.mark.parametrize(
+    "title",
+    ["Senses", "Gold senses", "SemEval 2010 gold key", "Gold key for bank;;\nMade in May\n\nword id label"],
+)
+def test_a_title_is_skipped_and_counted(title, ids):
+    lines, tally = "".join(f"bank.n {ids.format(n)} s{n % 2}\n" for n in range(4)), Counter()
+    assert parse_key(f"{title}\n{lines}", name="a.key", tally=tally) == parse(lines)
+    assert tally["title lines skipped"] == (2 if "\n" in title else 1)
+
+
+def test_a_first_word_with_one_instance_is_no_title():
+    assert list(parse("art art.1 a\n" + "".join(f"bank bank.{n} b\n" for n in range(4)))) == ["art", "bank"]
+
+
 @given(st.dictionaries(st.text("ab1/.", min_size=1), st.sampled_from([1.0, 0.5, 1e-7, 12.0]), min_size=1))
 def test_labels_and_weights_survive_writing(weights):
     key = {"bank.n": {"1": weights}}

@@ -6,6 +6,7 @@ A line is ``word instance-id label``, or has several labels, each perhaps ``labe
 import re
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import takewhile
 from os import PathLike
 from typing import TypeAlias
 
@@ -18,7 +19,10 @@ Key: TypeAlias = dict[str, dict[str, dict[str, float]]]
 # The word of an instance whose key does not name one.
 UNNAMED = "*"
 
+_Row: TypeAlias = tuple[int, list[str]]  # a line's number and fields
+
 _LOCAL = Opener()
+_TITLE_LINES = 3  # at most
 _PART_OF_SPEECH = re.compile(r"(?<=.)[.-](?:[nvajr]|noun|verb|adj|adv)$")
 _WEIGHTED = re.compile(r"(.+)/(\d+\.?\d{0,30}(?:[eE][-+]?\d{1,2})?|\.\d{1,30})")
 _MARKUP_ID = re.compile(r"""<(?:instance|sense)\s+id=["']([^"'<>]+)["']""")
@@ -49,19 +53,11 @@ def read_key(url: str | PathLike[str], *, tally: Counter[str] | None = None, ope
 def parse_key(document: str, *, name: str, tally: Counter[str]) -> Key:
     """The key in the text of the file ``name``."""
     key: Key = {}
-    for number, line in enumerate(document.split("\n"), start=1):
-        # Senseval's comments start with !!.
-        line = line.partition("!!")[0].strip()
-        if not line.strip(",;"):
-            continue
-        if line.startswith("# ") or _HEADER.fullmatch(line[:100]):
-            tally["comment or header lines skipped"] += 1
-            continue
-        fields = [UNNAMED, *_MARKUP_ID.findall(line)] if line.startswith("<instance") else _fields(line)
+    for number, fields in _without_title(list(_rows(document, tally)), tally):
         if len(fields) < 2:
             raise InputError(
                 f"{name}, line {number}: expected 'word instance-id label', divided by spaces or tabs, "
-                f"but found {line[:60]!r}"
+                f"but found {' '.join(fields)[:60]!r}"
             )
         word, instance_id, *labels = fields
         if not labels:
@@ -108,6 +104,40 @@ def without_non_senses(key: Key, *, tally: Counter[str]) -> Key:
             else:
                 tally["gold instances left out for having no tag but P or U"] += 1
     return kept
+
+
+def _rows(document: str, tally: Counter[str]) -> Iterator[_Row]:
+    for number, line in enumerate(document.split("\n"), start=1):
+        # Senseval's comments start with !!.
+        line = line.partition("!!")[0].strip()
+        if line.startswith("# ") or _HEADER.fullmatch(line[:100]):
+            tally["comment or header lines skipped"] += 1
+        elif line.startswith("<instance"):
+            yield number, [UNNAMED, *_MARKUP_ID.findall(line)]
+        elif line.strip(",;"):
+            yield number, _fields(line)
+
+
+def _without_title(rows: list[_Row], tally: Counter[str]) -> list[_Row]:
+    """Any three words read as a line of a key, so a title is known by being unlike all the lines below."""
+    opening, body = rows[:_TITLE_LINES], rows[_TITLE_LINES:]
+    words = Counter(word for _, fields in rows for word in fields[:1])
+
+    def is_title(fields: list[str]) -> bool:
+        shape = _shape(fields)
+        return all(words[word] == 1 for word in fields[:1]) and all(
+            _shape(other) != shape for _, other in body
+        )
+
+    title = list(takewhile(lambda row: is_title(row[1]), opening)) if body else []
+    if title:
+        tally["title lines skipped"] += len(title)
+    return rows[len(title) :]
+
+
+def _shape(fields: list[str]) -> list[str]:
+    """Of the id and the first label: ``a.0`` for ``art.40001``."""
+    return [re.sub(r"\d+", "0", re.sub(r"[^\W\d]+", "a", field)) for field in fields[1:3]]
 
 
 def _fields(line: str) -> list[str]:
