@@ -172,7 +172,7 @@ def test_plain_texts(write):
             "neither",
         ),
         ("a.csv", TABLE.encode("utf-16"), "not text in utf-8"),
-        ("a.gz", gzip.compress(TABLE.encode())[:-9], "truncated"),
+        ("a.gz", gzip.compress(TABLE.encode(), mtime=0)[:-9], "truncated"),
     ],
 )
 def test_bad_input_is_named(write, name, content, message):
