@@ -14,6 +14,7 @@ from wsd_spark.files import Opener
 from wsd_spark.stages import trends
 from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.stages.job import Job
+from wsd_spark.store import comparison
 from wsd_spark.store.store import Store
 from wsd_spark.store.trends import sense_shares
 
@@ -194,3 +195,17 @@ def test_a_refresh_keeps_ids_and_names_and_records_the_new_sense(
     assert updated[:-1] == refreshed.results["tags"].tables["tags"]
     wsd("update", store, dumps, "--refresh")
     assert (ids(store), rows(store, "sense_history")) == (before | {("crane", "tower"): 2}, [event])
+
+
+def test_changes_do_not_depend_on_when_the_parts_are_added_up(archive, wsd, monkeypatch):
+    at_the_end = wsd("changes", archive[1], "--json").out
+    monkeypatch.setattr(comparison, "_SUMS_HELD", 0)
+    assert wsd("changes", archive[1], "--json").out == at_the_end
+
+
+def test_the_report_names_the_words_that_changed(store, wsd):
+    wsd("report", store)
+    page = (store / "report.html").read_text(encoding="utf-8")
+    changed = page.partition('<section id="changed">')[2].partition("</section>")[0]
+    assert "bank" in changed
+    assert "plant" not in changed

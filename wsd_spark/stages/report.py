@@ -25,7 +25,7 @@ from wsd_spark.stages.job import Job, Site
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.report_page import REPORT, REPORT_PAGE, reported_state
-from wsd_spark.store.report_start import Holdings, describe_store
+from wsd_spark.store.report_start import Holdings, describe_store, shown_changes
 from wsd_spark.store.report_words import ReportedStore
 from wsd_spark.store.trends import tallied_parts
 
@@ -78,7 +78,8 @@ def _report(reported: ReportedStore, site: Site) -> Output:
     listed = [word._replace(occurrences=summaries[word.name].occurrences) for word in listed]
     ambiguous = [listed[number] for number in most_ambiguous([summaries[w.name].ambiguity for w in listed])]
 
-    page = pages.start_page(describe_store(reported, listed, ambiguous, holdings), folder=out.path)
+    [changes] = engine.map("changes", shown_changes, [reported]) if plan.period else [None]
+    page = pages.start_page(describe_store(reported, listed, ambiguous, holdings, changes), folder=out.path)
     if draw:
         scripts.append(out.write_bytes(pages.PLOTTING_SCRIPT, pages.plotting_script()))
     return Output(

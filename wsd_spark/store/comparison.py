@@ -19,6 +19,7 @@ from wsd_spark.store.trends import TalliedPart, read_days, tallied_parts
 
 _KEYS = ("word", "sense", "is_later", "stretch")
 _SOURCES_NAMED = 10
+_SUMS_HELD = 8  # of parts, before they are added up, so that memory does not grow with the corpus
 
 
 @dataclass(frozen=True)
@@ -88,6 +89,8 @@ class Comparison:
                 }
                 values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
                 sums.append(add_up(pa.table(keys | values), _KEYS))
+                if len(sums) > _SUMS_HELD:
+                    sums = [add_up(pa.concat_tables(sums), _KEYS)]
         return add_up(pa.concat_tables(sums), _KEYS)
 
 

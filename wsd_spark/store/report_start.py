@@ -53,7 +53,11 @@ class Holdings:
 
 
 def describe_store(
-    reported: ReportedStore, listed: Sequence[Listed], ambiguous: Sequence[Listed], holdings: Holdings
+    reported: ReportedStore,
+    listed: Sequence[Listed],
+    ambiguous: Sequence[Listed],
+    holdings: Holdings,
+    changes: Changes | None,
 ) -> StartPage:
     store = reported.store
     results = {name: result for name, result in store.manifest.results.items() if _is_shown(name)}
@@ -73,7 +77,7 @@ def describe_store(
         words=listed,
         settings={name: result.recipe.settings for name, result in results.items() if result.recipe.settings},
         ambiguous=reported.words(ambiguous),
-        changes=_changes(reported),
+        changes=changes,
         sources=holdings.sources,
         periods=holdings.periods,
         skipped=_skipped(reported),
@@ -93,7 +97,8 @@ def _skipped(reported: ReportedStore) -> dict[str, int]:
     return {reason: count for reason, count in sorted(skipped.items(), key=lambda item: -item[1]) if count}
 
 
-def _changes(reported: ReportedStore) -> Changes | None:
+def shown_changes(reported: ReportedStore) -> Changes | None:
+    """It reads the tallies of two periods, so it is work for a task."""
     try:
         return find_changes(reported.store, ChangeSettings(limit=_CHANGES_SHOWN, examples=0))
     except InputError:  # there are no two periods to compare
