@@ -6,6 +6,8 @@ from typing import NamedTuple
 import numpy as np
 from numba import njit
 
+from wsd_spark.counts.radix import radix_sort
+
 _MAX_PACKED_ENTRY = 20  # two 64-bit numbers at seven bits a byte
 
 
@@ -22,8 +24,8 @@ class Run(NamedTuple):
     @classmethod
     def count_keys(cls, keys: np.ndarray) -> "Run":
         """Count ``keys`` in place; the run's keys are a view of them."""
-        keys.sort()
         counts = np.empty(len(keys), np.int64)
+        radix_sort(keys, counts.view(np.uint64))
         size = _collapse(keys, counts)
         return cls(keys[:size], counts[:size])
 
