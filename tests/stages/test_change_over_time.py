@@ -11,10 +11,10 @@ import pytest
 
 from wsd_spark import main
 from wsd_spark.files import Opener
+from wsd_spark.senses.change import tallies
 from wsd_spark.stages import trends
 from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.stages.job import Job
-from wsd_spark.store import comparison
 from wsd_spark.store.store import Store
 from wsd_spark.store.trends import sense_shares
 
@@ -199,7 +199,7 @@ def test_a_refresh_keeps_ids_and_names_and_records_the_new_sense(
 
 def test_changes_do_not_depend_on_when_the_parts_are_added_up(archive, wsd, monkeypatch):
     at_the_end = wsd("changes", archive[1], "--json").out
-    monkeypatch.setattr(comparison, "_SUMS_HELD", 0)
+    monkeypatch.setattr(tallies, "_SUMS_HELD", 0)
     assert wsd("changes", archive[1], "--json").out == at_the_end
 
 

@@ -2,6 +2,7 @@
 
 import datetime
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Self
 
@@ -11,7 +12,7 @@ import pyarrow.compute as pc
 from wsd_spark.errors import InputError
 from wsd_spark.senses.change.periods import Span, choose_spans, parse_span
 from wsd_spark.senses.change.shifts import stretch_length
-from wsd_spark.senses.change.tallies import VOTES, add_up
+from wsd_spark.senses.change.tallies import VOTES, add_up_parts
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.store.curation import Curation
 from wsd_spark.store.store import Store
@@ -19,7 +20,6 @@ from wsd_spark.store.trends import TalliedPart, read_days, tallied_parts
 
 _KEYS = ("word", "sense", "is_later", "stretch")
 _SOURCES_NAMED = 10
-_SUMS_HELD = 8  # of parts, before they are added up, so that memory does not grow with the corpus
 
 
 @dataclass(frozen=True)
@@ -75,8 +75,10 @@ class Comparison:
 
     def tallies(self) -> pa.Table:
         """As `find_shifts` takes them. Only the parts with documents in the periods are read."""
+        return add_up_parts(self._tallies_by_part(), _KEYS)
+
+    def _tallies_by_part(self) -> Iterator[pa.Table]:
         length = stretch_length(min(len(self.earlier.documents), len(self.later.documents)))
-        sums = []
         for side in self.earlier, self.later:
             days = pa.array(sorted(side.documents), pa.date32())
             for part in side.parts:
@@ -87,11 +89,7 @@ class Comparison:
                     "is_later": pa.repeat(side is self.later, len(rows)),
                     "stretch": pc.divide(pc.index_in(rows["date"], days), length),
                 }
-                values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
-                sums.append(add_up(pa.table(keys | values), _KEYS))
-                if len(sums) > _SUMS_HELD:
-                    sums = [add_up(pa.concat_tables(sums), _KEYS)]
-        return add_up(pa.concat_tables(sums), _KEYS)
+                yield pa.table(keys | {name: rows[name] for name in ("count", "unfit", *VOTES)})
 
 
 def _as_stored(typed: tuple[str, ...], sources: set[str]) -> set[str]:

@@ -9,7 +9,7 @@ import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
 from wsd_spark.senses.change.shares import KEYS, by_period, trend_rows
-from wsd_spark.senses.change.tallies import add_up
+from wsd_spark.senses.change.tallies import add_up_parts
 from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.curation import Curation
 from wsd_spark.store.folder import Folder
@@ -76,11 +76,12 @@ def read_days(folder: Folder, file: DataFile) -> Iterator[tuple[datetime.date, s
 def sense_shares(
     store: Store, words: Collection[str] = (), *, period: Unit = "month", by_source: bool = False
 ) -> pa.Table:
-    """Rows like those of the trends table, for any unit of time. Memory holds them and one part's tallies."""
+    """Rows like those of the trends table, for any unit of time."""
     curation, settings = Curation.of(store), TrendSettings(period=period, by_source=by_source)
-    sums = []
-    for part in tallied_parts(store):
+
+    def shares_in(part: TalliedPart) -> pa.Table:
         tallies = store.folder.read_table(part.tallies)
         tallies = tallies.filter(pc.field("word").isin(list(words))) if words else tallies
-        sums.append(by_period(curation.renumbered(tallies), settings))
-    return trend_rows(add_up(pa.concat_tables(sums), KEYS))
+        return by_period(curation.renumbered(tallies), settings)
+
+    return trend_rows(add_up_parts(map(shares_in, tallied_parts(store)), KEYS))

@@ -3,13 +3,14 @@
 Every column is a sum over tags, so tallies add across files, days, sources and merged senses.
 """
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 UNFIT_BELOW = 0.5  # with less confidence, a tag is more likely wrong than right
+_SUMS_HELD = 8
 
 KEYS = ("word", "sense", "date", "source")
 COUNTS = ("count", "unfit", "crowding")
@@ -60,6 +61,16 @@ def add_up(table: pa.Table, keys: Sequence[str]) -> pa.Table:
         [(name, "sum", nothing_is_zero) for name in names]
     )
     return pa.table({key: sums[key] for key in keys} | {name: sums[f"{name}_sum"] for name in names})
+
+
+def add_up_parts(parts: Iterable[pa.Table], keys: Sequence[str]) -> pa.Table:
+    """`add_up` over one or more tables as they arrive, so that memory does not grow with their number."""
+    sums: list[pa.Table] = []
+    for part in parts:
+        sums.append(add_up(part, keys))
+        if len(sums) > _SUMS_HELD:
+            sums = [add_up(pa.concat_tables(sums), keys)]
+    return add_up(pa.concat_tables(sums), keys)
 
 
 def with_column(table: pa.Table, name: str, values: pa.Array | pa.ChunkedArray) -> pa.Table:
