@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wsd_spark.errors import InputError
 from wsd_spark.senses.change.periods import Span, choose_spans, parse_span
 from wsd_spark.senses.change.shifts import stretch_length
-from wsd_spark.senses.change.tallies import VOTES, add_up_parts
+from wsd_spark.senses.change.tallies import VOTES, add_up, add_up_parts
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.store.curation import Curation
 from wsd_spark.store.store import Store
@@ -89,7 +89,8 @@ class Comparison:
                     "is_later": pa.repeat(side is self.later, len(rows)),
                     "stretch": pc.divide(pc.index_in(rows["date"], days), length),
                 }
-                yield pa.table(keys | {name: rows[name] for name in ("count", "unfit", *VOTES)})
+                values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
+                yield add_up(pa.table(keys | values), _KEYS)
 
 
 def _as_stored(typed: tuple[str, ...], sources: set[str]) -> set[str]:

@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 UNFIT_BELOW = 0.5  # with less confidence, a tag is more likely wrong than right
-_SUMS_HELD = 8
+_SUMS_HELD = 8  # adding after every part would regroup the running total each time
 
 KEYS = ("word", "sense", "date", "source")
 COUNTS = ("count", "unfit", "crowding")
@@ -67,7 +67,7 @@ def add_up_parts(parts: Iterable[pa.Table], keys: Sequence[str]) -> pa.Table:
     """`add_up` over one or more tables as they arrive, so that memory does not grow with their number."""
     sums: list[pa.Table] = []
     for part in parts:
-        sums.append(add_up(part, keys))
+        sums.append(part)
         if len(sums) > _SUMS_HELD:
             sums = [add_up(pa.concat_tables(sums), keys)]
     return add_up(pa.concat_tables(sums), keys)
