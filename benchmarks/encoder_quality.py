@@ -10,10 +10,10 @@ from pathlib import Path
 import click
 import gold
 
+from wsd_spark.methods.encoder.instances import cluster_instances
+from wsd_spark.methods.encoder.loading import load_reader
+from wsd_spark.methods.encoder.reader import Reader
 from wsd_spark.presets import preset_file
-from wsd_spark.senses.encoder.instances import cluster_instances
-from wsd_spark.senses.encoder.loading import load_reader
-from wsd_spark.senses.encoder.reader import Reader
 from wsd_spark.settings.encoder import DEFAULT_ENCODER
 from wsd_spark.settings.induction import InductionSettings
 

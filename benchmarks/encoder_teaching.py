@@ -15,17 +15,17 @@ import numpy as np
 from encoder_quality import SETTINGS
 
 from wsd_spark.files import Opener
-from wsd_spark.senses.encoder.loading import load_reader
-from wsd_spark.senses.encoder.passages import Passage
-from wsd_spark.senses.encoder.senses import find_senses
-from wsd_spark.senses.encoder.teaching import agreement, teach
-from wsd_spark.senses.induction.contexts import Contexts
-from wsd_spark.senses.induction.instances import InstanceClusterer
-from wsd_spark.senses.induction.tagger import Tagger
+from wsd_spark.instances import Instance
+from wsd_spark.methods.default.instances import InstanceClusterer
+from wsd_spark.methods.encoder.loading import load_reader
+from wsd_spark.methods.encoder.passages import Passage
+from wsd_spark.methods.encoder.senses import find_senses
+from wsd_spark.methods.encoder.teaching import agreement, teach
+from wsd_spark.senses.contexts import Contexts
+from wsd_spark.senses.stored_space import StoredSpace
+from wsd_spark.senses.tagger import Tagger
 from wsd_spark.settings.encoder import DEFAULT_ENCODER
-from wsd_spark.store.space import StoredSpace
 from wsd_spark.store.store import Store
-from wsd_spark.text.instances import Instance
 
 HELD_OUT = 100  # sentences of each word
 

@@ -19,9 +19,9 @@ from threadpoolctl import threadpool_limits
 
 from wsd_spark.files import Opener
 from wsd_spark.linalg.nmf import update_rows
-from wsd_spark.pcnma.factors import interleaved_nmf
+from wsd_spark.methods.pcnma.factors import interleaved_nmf
+from wsd_spark.methods.pcnma.nmf_stage import RowBlocks, write_block
 from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.stages.nmf import RowBlocks, write_block
 from wsd_spark.store.folder import Folder
 
 DIMENSIONS = 50

@@ -12,15 +12,15 @@ import numpy as np
 from gold import GoldSet
 
 from wsd_spark.files import Opener
-from wsd_spark.senses.induction import REACH, Senses, Tagger, WordSpace, induce_senses
-from wsd_spark.senses.induction.instances import InstanceClusterer, form_to_harvest
+from wsd_spark.instances import Instance
+from wsd_spark.methods.default import REACH, Senses, Tagger, WordSpace, induce_senses
+from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
+from wsd_spark.methods.default.stored import harvest
+from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.targets import Matcher, Target, with_inflections
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.store.counts import CountSet, TokenisedCorpus
-from wsd_spark.store.harvest import harvest
-from wsd_spark.store.space import StoredSpace
 from wsd_spark.store.store import Store
-from wsd_spark.text.instances import Instance
 
 Tags = tuple[np.ndarray, np.ndarray]  # senses and confidences
 

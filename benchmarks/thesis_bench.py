@@ -11,15 +11,15 @@ from typing import Any
 from thesis_trials import Trial
 
 from wsd_spark.files import Opener
+from wsd_spark.methods.senseclusters.dictionary import load_dictionary
+from wsd_spark.methods.senseclusters.discriminator import Discriminator
+from wsd_spark.methods.senseclusters.glosses import Glossary
+from wsd_spark.methods.senseclusters.method import Method
+from wsd_spark.methods.senseclusters.training import CorpusCounts
 from wsd_spark.presets import preset_file
 from wsd_spark.scoring.confusion import Confusion
 from wsd_spark.scoring.scores import Scores, score_word
-from wsd_spark.senses.discrimination.discriminator import Discriminator
-from wsd_spark.senses.discrimination.glosses import Glossary
-from wsd_spark.senses.discrimination.method import Method
-from wsd_spark.senses.discrimination.training import CorpusCounts
 from wsd_spark.settings.discrimination import DiscriminationSettings
-from wsd_spark.text.dictionary import load_dictionary
 from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.text.tokens import Tokenizer
 

@@ -5,8 +5,8 @@ from pathlib import Path
 import pytest
 
 from wsd_spark.cli.main import run_command
+from wsd_spark.clustering import MAX_PAIRWISE
 from wsd_spark.presets import PRESETS
-from wsd_spark.senses.clustering import MAX_PAIRWISE
 
 PHRASES = {
     "bird": ["marsh reeds", "grey feathers", "nest eggs", "wading flock", "long beak"],
@@ -180,7 +180,7 @@ def test_mistakes_get_a_plain_message(arguments, message, capsys):
 
 
 def test_unreduced_vectors_that_would_not_fit_are_refused(monkeypatch, capsys):
-    monkeypatch.setattr("wsd_spark.senses.discrimination.vectors.MAX_ENTRIES", 100)
+    monkeypatch.setattr("wsd_spark.methods.senseclusters.vectors.MAX_ENTRIES", 100)
     assert run_command(["discriminate", "crane.csv", "--vectors", "union", "--key", "out.key"]) == 2
     assert "with --svd" in capsys.readouterr().err
 

@@ -3,10 +3,10 @@ from collections import Counter
 import pytest
 
 from wsd_spark.errors import InputError
+from wsd_spark.instances import read_answers, read_instances
+from wsd_spark.instances.keys import make_key, parse_key, read_key
 from wsd_spark.scoring.evaluation import evaluate
 from wsd_spark.settings.evaluation import EvaluationSettings
-from wsd_spark.text.instances import read_answers, read_instances
-from wsd_spark.text.keys import make_key, parse_key, read_key
 
 
 def key(lines):

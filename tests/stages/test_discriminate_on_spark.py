@@ -6,8 +6,8 @@ from collections import Counter
 import pytest
 
 from wsd_spark.files import Opener
+from wsd_spark.methods.senseclusters.stored import StoreCounts
 from wsd_spark.store.store import Store
-from wsd_spark.store.training import StoreCounts
 
 RIVER = [
     "the river rose over the muddy bank",

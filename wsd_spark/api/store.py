@@ -11,18 +11,18 @@ from wsd_spark.api.senses import Sense, Senses
 from wsd_spark.cli.options import Given, Group
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
+from wsd_spark.senses.stored_curation import Edit
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.discrimination import WordListSettings
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.settings.running import SetChoice
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
 from wsd_spark.store import curating, lookup, tables
-from wsd_spark.store.curation import Edit
 from wsd_spark.store.portable import export_model
 from wsd_spark.store.store import Store as Version
 
 if TYPE_CHECKING:
-    from wsd_spark.senses.discrimination.words import WordVectors
+    from wsd_spark.methods.senseclusters.words import WordVectors
     from wsd_spark.stages.dataframes import DataFrame, SparkSession
     from wsd_spark.store.sentences import SentenceTagger
 
@@ -80,7 +80,7 @@ class Store:
 
     def neighbours(self, word: str, n: int = 10, *, set: str = DEFAULT_SET) -> pd.DataFrame:
         """The ``n`` words with the most similar vectors: ``word``, and the cosine as ``similarity``."""
-        from wsd_spark.store.training import StoreCounts
+        from wsd_spark.methods.senseclusters.stored import StoreCounts
 
         name, count = _checked(SetChoice, set=set).set, _checked(WordListSettings, neighbours=n).neighbours
         if name not in self._vectors:

@@ -11,7 +11,7 @@ from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.running import StorageSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.store.curation import Edit
+    from wsd_spark.senses.stored_curation import Edit
 
 _store, _word, _sense = click.argument("store"), click.argument("word"), click.argument("sense", type=int)
 
@@ -94,8 +94,8 @@ def carry(store: str, given: Given) -> None:
 @with_settings(StorageSettings)
 def list_edits(store: str, word: str | None, given: Given) -> None:
     """Print all edits, or those of WORD, and say which no longer apply."""
+    from wsd_spark.senses.stored_curation import read_edits
     from wsd_spark.store.curating import lapsed_edits
-    from wsd_spark.store.curation import read_edits
     from wsd_spark.store.lookup import spellings
 
     opened = open_store(store, given)

@@ -26,8 +26,8 @@ from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_
 
 if TYPE_CHECKING:
     from wsd_spark.files import Opener
-    from wsd_spark.senses.discrimination.discriminator import WordClusters
-    from wsd_spark.senses.discrimination.tasks import WordTask
+    from wsd_spark.methods.senseclusters.discriminator import WordClusters
+    from wsd_spark.methods.senseclusters.tasks import WordTask
 
 logger = logging.getLogger(__name__)
 
@@ -79,8 +79,8 @@ def discriminate(
     Beside OUT.key go OUT.clusters.txt, with each cluster's labels and instances, and OUT.newick if there is
     a dendrogram. The method is that of `run`, unless a preset or any setting of one is given.
     """
-    from wsd_spark.senses.discrimination.tasks import word_tasks
-    from wsd_spark.text.instances import read_instances
+    from wsd_spark.instances import read_instances
+    from wsd_spark.methods.senseclusters.tasks import word_tasks
 
     given, tally = with_preset(given), Counter[str]()
     spark = given.get(SparkSettings)
@@ -123,14 +123,14 @@ def _check_destination(key: str, inputs: Iterable[str], opener: "Opener") -> Non
 def _choose_method(
     given: Given, tasks: Sequence["WordTask"], store: str | None, opener: "Opener", tally: Counter[str]
 ) -> Callable[..., "WordClusters"]:
-    from wsd_spark.senses.clustering import check_size
-    from wsd_spark.senses.discrimination.discriminator import DefaultDiscriminator
-    from wsd_spark.senses.induction.instances import form_to_harvest
-    from wsd_spark.senses.induction.training import train_space
-    from wsd_spark.store.harvest import harvest
-    from wsd_spark.store.space import StoredSpace
+    from wsd_spark.clustering import check_size
+    from wsd_spark.methods.default.instances import form_to_harvest
+    from wsd_spark.methods.default.stored import harvest
+    from wsd_spark.methods.default.training import train_space
+    from wsd_spark.methods.senseclusters.discriminator import DefaultDiscriminator
+    from wsd_spark.methods.senseclusters.stored import StoreCounts
+    from wsd_spark.senses.stored_space import StoredSpace
     from wsd_spark.store.store import Store
-    from wsd_spark.store.training import StoreCounts
 
     counts = StoreCounts(Store.open(store, opener), given.get(SetChoice).set) if store else None
     discriminator = make_discriminator(
@@ -158,8 +158,8 @@ def _choose_method(
 
 def _write(results: Sequence["WordClusters"], key: str, opener: "Opener") -> list[str]:
     """Writes the key and the files beside it, and returns their names."""
-    from wsd_spark.senses.discrimination.listing import cluster_lines, newick
-    from wsd_spark.text.keys import make_key, write_key
+    from wsd_spark.instances.keys import make_key, write_key
+    from wsd_spark.methods.senseclusters.listing import cluster_lines, newick
 
     write_key(make_key(row for result in results for row in result.key_rows()), key, opener=opener)
     if key.startswith("/dev/"):
@@ -180,7 +180,7 @@ def _write(results: Sequence["WordClusters"], key: str, opener: "Opener") -> lis
 
 
 def _print_summary(results: Sequence["WordClusters"], files: list[str], tally: Counter[str]) -> None:
-    from wsd_spark.senses.discrimination.listing import summary_lines
+    from wsd_spark.methods.senseclusters.listing import summary_lines
 
     lines = [line for result in results[:_WORDS_SHOWN] for line in summary_lines(result)]
     total, unclustered = sum(len(r.instances) for r in results), sum(r.n_unclustered for r in results)

@@ -15,8 +15,8 @@ from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.senses.discrimination.discriminator import WordClusters
-    from wsd_spark.senses.discrimination.tasks import WordTask
+    from wsd_spark.methods.senseclusters.discriminator import WordClusters
+    from wsd_spark.methods.senseclusters.tasks import WordTask
     from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
 
@@ -26,7 +26,7 @@ SETTINGS = [EncoderSettings]
 
 
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
-    from wsd_spark.stages.encoder import induce
+    from wsd_spark.methods.encoder.stage import induce
 
     return partial(induce, request=sense_request(given, targets), model=_loaded_model(given))
 
@@ -34,7 +34,7 @@ def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"
 def discriminator(
     given: Given, tasks: Sequence["WordTask"], store: str | None, tally: Counter[str]
 ) -> Callable[..., "WordClusters"]:
-    from wsd_spark.senses.encoder.instances import EncoderDiscriminator
+    from wsd_spark.methods.encoder.instances import EncoderDiscriminator
 
     heads = [instance.head for task in tasks for instance in task.instances]
     if not any(heads):
@@ -54,7 +54,7 @@ def discriminator(
 
 def _loaded_model(given: Given) -> str:
     """Loading it here finds any fault before Spark starts, and downloads it once for all local tasks."""
-    from wsd_spark.senses.encoder.loading import load_reader, model_name
+    from wsd_spark.methods.encoder.loading import load_reader, model_name
 
     name = model_name(given.get(EncoderSettings).encoder_model)
     logger.info("encoder: %s, in %s", name, load_reader(name).network.runs_in)

@@ -40,7 +40,7 @@ def other_method(given: Given) -> ModuleType | None:
 
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
     """The stage that finds senses, with all its settings checked."""
-    from wsd_spark.stages.induce import induce
+    from wsd_spark.senses.stage import induce
 
     if other := other_method(with_preset(given)):
         return other.inducer(with_preset(given), targets)

@@ -18,21 +18,21 @@ from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.pcnma.model import PcnmaModel
-    from wsd_spark.senses.discrimination.discriminator import Discriminator, WordClusters
-    from wsd_spark.senses.discrimination.tasks import WordTask
+    from wsd_spark.instances import Instance
+    from wsd_spark.methods.pcnma.model import PcnmaModel
+    from wsd_spark.methods.senseclusters.discriminator import Discriminator, WordClusters
+    from wsd_spark.methods.senseclusters.tasks import WordTask
     from wsd_spark.stages.engine import Engine
     from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
-    from wsd_spark.text.instances import Instance
 
 SETTINGS = [PcnmaSettings]
 
 
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
     """The stop list is that of the count set, or the default one in a store without counts."""
-    from wsd_spark.pcnma.lexicon import Chooser
-    from wsd_spark.stages.pcnma import induce
+    from wsd_spark.methods.pcnma import stage as induce
+    from wsd_spark.methods.pcnma.lexicon import Chooser
     from wsd_spark.store.counts import CountSet
     from wsd_spark.text.stop_words import load_stop_words
 
@@ -57,8 +57,8 @@ def discriminator(
     given: Given, tasks: Sequence["WordTask"], store: str | None, tally: Counter[str]
 ) -> Callable[..., "WordClusters"]:
     """One model for all the words: the store's, or else one from all their training text."""
-    from wsd_spark.pcnma.instances import name_targets
-    from wsd_spark.stages.pcnma.instances import assign_instances, learn, parse_instances
+    from wsd_spark.methods.pcnma.instances import name_targets
+    from wsd_spark.methods.pcnma.instances_stage import assign_instances, learn, parse_instances
     from wsd_spark.text.parser import require_model
 
     settings, sampling, seed = (
@@ -98,7 +98,7 @@ def discriminator(
 
 
 def _stored_model(given: Given, url: str) -> tuple["PcnmaModel", str]:
-    from wsd_spark.store.pcnma import read_model
+    from wsd_spark.methods.pcnma.stored import read_model
     from wsd_spark.store.store import Store
 
     store = Store.open(url, given.opener())
@@ -110,7 +110,7 @@ def _stored_model(given: Given, url: str) -> tuple["PcnmaModel", str]:
 
 def _sort_instances(tasks: Sequence["WordTask"], *, learn: bool) -> tuple[list["Instance"], list["Instance"]]:
     """Those to learn from, and those only to assign. A word without training learns from its instances."""
-    from wsd_spark.senses.discrimination.discriminator import by_content
+    from wsd_spark.methods.senseclusters.discriminator import by_content
 
     own = {instance for task in tasks for instance in task.instances}
     learnt = {instance for task in tasks for instance in task.training or task.instances} if learn else set()
@@ -141,8 +141,8 @@ def _describe(
 ) -> "WordClusters":
     import numpy as np
 
-    from wsd_spark.senses.clustering.result import UNCLUSTERED, Clustering, number_by_size
-    from wsd_spark.senses.discrimination.discriminator import by_content
+    from wsd_spark.clustering.result import UNCLUSTERED, Clustering, number_by_size
+    from wsd_spark.methods.senseclusters.discriminator import by_content
 
     ordered = sorted(instances, key=by_content)
     labels = np.array([senses.get(instance, UNCLUSTERED) for instance in ordered])

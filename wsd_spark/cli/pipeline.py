@@ -195,8 +195,8 @@ def counting_settings(given: Given) -> tuple[CountSettings, "StopWords"]:
 
 def target_settings(given: Given) -> TargetSettings:
     """With a file's words in place of its name, so that a rerun notices when they change."""
+    from wsd_spark.senses.target_list import read_targets
     from wsd_spark.senses.targets import has_lemmas
-    from wsd_spark.text.target_list import read_targets
 
     settings = given.one_of("targets", "targets_file", "top").get(TargetSettings)
     if settings.inflections and not has_lemmas(settings.inflections):

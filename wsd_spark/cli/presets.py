@@ -20,9 +20,9 @@ from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
     from wsd_spark.files import Opener
-    from wsd_spark.senses.discrimination.discriminator import Discriminator
-    from wsd_spark.stages.samples import Request
-    from wsd_spark.store.training import StoreCounts
+    from wsd_spark.methods.senseclusters.discriminator import Discriminator
+    from wsd_spark.methods.senseclusters.stored import StoreCounts
+    from wsd_spark.senses.sampling_stage import Request
 
 # Labels, and the dictionary that names them, serve the default method too.
 _METHOD_KEYS = InduceMethodSettings.model_fields.keys() - {
@@ -49,7 +49,7 @@ def induce_method(given: Given) -> InduceMethodSettings | None:
 
 
 def sense_request(given: Given, targets: TargetSettings) -> "Request":
-    from wsd_spark.stages.samples import Request
+    from wsd_spark.senses.sampling_stage import Request
 
     count_set, seed = given.get(SetChoice).set, given.get(SeedChoice).seed
     return Request(count_set, targets, given.get(InductionSettings), seed, given.get(AnnotateSettings))
@@ -64,7 +64,7 @@ def make_discriminator(
     tally: Counter[str],
 ) -> "Discriminator":
     """With a store's ``counts``, text is read with their tokens and stop words."""
-    from wsd_spark.senses.discrimination.discriminator import Discriminator
+    from wsd_spark.methods.senseclusters.discriminator import Discriminator
     from wsd_spark.store.counts import tokenizer_for
     from wsd_spark.text.nsp_patterns import with_patterns_read
     from wsd_spark.text.stop_words import load_stop_words

@@ -17,9 +17,9 @@ from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_submitted
 
 if TYPE_CHECKING:
+    from wsd_spark.instances.keys import Key
+    from wsd_spark.methods.senseclusters.discriminator import WordClusters
     from wsd_spark.report.likeness import LineComparer
-    from wsd_spark.senses.discrimination.discriminator import WordClusters
-    from wsd_spark.text.keys import Key
 
 
 @click.command()
@@ -97,7 +97,7 @@ def _given_settings(given: Given) -> dict[str, object]:
 
 
 def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> "Key":
-    from wsd_spark.text.instances import read_answers
+    from wsd_spark.instances import read_answers
 
     settings, opener = given.get(InstanceSettings), given.opener()
     if gold:

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.clustering import StoppingCurve
 from wsd_spark.report.word import NO_SENSE
-from wsd_spark.senses.clustering import StoppingCurve
 
 _DATE_TYPES = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 

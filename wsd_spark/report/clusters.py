@@ -9,6 +9,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.cluster.hierarchy import linkage
 
+from wsd_spark.instances import Instance
+from wsd_spark.instances.keys import Key, make_key
+from wsd_spark.methods.senseclusters.discriminator import WordClusters
 from wsd_spark.report import pages
 from wsd_spark.report.charts import curve_chart, dendrogram_chart
 from wsd_spark.report.context_map import ContextMap, most_ambiguous
@@ -18,10 +21,7 @@ from wsd_spark.report.word import LINES, Sense, Word
 from wsd_spark.scoring.alignment import align, with_words
 from wsd_spark.scoring.evaluation import evaluate
 from wsd_spark.scoring.gold import single_senses
-from wsd_spark.senses.discrimination.discriminator import WordClusters
 from wsd_spark.text.excerpts import surroundings
-from wsd_spark.text.instances import Instance
-from wsd_spark.text.keys import Key, make_key
 
 _LINES_PER_WORD = 1200
 _LEAST_LINES = 5  # of a cluster

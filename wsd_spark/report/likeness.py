@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from scipy import sparse
 
-from wsd_spark.senses.clustering.similarity import unit_rows
+from wsd_spark.clustering.similarity import unit_rows
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import MISSING, WordIndex
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from wsd_spark.errors import InputError
-from wsd_spark.text.keys import UNNAMED, Key, lemma_of
+from wsd_spark.instances.keys import UNNAMED, Key, lemma_of
 
 
 def align(key: Key, gold: Key, *, tally: Counter[str]) -> Key:

@@ -5,13 +5,13 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from wsd_spark.errors import InputError
+from wsd_spark.instances.keys import Key
 from wsd_spark.scoring.alignment import align, with_words
 from wsd_spark.scoring.confusion import Confusion
 from wsd_spark.scoring.gold import frequent_senses, single_senses
 from wsd_spark.scoring.scores import Scores, score_word, summarise
 from wsd_spark.scoring.supervised import seeded_folds, supervised_hits
 from wsd_spark.settings.evaluation import EvaluationSettings
-from wsd_spark.text.keys import Key
 
 _DEFAULTS = EvaluationSettings()
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import chain, starmap
 
-from wsd_spark.senses.discrimination.discriminator import WordClusters
-from wsd_spark.senses.discrimination.tasks import WordTask
+from wsd_spark.methods.senseclusters.discriminator import WordClusters
+from wsd_spark.methods.senseclusters.tasks import WordTask
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.stages.session import spark_session
 from wsd_spark.stages.spark_engine import SparkEngine

@@ -12,14 +12,14 @@ from importlib import import_module
 
 import pyarrow as pa
 
+from wsd_spark.senses import stored_history as history
 from wsd_spark.senses.change.inventories import OVERLAP_KEYS, carry_ids, count_overlap, renumber_tags
 from wsd_spark.senses.change.tallies import add_up, with_column
+from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.stages.job import Job, Site
 from wsd_spark.stages.parts import Derived, NumberedParts, map_parts
 from wsd_spark.stages.tag import TAG_FORMAT, tag
-from wsd_spark.store import history
-from wsd_spark.store.curation import Curation
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.ledger import DOCUMENT_BITS, next_file
 from wsd_spark.store.manifest import DataFile, Output, Result, inventory
@@ -27,9 +27,9 @@ from wsd_spark.store.tables import tags_of
 
 # For each value of the recipe's "model", the module that has its `induce_again`.
 _MODULES = {
-    "centres": "wsd_spark.stages.induce",
+    "centres": "wsd_spark.senses.stage",
     "pcnma": "wsd_spark.stages.pcnma",
-    "encoder": "wsd_spark.stages.encoder",
+    "encoder": "wsd_spark.methods.encoder.stage",
 }
 _LINEAGE = ("inventory", "refresh", "induced", "follows")
 _KNOWN_FILES = "input files known"

@@ -14,8 +14,8 @@ from wsd_spark.report.drawing import SenseDraw, lowest
 from wsd_spark.report.word import LINES, N_COLLOCATIONS
 from wsd_spark.senses.change.shares import by_period
 from wsd_spark.senses.lemmas import lemma_target
+from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
-from wsd_spark.store.curation import Curation
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Store
 from wsd_spark.text.excerpts import surroundings

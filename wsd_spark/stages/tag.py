@@ -27,7 +27,7 @@ def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
     """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
     senses, growing = job.store.result("senses"), [text]
     if settings.tagger == "encoder":
-        from wsd_spark.store.encoder import reader_of  # here, since the fast tagger needs none of it
+        from wsd_spark.methods.encoder.stored import reader_of  # here, since the fast tagger needs none of it
 
         reader_of(senses)  # a model that cannot be had is reported before Spark starts
     annotations: list[DataFile] = []

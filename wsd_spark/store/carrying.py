@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 
+from wsd_spark.senses.stored_curation import Edit, read_edits
 from wsd_spark.store.curating import computed_labels, publish_edits
-from wsd_spark.store.curation import Edit, read_edits
 from wsd_spark.store.manifest import inventory
 from wsd_spark.store.store import Store
 

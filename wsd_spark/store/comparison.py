@@ -13,8 +13,8 @@ from wsd_spark.errors import InputError
 from wsd_spark.senses.change.periods import Span, choose_spans, parse_span
 from wsd_spark.senses.change.shifts import stretch_length
 from wsd_spark.senses.change.tallies import VOTES, add_up, add_up_parts
+from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import ChangeSettings
-from wsd_spark.store.curation import Curation
 from wsd_spark.store.store import Store
 from wsd_spark.store.trends import TalliedPart, read_days, tallied_parts
 

@@ -10,8 +10,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation, Edit, current_inventory, read_edits
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.store.curation import CURATION, EDITS, Curation, Edit, current_inventory, read_edits
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.lock import locked
 from wsd_spark.store.lookup import known_target

@@ -20,9 +20,9 @@ from wsd_spark.text.annotations import Annotations
 
 # For each value of the recipe's "model", the module that has its `read_model`.
 _MODULES = {
-    "centres": "wsd_spark.store.centres",
-    "pcnma": "wsd_spark.store.pcnma",
-    "encoder": "wsd_spark.store.encoder",
+    "centres": "wsd_spark.senses.stored_centres",
+    "pcnma": "wsd_spark.methods.pcnma.stored",
+    "encoder": "wsd_spark.methods.encoder.stored",
 }
 
 

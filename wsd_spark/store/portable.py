@@ -6,8 +6,8 @@ from dataclasses import replace
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import CURATION
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.store.curation import CURATION
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Manifest, Result, inventory
 from wsd_spark.store.store import Store

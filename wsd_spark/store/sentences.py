@@ -10,11 +10,11 @@ import pandas as pd
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store import schemas
-from wsd_spark.store.curation import Curation
 from wsd_spark.store.model import StoredTagger
 from wsd_spark.store.store import Store
 from wsd_spark.store.tables import read_rows

@@ -12,12 +12,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
+from wsd_spark.senses.stored_history import history_files
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.viewing import TABLES
 from wsd_spark.store import schemas
-from wsd_spark.store.curation import CURATION, EDITS, Curation
 from wsd_spark.store.folder import part_name
-from wsd_spark.store.history import history_files
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.pair_rows import PAIR_INDEX, rows_about
 from wsd_spark.store.store import Store

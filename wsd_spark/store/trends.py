@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from wsd_spark.errors import InputError
 from wsd_spark.senses.change.shares import KEYS, by_period, trend_rows
 from wsd_spark.senses.change.tallies import add_up_parts
+from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
-from wsd_spark.store.curation import Curation
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Store

@@ -4,8 +4,9 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wsd_spark.senses import stored_history as history
 from wsd_spark.senses.change.inventories import carry_ids, count_overlap, renumber_tags
-from wsd_spark.store import history, schemas
+from wsd_spark.store import schemas
 
 # The sense of each word in each of a few documents; a word that is left out is no target.
 SENSES = st.lists(st.sampled_from([None, 1, 2, 3]), min_size=12, max_size=12)

@@ -1,0 +1,57 @@
+import pytest
+
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+from wsd_spark.senses.target_list import read_targets
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "bank\nnew york\n",
+        "\ufeff# my words\r\n\r\nbank \r\nnew york",
+        'bank, "new york"',
+        "bank;new york;\n;;\n",
+        "bank\t1,204\nnew york\t77\n",
+        "Words to look at\n\nRank,Word,Part of speech\n1,bank,noun\n2,new york,name\n",
+        "Words to look at\nbank\nnew york\n",
+        "Autumn 2024 batch\n\nbank\nnew york\n",
+        "Autumn 2024 batch;;\n;;\nbank;new york;\n",
+        "to do:\nbank\nnew york\n",
+        "```csv\nsep=;\nword\nbank\nnew york\n```\n",
+        "Word\nbank\nnew york\n",
+        "Autumn batch, second try\nheadword\nbank\nnew york\n",
+    ],
+)
+def test_lists_as_users_write_them(tmp_path, content):
+    (tmp_path / "targets").write_bytes(content.encode())
+    assert read_targets(str(tmp_path / "targets"), Opener()) == ["bank", "new york"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "New York\nbank",
+        "new york\n\nbank\n\nplant",
+        "bank\n\nplant\ncell",
+        "terms of trade\nbank",
+        "bank\nword\nplant",
+        "word",
+    ],
+)
+def test_a_first_target_is_no_title(tmp_path, content):
+    (tmp_path / "targets").write_text(content)
+    assert read_targets(str(tmp_path / "targets"), Opener()) == [line for line in content.split("\n") if line]
+
+
+def test_a_title_is_reported(tmp_path, caplog):
+    (tmp_path / "targets").write_text("My word list\nbank")
+    assert read_targets(str(tmp_path / "targets"), Opener()) == ["bank"]
+    assert "'My word list' is taken for a title" in caplog.text
+
+
+@pytest.mark.parametrize(("content", "message"), [(b"\n#\n", "names 0 targets"), (b"caf\xe9\n", "UTF-8")])
+def test_a_bad_list_is_named(tmp_path, content, message):
+    (tmp_path / "targets").write_bytes(content)
+    with pytest.raises(InputError, match=f"targets.*{message}"):
+        read_targets(str(tmp_path / "targets"), Opener())

@@ -1,0 +1,1 @@
+"""The ways to find senses, a folder each."""

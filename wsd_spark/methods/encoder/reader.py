@@ -1,0 +1,93 @@
+"""Turns what a model reads into a vector for each occurrence.
+
+Half of a vector is the target's hidden state, which knows its grammar. The other half is its substitutes,
+which know its meaning and, once their inflections are joined, ignore its form.
+"""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+
+from wsd_spark.methods.encoder.passages import Readings
+from wsd_spark.senses.space import unit
+
+if TYPE_CHECKING:
+    from wsd_spark.methods.encoder.network import Network
+
+LEMMA_COLUMNS = 16_384  # BERT's lemmas fit; those of a larger vocabulary share columns
+
+# These were set on the development sets.
+_TEMPERATURE = 1.25
+_DRAWS = 20
+_LEVELLED = 3  # the model can see the target, and would give its forms nearly all the probability
+_STEM_LENGTH = 4
+
+_NAMED_SUBSTITUTES = 6
+
+
+@dataclass(frozen=True)
+class Reader:
+    network: "Network"
+
+    def vectors(self, readings: Readings, background: np.ndarray) -> np.ndarray:
+        """Unit float32 rows: the state and then the lemmas' columns, each measured against `background`."""
+        mean, scale = background
+        scaled = (np.hstack([readings.states, self._chances(readings)]) - mean) / scale
+        return unit(np.hstack([unit(half) for half in np.hsplit(scaled, [-LEMMA_COLUMNS])]))
+
+    def background(self, readings: Readings) -> np.ndarray:
+        """What to take from each column, and what to divide it by.
+
+        For the states these are the mean and deviation over all words of the passages, so that a few huge
+        dimensions no longer decide a cosine. A lemma counts by its inverse frequency in the passages.
+        """
+        mean, square = readings.moments.mean(axis=0)
+        rarity = 1 + np.log((1 + len(readings.states)) / (1 + self._chances(readings).sum(axis=0)))
+        deviation = np.sqrt((square - mean**2).clip(1e-4))
+        return np.array([np.append(mean, 0 * rarity), np.append(deviation, 1 / rarity)], np.float32)
+
+    def substitutes(self, readings: Readings, members: np.ndarray, forms: tuple[str, ...]) -> list[list[str]]:
+        """For each column of ``members``, the words that fit its contexts, and less so the others'."""
+        words = np.array(self.network.words)
+        odds = _odds(readings)
+        fits = np.array(
+            [
+                np.bincount(readings.substitutes.ravel(), (odds * share[:, None]).ravel(), len(words))
+                for share in (members / members.sum(axis=0)).T
+            ]
+        )
+        fits -= 0.5 * fits.mean(axis=0)
+        fits[:, np.isin(self._lemmas, self._lemmas[np.isin(words, [form.lower() for form in forms])])] = 0
+        named = []
+        for fit in fits:
+            ranked = np.argsort(-fit, kind="stable")[: np.count_nonzero(fit > 0)]
+            firsts = np.sort(np.unique(self._lemmas[ranked], return_index=True)[1])
+            named.append(words[ranked[firsts[:_NAMED_SUBSTITUTES]]].tolist())
+        return named
+
+    def _chances(self, readings: Readings) -> np.ndarray:
+        """For each lemma, the chance that a handful of substitutes drawn by their odds holds it."""
+        odds = _odds(readings)
+        shares = np.zeros((len(odds), LEMMA_COLUMNS), np.float32)
+        places = np.arange(len(odds))[:, None], self._lemmas[readings.substitutes] % LEMMA_COLUMNS
+        np.add.at(shares, places, odds / odds.sum(axis=1, keepdims=True))
+        return -np.expm1(-_DRAWS * shares)
+
+    @cached_property
+    def _lemmas(self) -> np.ndarray:
+        """A number for each piece, shared by a word's forms: by a dictionary for English, else by a stem."""
+        import simplemma  # slow to import
+
+        lemmas = [
+            simplemma.lemmatize(word, "en")
+            if word and simplemma.is_known(word, "en")
+            else word[:_STEM_LENGTH]
+            for word in self.network.words
+        ]
+        return np.unique(lemmas, return_inverse=True)[1]
+
+
+def _odds(readings: Readings) -> np.ndarray:
+    return np.exp((readings.scores - readings.scores[:, [_LEVELLED]]).clip(max=0) / _TEMPERATURE)

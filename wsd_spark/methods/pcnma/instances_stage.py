@@ -1,0 +1,77 @@
+"""PCNMA for `discriminate`. Spark can share out the parsing, most of the work; the rest runs here."""
+
+import tempfile
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from functools import partial
+
+import numpy as np
+
+from wsd_spark.files import Opener
+from wsd_spark.instances import Instance
+from wsd_spark.methods.pcnma.counting_stage import Corpus
+from wsd_spark.methods.pcnma.instances import Parsed, heads, with_heads
+from wsd_spark.methods.pcnma.lexicon import Chooser
+from wsd_spark.methods.pcnma.model import PcnmaModel
+from wsd_spark.methods.pcnma.senses_stage import find_senses
+from wsd_spark.methods.pcnma.training_stage import train
+from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.settings.pcnma import PcnmaSettings
+from wsd_spark.settings.targets import TargetSettings
+from wsd_spark.stages.engine import Engine
+from wsd_spark.stages.in_process import InProcessEngine
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.text.parser import parse
+from wsd_spark.text.stop_words import StopWords
+
+_TASK_CHARACTERS = 4 << 20  # a minute of parsing
+
+
+def parse_instances(engine: Engine, instances: Sequence[Instance], model: str) -> list[Parsed]:
+    batches = engine.share_out(instances, [len(instance.text) for instance in instances], _TASK_CHARACTERS)
+    texts = [[instance.text for instance in batch] for batch in batches]
+    return list(zip(batches, engine.map("annotate", partial(parse, model=model), texts), strict=True))
+
+
+@contextmanager
+def corpus_of(parts: Iterable[Parsed], terms: Mapping[str, str]) -> Iterator[Corpus]:
+    """The instances, with ``terms`` at their heads, in a temporary folder."""
+    with tempfile.TemporaryDirectory(prefix="wsd-spark-") as path:
+        folder = Folder(Opener(), path)
+        tables = (with_heads(*part, terms).to_table() for part in parts)
+        files = [folder.write_table(part_name(number), table) for number, table in enumerate(tables)]
+        yield Corpus(InProcessEngine(), folder, files)
+
+
+def learn(
+    parts: Iterable[Parsed],
+    terms: Mapping[str, str],
+    settings: PcnmaSettings,
+    sampling: InductionSettings,
+    stop_words: StopWords,
+    *,
+    seed: int,
+) -> PcnmaModel:
+    """The model of those of ``terms`` that occur in the parts."""
+    with corpus_of(parts, terms) as corpus:
+        trained = train(corpus, chooser_of(terms, settings, stop_words), seed=seed)
+        return find_senses(corpus, trained, settings, sampling, seed=seed).model
+
+
+def chooser_of(terms: Mapping[str, str], settings: PcnmaSettings, stop_words: StopWords) -> Chooser:
+    return Chooser(
+        TargetSettings(targets=tuple(sorted(terms.values())), min_occurrences=1), settings, stop_words
+    )
+
+
+def assign_instances(
+    model: PcnmaModel, parts: Iterable[Parsed], terms: Mapping[str, str]
+) -> dict[Instance, int]:
+    """The sense of each instance that has a head. Those of a word that the model lacks all get the first."""
+    senses: dict[Instance, int] = {}
+    for instances, text in parts:
+        positions = heads(instances, text)
+        headed = np.flatnonzero(positions >= 0)
+        _, found, _ = model.assign(with_heads(instances, text, terms), positions[headed])
+        senses |= {instances[row]: int(sense) for row, sense in zip(headed.tolist(), found, strict=True)}
+    return senses

@@ -1,0 +1,60 @@
+"""A word's senses: how large they are, how a reader knows them, and how a tagger does."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+
+from wsd_spark.methods.default.clusters import cluster
+from wsd_spark.methods.default.usages import membership
+from wsd_spark.senses.contexts import Contexts
+from wsd_spark.senses.labels import marking_words, substitutes, typical_rows
+from wsd_spark.senses.space import WordSpace
+from wsd_spark.senses.tagger import fit_weights
+from wsd_spark.settings.induction import InductionSettings
+
+
+@dataclass(frozen=True)
+class Senses:
+    """One entry for each sense, from the largest to the smallest. There is always at least one."""
+
+    shares: np.ndarray  # of the clustered contexts
+    markers: list[np.ndarray]  # int32 ids of the words that mark its contexts, best first
+    substitutes: list[np.ndarray]  # int32 ids of words that could stand in the target's place
+    examples: list[np.ndarray]  # int32 rows of typical windows
+    branches: list[str]  # its place in the sense tree, as in `Clusters`
+    weights: np.ndarray  # float32 (senses, width) for `Tagger`; the width depends only on the word space
+
+    def __len__(self) -> int:
+        return len(self.shares)
+
+
+def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Senses:
+    """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
+    contexts = Contexts.of(windows, space)
+    found = cluster(contexts, settings)
+    return describe_senses(contexts, found.labels, branches=found.branches)
+
+
+def describe_senses(
+    contexts: Contexts, labels: np.ndarray, *, branches: Sequence[str] | None = None
+) -> Senses:
+    """The senses of any clustering. Negative labels are unclustered; if all are, there is one sense.
+
+    ``branches`` has each label's place in a tree. Without it, all senses hang from the root.
+    """
+    if labels.max() < 0:
+        labels = np.zeros_like(labels)
+    members = membership(labels)
+    sizes = members.sum(axis=0, dtype=np.float64)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    members = members[:, order]
+    flat = [str(number + 1) for number in range(len(order))] if len(order) > 1 else [""]
+    return Senses(
+        shares=sizes[order] / sizes.sum(),
+        markers=marking_words(contexts, members),
+        substitutes=substitutes(contexts, members),
+        examples=typical_rows(contexts, members),
+        branches=[branches[label] for label in order] if branches else flat,
+        weights=fit_weights(contexts.vectors, members),
+    )

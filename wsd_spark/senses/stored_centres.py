@@ -1,0 +1,61 @@
+"""The default method's model in a store: the forms of each target, and the weights of its senses."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.methods.default import Tagger
+from wsd_spark.senses.stored_space import StoredSpace
+from wsd_spark.senses.tags import Tags
+from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Result
+from wsd_spark.text.annotations import Annotations
+from wsd_spark.text.tokens import Tokenizer, renumber
+
+_MODELS = pa.schema(
+    {"word": pa.string(), "forms": pa.list_(pa.string()), "weights": pa.list_(pa.list_(pa.float32()))}
+)
+
+
+@dataclass(frozen=True)
+class CentreModel:
+    """Gives an occurrence the sense with the nearest centre."""
+
+    tokenizer: Tokenizer
+    matcher: Matcher
+    tagger: Tagger
+
+    def tag(self, texts: pa.ChunkedArray, annotations: Annotations | None = None) -> Iterator[Tags]:
+        tokens = self.tokenizer.tokenize(texts)
+        ids = renumber(tokens.ids, tokens.words, self.matcher.index)
+        matcher = self.matcher
+        found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
+        for targets, firsts, stops in found:
+            senses, confidences = self.tagger.tag(ids, firsts, targets, ends=stops)
+            yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
+
+
+def read_model(folder: Folder, senses: Result) -> CentreModel:
+    stored = StoredSpace.kept_by(folder, senses)
+    space = stored.load()
+    table = pa.concat_tables(folder.read_table(file) for file in senses.tables["models"]).sort_by("word")
+    words, forms, weights = (column.combine_chunks() for column in table.columns)
+    targets = [Target(*pair) for pair in zip(words.to_pylist(), forms.to_pylist(), strict=True)]
+    rows = weights.values.values.to_numpy().reshape(len(weights.values), -1)
+    tagger = Tagger(rows, weights.offsets.to_numpy().astype(np.int64), space)
+    return CentreModel(stored.tokenizer, Matcher(targets, space.words), tagger)
+
+
+def write_models(
+    folder: Folder, name: str, targets: Sequence[Target], weights: Sequence[np.ndarray]
+) -> DataFile:
+    """A row for each target, with its (senses, width) weights."""
+    columns = [
+        [target.name for target in targets],
+        [target.forms for target in targets],
+        list(map(list, weights)),
+    ]
+    return folder.write_table(name, pa.table(columns, schema=_MODELS), use_dictionary=False)
