@@ -13,13 +13,13 @@ from pathlib import Path
 import pyarrow as pa
 import spacy
 
+from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, PARTS_OF_SPEECH, Annotations
+from wsd_spark.annotation.parser import parse
+from wsd_spark.annotation.treebank import own_annotations
+from wsd_spark.corpus.reading import Document, read_documents
 from wsd_spark.files import Opener
 from wsd_spark.settings.annotating import DEFAULT_MODEL
 from wsd_spark.settings.reading import ReadSettings
-from wsd_spark.text.annotations import LETTER_OF_POS, LETTERS, PARTS_OF_SPEECH, Annotations
-from wsd_spark.text.parser import parse
-from wsd_spark.text.reading import Document, read_documents
-from wsd_spark.text.treebank import own_annotations
 
 STORIES = 600
 

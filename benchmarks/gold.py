@@ -17,10 +17,10 @@ from pathlib import Path
 
 import numpy as np
 
+from wsd_spark.evaluation.alignment import align
+from wsd_spark.evaluation.evaluation import Evaluation, evaluate
 from wsd_spark.instances import Instance, read_answers, read_instances
 from wsd_spark.instances.keys import Key, make_key
-from wsd_spark.scoring.alignment import align
-from wsd_spark.scoring.evaluation import Evaluation, evaluate
 from wsd_spark.settings.evaluation import EvaluationSettings
 from wsd_spark.settings.instances import InstanceSettings
 

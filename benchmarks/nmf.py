@@ -17,11 +17,11 @@ from scipy import sparse
 from sklearn.decomposition import NMF
 from threadpoolctl import threadpool_limits
 
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.files import Opener
 from wsd_spark.linalg.nmf import update_rows
 from wsd_spark.methods.pcnma.factors import interleaved_nmf
 from wsd_spark.methods.pcnma.nmf_stage import RowBlocks, write_block
-from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.store.folder import Folder
 
 DIMENSIONS = 50

@@ -16,9 +16,9 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 import xxhash
 
+from wsd_spark.annotation.annotations import SCHEMA, Annotations
+from wsd_spark.annotation.parser import parse
 from wsd_spark.instances import Instance
-from wsd_spark.text.annotations import SCHEMA, Annotations
-from wsd_spark.text.parser import parse
 
 # A word's training text is cached in this many interleaved slices.
 SLICES = 4

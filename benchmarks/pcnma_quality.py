@@ -18,14 +18,14 @@ import gold
 import parsed
 from gold import GoldSet
 
+from wsd_spark.evaluation.evaluation import Evaluation, evaluate
+from wsd_spark.evaluation.scores import summarise
 from wsd_spark.instances import read_answers
 from wsd_spark.methods.pcnma.instances import Parsed, name_targets
 from wsd_spark.methods.pcnma.instances_stage import assign_instances, chooser_of, corpus_of
 from wsd_spark.methods.pcnma.senses_stage import find_senses
 from wsd_spark.methods.pcnma.training_stage import train
 from wsd_spark.presets import preset_file
-from wsd_spark.scoring.evaluation import Evaluation, evaluate
-from wsd_spark.scoring.scores import summarise
 from wsd_spark.settings.evaluation import EvaluationSettings
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.pcnma import PcnmaSettings

@@ -18,15 +18,15 @@ import pyarrow as pa
 import pyarrow.parquet as pq
 
 import wsd_spark
+from wsd_spark.corpus.reading import read_documents
 from wsd_spark.files import Opener
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.reading import ReadSettings
-from wsd_spark.store.changes import find_changes
 from wsd_spark.store.store import Store
-from wsd_spark.text.reading import read_documents
 from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.trends.changes import find_changes
 
 N_TARGETS, N_PLANTED, SHARE = 1000, 50, 0.15
 NEW_YEAR, CHANGE = datetime.date(2021, 1, 1), datetime.date(2021, 7, 1)

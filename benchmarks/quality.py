@@ -21,13 +21,13 @@ from gold import GoldSet
 from quality_bench import Bench, label, tag_windows
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
+from wsd_spark.evaluation.scores import Scores
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default import REACH, Contexts, Senses, clusters, describe_senses, merging
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.presets import preset_file
-from wsd_spark.scoring.scores import Scores
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings

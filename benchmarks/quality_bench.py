@@ -11,6 +11,7 @@ import gold
 import numpy as np
 from gold import GoldSet
 
+from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default import REACH, Senses, Tagger, WordSpace, induce_senses
@@ -19,7 +20,6 @@ from wsd_spark.methods.default.stored import harvest
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.targets import Matcher, Target, with_inflections
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.store import Store
 
 Tags = tuple[np.ndarray, np.ndarray]  # senses and confidences

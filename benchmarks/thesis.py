@@ -18,9 +18,9 @@ import click
 import thesis_trials as trials
 from thesis_bench import Bench, Row, majority, score_clusters
 
+from wsd_spark.evaluation.comparison import paired_t_test
 from wsd_spark.files import Opener
 from wsd_spark.methods.senseclusters.stored import StoreCounts
-from wsd_spark.scoring.comparison import paired_t_test
 from wsd_spark.store.store import Store
 
 PRESETS = ("pb1", "sc1", "pb2", "sc2", "pb3", "sc3")

@@ -10,6 +10,8 @@ from typing import Any
 
 from thesis_trials import Trial
 
+from wsd_spark.evaluation.confusion import Confusion
+from wsd_spark.evaluation.scores import Scores, score_word
 from wsd_spark.files import Opener
 from wsd_spark.methods.senseclusters.dictionary import load_dictionary
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
@@ -17,8 +19,6 @@ from wsd_spark.methods.senseclusters.glosses import Glossary
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.methods.senseclusters.training import CorpusCounts
 from wsd_spark.presets import preset_file
-from wsd_spark.scoring.confusion import Confusion
-from wsd_spark.scoring.scores import Scores, score_word
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.text.tokens import Tokenizer

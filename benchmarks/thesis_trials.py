@@ -10,9 +10,9 @@ from pathlib import Path
 
 import gold
 
+from wsd_spark.corpus import markup
+from wsd_spark.evaluation.gold import frequent_senses, single_senses
 from wsd_spark.instances import Instance
-from wsd_spark.scoring.gold import frequent_senses, single_senses
-from wsd_spark.text import markup
 
 Tagged = list[tuple[Instance, str]]
 _LARGE_WORDS = {"line.n": 3, "hard.a": 2, "serve.v": 4}  # with the number of senses that the thesis kept

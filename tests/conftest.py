@@ -40,8 +40,8 @@ def data():
 @pytest.fixture(scope="session")
 def spark():
     """One local session for all tests. Commands run in this process find it, and leave it running."""
+    from wsd_spark.engine.session import spark_session
     from wsd_spark.settings.running import SparkSettings
-    from wsd_spark.stages.session import spark_session
 
     with spark_session(SparkSettings(master="local[2]")) as (session, _):
         yield session
@@ -50,8 +50,8 @@ def spark():
 @pytest.fixture
 def in_process(monkeypatch):
     """Jobs run their tasks in this process: the same stages, in a fraction of Spark's time."""
-    from wsd_spark.stages.in_process import InProcessEngine
-    from wsd_spark.stages.job import Job
+    from wsd_spark.engine.in_process import InProcessEngine
+    from wsd_spark.engine.job import Job
 
     monkeypatch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
 

@@ -11,7 +11,7 @@ from benchmarks.speed import corpora
 from benchmarks.speed.measure import Measurement, measure
 from wsd_spark.files import Opener
 from wsd_spark.store.store import Store
-from wsd_spark.store.tables import table_folder
+from wsd_spark.tables.reading import table_folder
 
 COPIES = 10
 

@@ -10,9 +10,9 @@ import numpy as np
 import pyarrow as pa
 from isal import igzip
 
+from wsd_spark.corpus.reading import read_documents
 from wsd_spark.files import Opener
 from wsd_spark.settings.reading import ReadSettings
-from wsd_spark.text.reading import read_documents
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import WordIndex
 

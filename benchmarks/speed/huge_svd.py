@@ -5,14 +5,14 @@ from functools import partial
 
 import numpy as np
 
-from wsd_spark.counts.weighting import Entries
+from wsd_spark.engine.session import spark_session
+from wsd_spark.engine.spark_engine import SparkEngine
 from wsd_spark.files import Opener
 from wsd_spark.linalg.blocks import Grid
 from wsd_spark.settings.running import SparkSettings
-from wsd_spark.stages.session import spark_session
-from wsd_spark.stages.spark_engine import SparkEngine
-from wsd_spark.stages.svd import StoredMatrix
 from wsd_spark.store.folder import Folder
+from wsd_spark.vectors.svd_stage import StoredMatrix
+from wsd_spark.vectors.weighting import Entries
 
 SIZE, PER_ROW, RANK, ROWS_PER_TASK = 1_000_000, 100, 300, 50_000
 

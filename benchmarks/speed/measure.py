@@ -11,8 +11,8 @@ from unittest.mock import patch
 import psutil
 
 from wsd_spark import main
-from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.stages.job import Job
+from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.job import Job
 
 _SECONDS_BETWEEN_SAMPLES = 0.2
 

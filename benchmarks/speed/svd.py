@@ -4,9 +4,9 @@ import numpy as np
 from scipy import sparse
 
 from benchmarks.speed.bench import Bench, opened, require
-from wsd_spark.counts.weighting import word_matrix
-from wsd_spark.store.counts import CountSet
-from wsd_spark.store.vectors import read_singular_values
+from wsd_spark.counts.stored import CountSet
+from wsd_spark.vectors.stored import read_singular_values
+from wsd_spark.vectors.weighting import word_matrix
 
 RANK = 300
 MLLIB_PATIENCE = 11  # times our time; MLlib is then stopped, and the ratio is a lower bound

@@ -3,9 +3,9 @@
 import pytest
 
 from wsd_spark.cli.config import read_config
+from wsd_spark.engine.java import find_java
+from wsd_spark.engine.job import Job
 from wsd_spark.errors import InputError
-from wsd_spark.stages.java import find_java
-from wsd_spark.stages.job import Job
 
 
 @pytest.fixture(autouse=True)

@@ -7,7 +7,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from wsd_spark.files import Opener
-from wsd_spark.store.export import export_rows
+from wsd_spark.tables.export import export_rows
 
 COLUMNS = {
     "documents": "doc_key doc_id date source file text",

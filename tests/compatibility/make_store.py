@@ -14,8 +14,8 @@ from unittest.mock import patch
 import fsspec
 
 import wsd_spark
-from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.stages.job import Job
+from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.job import Job
 from wsd_spark.store.lock import SPARE
 from wsd_spark.store.manifest import FORMAT
 

@@ -9,8 +9,8 @@ from tests import naive
 from wsd_spark.counts.likelihood import excess, log_likelihood
 from wsd_spark.counts.pairs import Marginals, PairRule, PairTable, count_pairs, pair_runs, split_by_shard
 from wsd_spark.counts.runs import Run, merge_runs
-from wsd_spark.counts.weighting import word_matrix
 from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.vectors.weighting import word_matrix
 
 # In these contexts lower-case words are stop words.
 TWINKLE = [

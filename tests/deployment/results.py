@@ -5,7 +5,7 @@ import pyarrow as pa
 from tests.conftest import SAMPLE_TARGETS
 from wsd_spark.files import Opener
 from wsd_spark.store.store import Store
-from wsd_spark.store.tables import read_rows
+from wsd_spark.tables.reading import read_rows
 
 TARGETS = ("--targets", SAMPLE_TARGETS)
 

@@ -10,7 +10,7 @@ import pytest
 from tests.deployment.processes import LOOPBACK, free_port, started
 from tests.deployment.results import TARGETS, assert_same_results
 from tests.deployment.standalone import REPOSITORY
-from tests.operations.faults import before_publishing, held_up
+from tests.store.faults import before_publishing, held_up
 from wsd_spark.errors import StoreBusyError
 from wsd_spark.files import Opener
 from wsd_spark.store.journal import read_runs

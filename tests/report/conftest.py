@@ -6,8 +6,8 @@ import pytest
 
 from tests.report.support import MARKUP
 from wsd_spark import main
-from wsd_spark.stages.in_process import InProcessEngine
-from wsd_spark.stages.job import Job
+from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.job import Job
 
 OFFLINE = [
     "--disable-gpu",

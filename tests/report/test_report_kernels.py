@@ -12,8 +12,8 @@ from wsd_spark.report.charts import dendrogram_chart
 from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw, lowest
 from wsd_spark.report.likeness import LineComparer
+from wsd_spark.report.stored_overview import Holdings
 from wsd_spark.report.word import LINES, Sense, Word, sense_tree
-from wsd_spark.store.report_start import Holdings
 from wsd_spark.text.tokens import Tokenizer
 
 

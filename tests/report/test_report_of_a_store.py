@@ -4,8 +4,8 @@ import shutil
 import pytest
 
 from tests.report.support import MARKUP, scripts_of, words_of
+from wsd_spark.engine.job import Job
 from wsd_spark.report import pages
-from wsd_spark.stages.job import Job
 
 OUTDATED = '<p id="outdated" class'
 
@@ -30,7 +30,7 @@ def test_the_command_starts_no_spark_and_writes_what_spark_wrote(
 
 
 def test_the_number_of_tasks_changes_nothing(own_store, reported_store, upgraded, wsd, monkeypatch):
-    monkeypatch.setattr("wsd_spark.stages.engine.Engine.task_count", lambda *_: 5)
+    monkeypatch.setattr("wsd_spark.engine.engine.Engine.task_count", lambda *_: 5)
     assert "reused" not in wsd("report", own_store).err
     assert words_of(own_store) == words_of(reported_store)
 

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wsd_spark.senses.stored_curation import Curation, Edit
-from wsd_spark.store.carrying import match_labels
+from wsd_spark.workflows.carrying import match_labels
 
 SENSES = [(word, sense) for word in ("bank", "new york") for sense in (1, 2, 3, 7)]
 

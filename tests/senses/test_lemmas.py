@@ -1,6 +1,6 @@
 import pytest
 
-from tests.text.treebank_support import annotated
+from tests.annotation.treebank_support import annotated
 from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
 from wsd_spark.senses.targets import spell
 from wsd_spark.text.tokens import Tokenizer

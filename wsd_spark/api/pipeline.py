@@ -13,7 +13,7 @@ from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.store.store import Store as Version
 
 if TYPE_CHECKING:
-    from wsd_spark.stages.dataframes import DataFrame
+    from wsd_spark.corpus.dataframe_stage import DataFrame
 
 Text: TypeAlias = "DataFrame | StrPath | Iterable[StrPath]"
 
@@ -57,8 +57,8 @@ def _call(
 @contextmanager
 def _inputs(text: Any, store: Version, reading: IngestSettings) -> Iterator[tuple[str, ...]]:
     if hasattr(type(text), "sparkSession"):
-        from wsd_spark.stages.dataframes import save_input
-        from wsd_spark.stages.session import lending
+        from wsd_spark.corpus.dataframe_stage import save_input
+        from wsd_spark.engine.session import lending
 
         with lending(text.sparkSession):
             yield save_input(text, store, reading)

@@ -17,14 +17,16 @@ from wsd_spark.settings.discrimination import WordListSettings
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.settings.running import SetChoice
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
-from wsd_spark.store import curating, lookup, tables
-from wsd_spark.store.portable import export_model
 from wsd_spark.store.store import Store as Version
+from wsd_spark.tables import lookup
+from wsd_spark.tables import reading as tables
+from wsd_spark.workflows import curating
+from wsd_spark.workflows.export_model import export_model
 
 if TYPE_CHECKING:
+    from wsd_spark.corpus.dataframe_stage import DataFrame, SparkSession
     from wsd_spark.methods.senseclusters.words import WordVectors
-    from wsd_spark.stages.dataframes import DataFrame, SparkSession
-    from wsd_spark.store.sentences import SentenceTagger
+    from wsd_spark.tagging.sentences import SentenceTagger
 
 StrPath = str | os.PathLike[str]
 
@@ -95,7 +97,7 @@ class Store:
         The columns are ``text`` (its number, from 0), ``start``, ``end``, ``word``, ``sense``,
         ``confidence``, ``name`` and ``label``. A newline ends a context. The first call loads the model.
         """
-        from wsd_spark.store.sentences import SentenceTagger
+        from wsd_spark.tagging.sentences import SentenceTagger
 
         settings = _checked(TaggingSettings, min_confidence=min_confidence)
         self._tagger = self._tagger or SentenceTagger.read(self._version)
@@ -115,7 +117,7 @@ class Store:
         self, name: str, spark: "SparkSession | None" = None, *, set: str = DEFAULT_SET
     ) -> "DataFrame":
         """A table of any size as a Spark DataFrame, of ``spark`` or else of the active session."""
-        from wsd_spark.stages.dataframes import read_folder
+        from wsd_spark.corpus.dataframe_stage import read_folder
 
         return read_folder(
             tables.table_folder(self._version, _table(name), _checked(SetChoice, set=set).set), spark

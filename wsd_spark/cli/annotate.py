@@ -29,7 +29,8 @@ def annotate(store: str, given: Given) -> None:
 
     They come from CoNLL-U input, or from spaCy, which takes a minute or two of a core for a million words.
     """
-    from wsd_spark.stages import annotate, job
+    from wsd_spark.annotation import stage as annotate
+    from wsd_spark.engine import job
 
     settings = given.get(AnnotateSettings)
     with job.job_on(store, given.get(SparkSettings), command="annotate") as running:
@@ -41,8 +42,8 @@ def require_parser_to_run(
     store: "Store", inputs: Sequence[str], reading: ReadSettings, targets: TargetSettings, given: Given
 ) -> None:
     """Refuse a missing spaCy or model now, if the method or the targets will need them."""
+    from wsd_spark.annotation.stage import model_for
     from wsd_spark.senses.lemmas import lemma_target
-    from wsd_spark.stages.annotate import model_for
 
     # With a pattern of the user's, "bank.n" may be a word; induce will know.
     has_lemmas = "token_pattern" not in given and any(map(lemma_target, targets.targets or ()))
@@ -64,7 +65,7 @@ def require_parser_to_update(store: "Store", inputs: Sequence[str], reading: Rea
 
 
 def _require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, opener: "Opener") -> None:
-    from wsd_spark.text.parser import require_model
+    from wsd_spark.annotation.parser import require_model
 
     try:
         require_model(model)
@@ -74,8 +75,8 @@ def _require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, op
 
 
 def _begins_annotated(inputs: Sequence[str], reading: ReadSettings, opener: "Opener") -> bool:
-    from wsd_spark.text.inputs import find_inputs
-    from wsd_spark.text.reading import read_documents
+    from wsd_spark.corpus.inputs import find_inputs
+    from wsd_spark.corpus.reading import read_documents
 
     # Without the selection, so that the driver reads no more than the first document.
     unselective = reading.model_copy(update={"since": None, "until": None, "sources": (), "languages": ()})

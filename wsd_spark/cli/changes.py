@@ -12,7 +12,7 @@ from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.running import StorageSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.store.changes import Changes, Period, ShiftedWord, UnfitWord
+    from wsd_spark.trends.changes import Changes, Period, ShiftedWord, UnfitWord
 
 
 @click.command()
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 @with_settings(ChangeSettings, StorageSettings)
 def changes(store: str, as_json: bool, given: Given) -> None:
     """Rank the words whose senses shifted between two periods, and those with uses that fit no sense."""
-    from wsd_spark.store.changes import find_changes
+    from wsd_spark.trends.changes import find_changes
 
     found = find_changes(open_store(store, given), given.get(ChangeSettings))
     if as_json:

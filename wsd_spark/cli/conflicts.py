@@ -43,7 +43,7 @@ def refuse_conflicts(given: Given, store: "Store") -> None:
 
 def _settings_by_result(given: Given, store: "Store") -> Iterator[tuple[str, str, Settings]]:
     """Each result, the command that makes it, and its settings as they were given."""
-    from wsd_spark.store.counts import CountSet
+    from wsd_spark.counts.stored import CountSet
 
     results = store.manifest.results
     yield "corpus", "run", given.get(IngestSettings)

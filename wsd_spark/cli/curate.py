@@ -33,7 +33,7 @@ def curate() -> None:
 @with_settings(StorageSettings)
 def name_sense(store: str, word: str, sense: int, name: str, given: Given) -> None:
     """Give a sense a name."""
-    from wsd_spark.store import curating
+    from wsd_spark.workflows import curating
 
     _edit(curating.name_sense, store, given, word, sense, name)
 
@@ -46,7 +46,7 @@ def name_sense(store: str, word: str, sense: int, name: str, given: Given) -> No
 @with_settings(StorageSettings)
 def merge(store: str, word: str, sense: int, into: int, given: Given) -> None:
     """Make SENSE a part of the sense INTO."""
-    from wsd_spark.store import curating
+    from wsd_spark.workflows import curating
 
     _edit(curating.merge_senses, store, given, word, sense, into)
 
@@ -58,7 +58,7 @@ def merge(store: str, word: str, sense: int, into: int, given: Given) -> None:
 @with_settings(StorageSettings)
 def hide(store: str, word: str, sense: int, given: Given) -> None:
     """Hide a sense, and leave its occurrences without one."""
-    from wsd_spark.store import curating
+    from wsd_spark.workflows import curating
 
     _edit(curating.hide_sense, store, given, word, sense)
 
@@ -69,7 +69,7 @@ def hide(store: str, word: str, sense: int, given: Given) -> None:
 @with_settings(StorageSettings)
 def undo(store: str, number: int | None, given: Given) -> None:
     """Take back the edit with that NUMBER, or the last."""
-    from wsd_spark.store import curating
+    from wsd_spark.workflows import curating
 
     _edit(curating.undo, store, given, number, done="undid edit")
 
@@ -79,7 +79,7 @@ def undo(store: str, number: int | None, given: Given) -> None:
 @with_settings(StorageSettings)
 def carry(store: str, given: Given) -> None:
     """After `induce`, move edits to the new senses that have nearly the same marking words."""
-    from wsd_spark.store import carrying, curating
+    from wsd_spark.workflows import carrying, curating
 
     moved = curating.apply(open_store(store, given), carrying.carry)
     for old, new in moved:
@@ -95,8 +95,8 @@ def carry(store: str, given: Given) -> None:
 def list_edits(store: str, word: str | None, given: Given) -> None:
     """Print all edits, or those of WORD, and say which no longer apply."""
     from wsd_spark.senses.stored_curation import read_edits
-    from wsd_spark.store.curating import lapsed_edits
-    from wsd_spark.store.lookup import spellings
+    from wsd_spark.tables.lookup import spellings
+    from wsd_spark.workflows.curating import lapsed_edits
 
     opened = open_store(store, given)
     words = spellings(opened, [word] if word else [], DEFAULT_SET)
@@ -112,7 +112,7 @@ def list_edits(store: str, word: str | None, given: Given) -> None:
 def _edit(
     change: Callable[..., "Edit"], store: str, given: Given, *arguments: Any, done: str = "edit"
 ) -> None:
-    from wsd_spark.store.curating import apply
+    from wsd_spark.workflows.curating import apply
 
     edit = apply(open_store(store, given), change, *arguments)
     print_lines([f"{done} {edit.number}: {edit}"], err=True)

@@ -100,7 +100,7 @@ def discriminate(
     else:
         method = _choose_method(given, tasks, store, opener, tally)
     if spark.master or is_submitted():
-        from wsd_spark.stages import discriminate as stage
+        from wsd_spark.workflows import discriminate as stage
 
         results = stage.discriminate(method, tasks, spark)
     else:

@@ -15,9 +15,9 @@ from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
+    from wsd_spark.engine.job import Job
     from wsd_spark.methods.senseclusters.discriminator import WordClusters
     from wsd_spark.methods.senseclusters.tasks import WordTask
-    from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
 
 logger = logging.getLogger(__name__)

@@ -14,9 +14,9 @@ from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.settings.running import StorageSettings
 
 if TYPE_CHECKING:
+    from wsd_spark.evaluation.evaluation import Evaluation
     from wsd_spark.files import Opener
     from wsd_spark.instances.keys import Key
-    from wsd_spark.scoring.evaluation import Evaluation
 
 
 @click.command()
@@ -40,10 +40,10 @@ def evaluate(
 
     GOLD is a key, or an instance file that holds answers.
     """
+    from wsd_spark.evaluation import evaluation, report
+    from wsd_spark.evaluation.comparison import compare
     from wsd_spark.instances import read_answers
     from wsd_spark.instances.keys import read_key
-    from wsd_spark.scoring import evaluation, report
-    from wsd_spark.scoring.comparison import compare
 
     settings, opener = given.get(EvaluationSettings), given.opener()
     skipped: Counter[str] = Counter()
@@ -77,8 +77,8 @@ def evaluate(
 
 
 def _read_splits(folder: str, opener: "Opener") -> list["Key"]:
+    from wsd_spark.corpus.inputs import find_inputs
     from wsd_spark.instances.keys import read_key
-    from wsd_spark.text.inputs import find_inputs
 
     files = find_inputs([f"{folder.rstrip('/')}/test*.key"], opener).files
     return [read_key(file.url, opener=opener) for file in files]

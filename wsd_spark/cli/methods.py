@@ -20,7 +20,7 @@ from wsd_spark.settings.discrimination import PresetChoice
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.stages.job import Job
+    from wsd_spark.engine.job import Job
     from wsd_spark.store.manifest import Result
 
 _FAMILIES: dict[str, ModuleType] = {"pcnma": pcnma, "encoder": encoder}

@@ -27,7 +27,7 @@ _VERSIONS_NAMED = 8
 def status(store: str, as_json: bool, given: Given) -> None:
     """Print a store's versions, inputs and settings, and how its runs went."""
     from wsd_spark.cli.status import describe_status
-    from wsd_spark.store.status import read_status
+    from wsd_spark.workflows.status import read_status
 
     found = read_status(_folder(store, given))
     if as_json:

@@ -18,12 +18,12 @@ from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
+    from wsd_spark.engine.engine import Engine
+    from wsd_spark.engine.job import Job
     from wsd_spark.instances import Instance
     from wsd_spark.methods.pcnma.model import PcnmaModel
     from wsd_spark.methods.senseclusters.discriminator import Discriminator, WordClusters
     from wsd_spark.methods.senseclusters.tasks import WordTask
-    from wsd_spark.stages.engine import Engine
-    from wsd_spark.stages.job import Job
     from wsd_spark.store.manifest import Result
 
 SETTINGS = [PcnmaSettings]
@@ -31,9 +31,9 @@ SETTINGS = [PcnmaSettings]
 
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
     """The stop list is that of the count set, or the default one in a store without counts."""
+    from wsd_spark.counts.stored import CountSet
     from wsd_spark.methods.pcnma import stage as induce
     from wsd_spark.methods.pcnma.lexicon import Chooser
-    from wsd_spark.store.counts import CountSet
     from wsd_spark.text.stop_words import load_stop_words
 
     settings, sampling, annotating = (
@@ -57,9 +57,9 @@ def discriminator(
     given: Given, tasks: Sequence["WordTask"], store: str | None, tally: Counter[str]
 ) -> Callable[..., "WordClusters"]:
     """One model for all the words: the store's, or else one from all their training text."""
+    from wsd_spark.annotation.parser import require_model
     from wsd_spark.methods.pcnma.instances import name_targets
     from wsd_spark.methods.pcnma.instances_stage import assign_instances, learn, parse_instances
-    from wsd_spark.text.parser import require_model
 
     settings, sampling, seed = (
         given.get(PcnmaSettings),
@@ -119,13 +119,13 @@ def _sort_instances(tasks: Sequence["WordTask"], *, learn: bool) -> tuple[list["
 
 @contextmanager
 def _engine(settings: SparkSettings) -> Iterator["Engine"]:
-    from wsd_spark.stages.in_process import InProcessEngine
+    from wsd_spark.engine.in_process import InProcessEngine
 
     if not (settings.master or is_submitted()):
         yield InProcessEngine()
         return
-    from wsd_spark.stages.session import spark_session
-    from wsd_spark.stages.spark_engine import SparkEngine
+    from wsd_spark.engine.session import spark_session
+    from wsd_spark.engine.spark_engine import SparkEngine
 
     with spark_session(settings) as (spark, log_file):
         engine = SparkEngine(spark, log_file=log_file)

@@ -50,7 +50,13 @@ _out = click.option("--out", required=True, metavar="STORE", help="Folder or URL
 )
 def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
     """Run all stages: ingest, count, embed, induce, tag and report."""
-    from wsd_spark.stages import count, embed, ingest, job, report, tag, trends
+    from wsd_spark.corpus import stage as ingest
+    from wsd_spark.counts import stage as count
+    from wsd_spark.engine import job
+    from wsd_spark.report import stage as report
+    from wsd_spark.tagging import stage as tag
+    from wsd_spark.trends import stage as trends
+    from wsd_spark.vectors import stage as embed
 
     if sample:
         inputs += (str(importlib.resources.files("wsd_spark") / "sample"),)
@@ -80,7 +86,8 @@ def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
 @with_settings(IngestSettings, SparkSettings)
 def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
     """Read files, folders, globs or URLs into a store, as its corpus."""
-    from wsd_spark.stages import ingest, job
+    from wsd_spark.corpus import stage as ingest
+    from wsd_spark.engine import job
 
     with job.job_on(out, given.get(SparkSettings), command="ingest", create=True) as running:
         ingest.ingest(running, inputs, given.get(IngestSettings))
@@ -93,7 +100,9 @@ def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
 @with_settings(SetChoice, CountSettings, IngestSettings, SparkSettings)
 def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
     """Count words and pairs, and score the pairs. Without INPUT, add a set to the store's corpus."""
-    from wsd_spark.stages import count, ingest, job
+    from wsd_spark.corpus import stage as ingest
+    from wsd_spark.counts import stage as count
+    from wsd_spark.engine import job
 
     name, reading = _own_set(given), given.get(IngestSettings)
     counting, stop_words = counting_settings(given)
@@ -111,7 +120,9 @@ def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
 @with_settings(SetChoice, EmbedSettings, SeedChoice, SparkSettings)
 def embed(store: str, given: Given) -> None:
     """Reduce a count set's word matrix to a vector for each word."""
-    from wsd_spark.stages import embed, frames, job
+    from wsd_spark.engine import job
+    from wsd_spark.vectors import frames_stage as frames
+    from wsd_spark.vectors import stage as embed
 
     name, settings = _own_set(given), given.get(EmbedSettings)
     with job.job_on(store, given.get(SparkSettings), command="embed") as running:
@@ -137,7 +148,7 @@ def embed(store: str, given: Given) -> None:
 )
 def induce(store: str, given: Given) -> None:
     """Find the senses of the targets."""
-    from wsd_spark.stages import job
+    from wsd_spark.engine import job
 
     _own_set(given)
     find_senses = inducer(given, target_settings(given))
@@ -155,7 +166,10 @@ def tag(store: str, inputs: tuple[str, ...], given: Given) -> None:
 
     New text joins the tables documents, tags and concordance. It changes no count and no sense.
     """
-    from wsd_spark.stages import ingest, job, tag, trends
+    from wsd_spark.corpus import stage as ingest
+    from wsd_spark.engine import job
+    from wsd_spark.tagging import stage as tag
+    from wsd_spark.trends import stage as trends
 
     settings, trending, reading = (
         given.get(TaggingSettings),
@@ -186,7 +200,7 @@ def _own_set(given: Given) -> str:
 
 def counting_settings(given: Given) -> tuple[CountSettings, "StopWords"]:
     """With the content of the files that they name, so that a rerun notices when it changes."""
-    from wsd_spark.text.nsp_patterns import with_patterns_read
+    from wsd_spark.counts.nsp_patterns import with_patterns_read
     from wsd_spark.text.stop_words import load_stop_words
 
     settings, opener = given.get(CountSettings), given.opener()

@@ -64,9 +64,9 @@ def make_discriminator(
     tally: Counter[str],
 ) -> "Discriminator":
     """With a store's ``counts``, text is read with their tokens and stop words."""
+    from wsd_spark.counts.nsp_patterns import with_patterns_read
+    from wsd_spark.counts.stored import tokenizer_for
     from wsd_spark.methods.senseclusters.discriminator import Discriminator
-    from wsd_spark.store.counts import tokenizer_for
-    from wsd_spark.text.nsp_patterns import with_patterns_read
     from wsd_spark.text.stop_words import load_stop_words
 
     text = with_patterns_read(given.get(TextSettings), opener=opener)

@@ -27,7 +27,8 @@ if TYPE_CHECKING:
 @with_settings(SparkSettings)
 def report(store: str, given: Given) -> None:
     """Write STORE/report.html, to explore in a browser. Spark runs only if --master is given."""
-    from wsd_spark.stages import job, report
+    from wsd_spark.engine import job
+    from wsd_spark.report import stage as report
     from wsd_spark.store.report_page import restore_report_page
 
     settings = given.get(SparkSettings)
@@ -59,7 +60,7 @@ def cluster_reporter(
             raise InputError("--gold has no effect without --report; `wsd-spark evaluate` scores a key")
         return lambda results, tally: []
     from wsd_spark.report.clusters import clusters_report, own_gold
-    from wsd_spark.store.export import new_file
+    from wsd_spark.tables.export import new_file
 
     opener, url = given.opener(), key.removesuffix(".key") + ".html"
     if key.startswith("/dev/") or opener.absolute(url) in map(opener.absolute, [*instances, *gold]):
@@ -110,7 +111,7 @@ def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> "Ke
 
 def _comparer(given: Given, store: str | None) -> "LineComparer":
     from wsd_spark.report.likeness import LineComparer
-    from wsd_spark.store.report_words import ReportedStore
+    from wsd_spark.report.stored_words import ReportedStore
     from wsd_spark.store.store import Store
     from wsd_spark.text.tokens import Tokenizer
 

@@ -15,8 +15,8 @@ from wsd_spark.settings.running import SetChoice, StorageSettings
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.store.lookup import Entry
     from wsd_spark.store.store import Store
+    from wsd_spark.tables.lookup import Entry
 
 _WIDTH = 110
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a terminal would obey them
@@ -31,8 +31,8 @@ _TABLES_HELP = f"TABLE is one of: {', '.join(TABLES)}."
 @with_settings(SetChoice, ShowSettings, StorageSettings)
 def show(store: str, word: str, given: Given) -> None:
     """Print a word's senses and collocations."""
-    from wsd_spark.store.curating import lapsed_edits
-    from wsd_spark.store.lookup import look_up
+    from wsd_spark.tables.lookup import look_up
+    from wsd_spark.workflows.curating import lapsed_edits
 
     opened, settings = open_store(store, given), given.get(ShowSettings)
     entry = look_up(opened, word, given.get(SetChoice).set, n_collocations=settings.collocations)
@@ -49,9 +49,9 @@ def show(store: str, word: str, given: Given) -> None:
 @with_settings(SetChoice, ExportSettings, RankingSettings, StorageSettings)
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
-    from wsd_spark.store.export import export_pairs, export_rows
-    from wsd_spark.store.lookup import spellings
-    from wsd_spark.store.tables import read_rows
+    from wsd_spark.tables.export import export_pairs, export_rows
+    from wsd_spark.tables.lookup import spellings
+    from wsd_spark.tables.reading import read_rows
 
     opened, name, words = (
         open_store(store, given),
@@ -82,7 +82,7 @@ def export_model(store: str, to: str, with_examples: bool, given: Given) -> None
 
     MODEL is a small store, for `tag`, `show` and `curate`.
     """
-    from wsd_spark.store import portable
+    from wsd_spark.workflows import export_model as portable
 
     senses = portable.export_model(open_store(store, given), to, with_examples=with_examples).result("senses")
     size = sum(file.size for files in senses.tables.values() for file in files)
@@ -95,9 +95,9 @@ def export_model(store: str, to: str, with_examples: bool, given: Given) -> None
 @with_settings(CountFileSettings, StorageSettings)
 def score(counts: str, to: str, given: Given) -> None:
     """Score a count file of the Ngram Statistics Package."""
+    from wsd_spark.corpus.whole_file import read_text
     from wsd_spark.counts.nsp import parse_counts
-    from wsd_spark.store.export import export_pairs
-    from wsd_spark.text.whole_file import read_text
+    from wsd_spark.tables.export import export_pairs
 
     opener, tally = given.opener(), Counter[str]()
     ranking = given.get(CountFileSettings)
@@ -115,7 +115,7 @@ def score(counts: str, to: str, given: Given) -> None:
 @with_settings(SetChoice, StorageSettings)
 def path(store: str, table: str, given: Given) -> None:
     """Print the folder of a table, for Spark, DuckDB or pandas."""
-    from wsd_spark.store.tables import table_folder
+    from wsd_spark.tables.reading import table_folder
 
     click.echo(table_folder(open_store(store, given), table, given.get(SetChoice).set))
 

@@ -6,7 +6,7 @@ from typing import Any
 
 from wsd_spark.cli.summary import describe_stage, spell_size
 from wsd_spark.store.journal import Run, show_time
-from wsd_spark.store.status import Status, Version
+from wsd_spark.workflows.status import Status, Version
 
 _ROWS = 10
 _ITEMS = 5

@@ -6,12 +6,12 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from wsd_spark.stages.job import Job
+    from wsd_spark.engine.job import Job
 
 
 def print_summary(job: "Job") -> None:
     """What was read and skipped, the time of each stage, and where the results are."""
-    from wsd_spark.store.curating import describe_lapsed
+    from wsd_spark.workflows.curating import describe_lapsed
 
     width = max(map(len, job.seconds))
     lines, notices = [""], []

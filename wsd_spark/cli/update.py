@@ -16,8 +16,8 @@ from wsd_spark.settings.running import SparkSettings
 from wsd_spark.settings.updating import UpdateSettings
 
 if TYPE_CHECKING:
+    from wsd_spark.corpus.update_plan import UpdatePlan
     from wsd_spark.store.store import Store
-    from wsd_spark.store.update_plan import UpdatePlan
 
 _FILES_NAMED = 20
 
@@ -33,8 +33,9 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
 
     The store's own settings apply. Those of `run` may be given again, but must be the same.
     """
-    from wsd_spark.stages import job, update
+    from wsd_spark.engine import job
     from wsd_spark.store.store import Store
+    from wsd_spark.workflows import update
 
     settings = given.get(UpdateSettings)
     if not inputs and settings.forget_missing:
@@ -57,8 +58,8 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
 
 
 def _plan(store: "Store", inputs: Sequence[str], settings: UpdateSettings, given: Given) -> "UpdatePlan":
-    from wsd_spark.store.update_plan import plan_update
-    from wsd_spark.text.inputs import find_inputs
+    from wsd_spark.corpus.inputs import find_inputs
+    from wsd_spark.corpus.update_plan import plan_update
 
     refuse_conflicts(given, store)
     if settings.refresh:
@@ -67,7 +68,7 @@ def _plan(store: "Store", inputs: Sequence[str], settings: UpdateSettings, given
 
 
 def _describe(plan: "UpdatePlan", settings: UpdateSettings, *, most: int | None) -> Iterator[str]:
-    from wsd_spark.text.arrivals import describe_unfinished
+    from wsd_spark.corpus.arrivals import describe_unfinished
 
     kinds = {
         "new": [f"{file.url} ({file.size:,} bytes)" for file in plan.new],

@@ -76,13 +76,13 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
     """The vectors of ``source``, and the rows of ``words`` among them."""
     import pyarrow as pa
 
+    from wsd_spark.corpus.inputs import STORE_MARKER
     from wsd_spark.instances import read_instances
     from wsd_spark.methods.senseclusters.contexts import read_contexts
     from wsd_spark.methods.senseclusters.discriminator import by_content
     from wsd_spark.methods.senseclusters.stored import StoreCounts
     from wsd_spark.methods.senseclusters.words import WordVectors
     from wsd_spark.store.store import Store
-    from wsd_spark.text.inputs import STORE_MARKER
 
     opener, tally = given.opener(), Counter[str]()
     fs, path = opener.locate(source)

@@ -10,9 +10,9 @@ from itertools import takewhile
 from os import PathLike
 from typing import TypeAlias
 
+from wsd_spark.corpus.whole_file import read_text
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
-from wsd_spark.text.whole_file import read_text
 
 # word -> instance id -> label -> weight
 Key: TypeAlias = dict[str, dict[str, dict[str, float]]]

@@ -3,9 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from wsd_spark.corpus.markup import parse_attributes, resolve_entities
 from wsd_spark.errors import InputError
 from wsd_spark.instances.instance import Span
-from wsd_spark.text.markup import parse_attributes, resolve_entities
 
 _TAG = re.compile(r"<(?:[/!?]?[^\W\d]|@|!--)[^<>]*>")
 _SPACE = re.compile(r"\s+")

@@ -6,9 +6,9 @@ from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+from wsd_spark.corpus.inputs import find_inputs
+from wsd_spark.corpus.whole_file import read_text
 from wsd_spark.files import Opener
-from wsd_spark.text.inputs import find_inputs
-from wsd_spark.text.whole_file import read_text
 
 
 class Source(NamedTuple):

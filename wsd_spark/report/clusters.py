@@ -9,6 +9,9 @@ import numpy as np
 import pyarrow as pa
 from scipy.cluster.hierarchy import linkage
 
+from wsd_spark.evaluation.alignment import align, with_words
+from wsd_spark.evaluation.evaluation import evaluate
+from wsd_spark.evaluation.gold import single_senses
 from wsd_spark.instances import Instance
 from wsd_spark.instances.keys import Key, make_key
 from wsd_spark.methods.senseclusters.discriminator import WordClusters
@@ -18,9 +21,6 @@ from wsd_spark.report.context_map import ContextMap, most_ambiguous
 from wsd_spark.report.drawing import lowest
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.word import LINES, Sense, Word
-from wsd_spark.scoring.alignment import align, with_words
-from wsd_spark.scoring.evaluation import evaluate
-from wsd_spark.scoring.gold import single_senses
 from wsd_spark.text.excerpts import surroundings
 
 _LINES_PER_WORD = 1200

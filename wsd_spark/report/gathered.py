@@ -15,9 +15,9 @@ from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.word import LINES, N_COLLOCATIONS, Word
-from wsd_spark.senses.change.shares import KEYS, trend_rows
-from wsd_spark.senses.change.tallies import add_up
 from wsd_spark.settings.changes import Unit
+from wsd_spark.trends.shares import KEYS, trend_rows
+from wsd_spark.trends.tallies import add_up
 
 _STRONGEST_FIRST = [("word", "ascending"), ("g2", "descending"), ("words", "ascending")]
 

@@ -5,7 +5,7 @@ from functools import partial
 import numpy as np
 
 from wsd_spark.arrays import groups
-from wsd_spark.stages.job import Site
+from wsd_spark.engine.job import Site
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.text.excerpts import surroundings

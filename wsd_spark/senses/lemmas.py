@@ -6,7 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.text.annotations import LETTER_OF_POS, LETTERS, Annotations
+from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import MISSING, WordIndex
 

@@ -6,7 +6,12 @@ from typing import Any, Self
 
 import numpy as np
 
+from wsd_spark.annotation.stage import annotate
+from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.arrays import groups
+from wsd_spark.counts.stored import CountSet
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.job import Job
 from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.targets import Matcher
@@ -20,13 +25,8 @@ from wsd_spark.senses.targets_stage import (
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.stages.annotate import annotate
-from wsd_spark.stages.engine import Engine
-from wsd_spark.stages.frames import embed_frames
-from wsd_spark.stages.job import Job
-from wsd_spark.store.annotations import AnnotatedText
-from wsd_spark.store.counts import CountSet
 from wsd_spark.store.manifest import DataFile
+from wsd_spark.vectors.frames_stage import embed_frames
 
 
 @dataclass(frozen=True)

@@ -11,13 +11,13 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.engine.job import Job, Site
 from wsd_spark.methods.default import Senses, WordSpace, induce_senses
 from wsd_spark.senses.examples_stage import fetch_excerpts
 from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.sampling_stage import Population, Request, Sampler, prepare_population, route
 from wsd_spark.senses.stored_centres import write_models
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.stages.job import Job, Site
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result

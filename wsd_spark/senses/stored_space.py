@@ -6,16 +6,16 @@ from typing import Any
 
 import pyarrow as pa
 
+from wsd_spark.counts.stored import Vocabulary, stored_stop_words, tokenizer_for
 from wsd_spark.errors import InputError
 from wsd_spark.methods.default import WordSpace
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import ADJACENT_SET
-from wsd_spark.store.counts import Vocabulary, stored_stop_words, tokenizer_for
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Store
-from wsd_spark.store.vectors import read_vectors, read_words
 from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.vectors.stored import read_vectors, read_words
 
 _VECTORS = ("topic", "first", "second")
 

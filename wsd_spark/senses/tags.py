@@ -6,7 +6,7 @@ from typing import NamedTuple, Protocol
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.text.annotations import Annotations
+from wsd_spark.annotation.annotations import Annotations
 
 
 class Tags(NamedTuple):

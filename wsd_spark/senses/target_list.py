@@ -5,10 +5,10 @@ import logging
 import re
 from collections import Counter
 
+from wsd_spark.corpus.whole_file import read_text
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.targets import MAX_TARGETS
-from wsd_spark.text.whole_file import read_text
 
 logger = logging.getLogger(__name__)
 

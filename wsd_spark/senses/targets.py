@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
+from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
-from wsd_spark.text.annotations import Annotations
 from wsd_spark.text.languages import language_code
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import WordIndex

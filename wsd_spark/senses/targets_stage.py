@@ -7,6 +7,9 @@ from functools import partial
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.annotation.stored import AnnotatedText
+from wsd_spark.counts.stored import CountSet, TokenisedCorpus
+from wsd_spark.engine.engine import Engine
 from wsd_spark.errors import InputError
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.targets import (
@@ -19,9 +22,6 @@ from wsd_spark.senses.targets import (
     with_inflections,
 )
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
-from wsd_spark.stages.engine import Engine
-from wsd_spark.store.annotations import AnnotatedText
-from wsd_spark.store.counts import CountSet, TokenisedCorpus
 from wsd_spark.store.store import Store
 from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING

@@ -15,13 +15,13 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
 
+from wsd_spark.corpus.inputs import STORE_MARKER
 from wsd_spark.errors import DiskFullError, InputError, StoreBusyError, WsdSparkError
 from wsd_spark.store import journal
 from wsd_spark.store.folder import WORK, Folder, numbered_name
 from wsd_spark.store.pulse import start_pulse, this_machine
 from wsd_spark.store.store import FINISHED, Store
 from wsd_spark.store.versions import version_numbers
-from wsd_spark.text.inputs import STORE_MARKER
 
 logger = logging.getLogger(__name__)
 

@@ -19,6 +19,7 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
+from wsd_spark.corpus.inputs import STORE_MARKER
 from wsd_spark.errors import DamagedStoreError, InputError, StoreBusyError, WsdSparkError
 from wsd_spark.files import Opener, make_folder
 from wsd_spark.store.folder import Folder, numbered_name
@@ -27,7 +28,6 @@ from wsd_spark.store.manifest import Manifest, Recipe, Result
 from wsd_spark.store.report_page import update_report_page
 from wsd_spark.store.versions import MANIFESTS, files_of, read_manifest, version_numbers
 from wsd_spark.store.writing import naming_a_full_disk, sync_folder
-from wsd_spark.text.inputs import STORE_MARKER
 
 logger = logging.getLogger(__name__)
 

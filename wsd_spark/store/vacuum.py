@@ -16,9 +16,9 @@ from wsd_spark.store.folder import WORK, Folder, numbered_name
 from wsd_spark.store.lock import SPARE, Lock
 from wsd_spark.store.manifest import Manifest
 from wsd_spark.store.store import FINISHED, Store, read_finished
-from wsd_spark.store.tables import view_names
 from wsd_spark.store.versions import MANIFESTS, files_of, line_of_versions, lost_version, version_numbers
 from wsd_spark.store.writing import sync_folder
+from wsd_spark.tables.reading import view_names
 
 _RUNS_KEPT = 50
 _FILES_BETWEEN_CHECKS = 200  # of the lock

@@ -1,10 +1,10 @@
+from wsd_spark.counts.stored import CountSet
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default import REACH
 from wsd_spark.methods.default.instances import form_to_harvest
 from wsd_spark.methods.default.stored import harvest
 from wsd_spark.senses.stored_space import StoredSpace
-from wsd_spark.store.counts import CountSet
 from wsd_spark.store.store import Store
 from wsd_spark.text.tokens import Tokenizer
 

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from wsd_spark import SAMPLE, Store, main
-from wsd_spark.stages.job import Job
+from wsd_spark.engine.job import Job
 
 
 @pytest.fixture(scope="module")

@@ -5,6 +5,8 @@ import pyarrow as pa
 import pytest
 
 from tests.methods.pcnma.support import block, documents
+from wsd_spark.annotation.annotations import Annotations
+from wsd_spark.annotation.treebank import own_annotations
 from wsd_spark.counts.pairs import split_keys
 from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma.lexicon import Chooser, add_up, tally
@@ -12,9 +14,7 @@ from wsd_spark.methods.pcnma.matrices import count_matrices, layouts, rows_and_c
 from wsd_spark.methods.pcnma.stream import REACH, Stream
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.text.annotations import Annotations
 from wsd_spark.text.stop_words import StopWords
-from wsd_spark.text.treebank import own_annotations
 
 SENTENCES = [rows for _, sentences in documents(12) for rows in sentences]
 SETTINGS = PcnmaSettings(model_nouns=9, context_words=14, dependency_features=20, context_reach=2)

@@ -5,10 +5,10 @@ from collections.abc import Collection
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.counts.stored import TokenisedCorpus
 from wsd_spark.senses.sampling import candidates, rank_limits, samples
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.targets import Matcher, Target
-from wsd_spark.store.counts import TokenisedCorpus
 
 _MOST_TOKENS = 200_000_000  # of a larger corpus, only evenly spaced parts are read
 

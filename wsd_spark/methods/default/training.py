@@ -11,7 +11,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.counts.pairs import PairRule, count_pairs
-from wsd_spark.counts.weighting import word_matrix
 from wsd_spark.linalg.svd import truncated_svd
 from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.space import WordSpace, topic_width
@@ -20,6 +19,7 @@ from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import BREAK, Tokenizer
+from wsd_spark.vectors.weighting import word_matrix
 
 _LITTLE_TEXT = 2_000_000  # tokens
 _COUNTS_OF_LITTLE_TEXT = CountSettings(window=REACH + 1, min_count=1)

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.engine.job import Job, Site
 from wsd_spark.methods.default import Contexts, describe_senses
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.passages import SIDE_LENGTH, TARGET_LENGTH, Passage
@@ -21,7 +22,6 @@ from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.sampling_stage import Population, Request, Sampler, prepare_population, route
 from wsd_spark.senses.stage import sense_rows
 from wsd_spark.senses.stored_centres import write_models
-from wsd_spark.stages.job import Job, Site
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.text.excerpts import surroundings

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.arrays import groups
 from wsd_spark.errors import InputError
 from wsd_spark.methods.encoder.loading import load_reader
@@ -17,7 +18,6 @@ from wsd_spark.senses.tags import SenseModel, Tags
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.text.annotations import Annotations
 
 SENSES = schemas.SENSES.append(pa.field("agreement", pa.float64()))
 

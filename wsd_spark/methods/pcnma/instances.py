@@ -7,9 +7,9 @@ from dataclasses import replace
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.instances import Instance
 from wsd_spark.instances.keys import lemma_of
-from wsd_spark.text.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import MISSING, WordIndex
 

@@ -7,6 +7,9 @@ from functools import partial
 
 import numpy as np
 
+from wsd_spark.annotation.parser import parse
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.pcnma.counting_stage import Corpus
@@ -18,10 +21,7 @@ from wsd_spark.methods.pcnma.training_stage import train
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.stages.engine import Engine
-from wsd_spark.stages.in_process import InProcessEngine
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.text.parser import parse
 from wsd_spark.text.stop_words import StopWords
 
 _TASK_CHARACTERS = 4 << 20  # a minute of parsing

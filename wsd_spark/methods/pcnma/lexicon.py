@@ -11,13 +11,13 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma import names
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.targets import content_words, near_spellings
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
-from wsd_spark.text.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer
 

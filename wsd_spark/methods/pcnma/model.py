@@ -6,12 +6,12 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.arrays import groups
 from wsd_spark.methods.pcnma.assignment import Space
 from wsd_spark.methods.pcnma.stream import Stream
 from wsd_spark.methods.pcnma.usage import WordSenses
 from wsd_spark.senses.tags import Tags
-from wsd_spark.text.annotations import Annotations
 from wsd_spark.text.word_index import MISSING
 
 _BATCH = 1 << 14  # contexts at a time, of some 3 kB each

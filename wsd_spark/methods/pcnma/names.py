@@ -6,8 +6,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.text.annotations import LETTER_OF_POS, LETTERS, Annotations
-from wsd_spark.text.dependencies import dependencies
+from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
+from wsd_spark.annotation.dependencies import dependencies
 
 
 class Named(NamedTuple):

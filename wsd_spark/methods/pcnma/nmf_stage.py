@@ -11,8 +11,8 @@ import numpy as np
 from scipy import sparse
 
 from wsd_spark.arrays import run_bounds
+from wsd_spark.engine.engine import Engine
 from wsd_spark.linalg.nmf import FLOOR, update_rows
-from wsd_spark.stages.engine import Engine
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 

@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.arrays import groups
 from wsd_spark.methods.pcnma.assignment import Folded, Space, Topics
 from wsd_spark.methods.pcnma.candidates import Candidates, find_candidates
@@ -20,7 +21,6 @@ from wsd_spark.methods.pcnma.usage import Usage, WordSenses, observe
 from wsd_spark.senses.sampling import hash_ranks, rank_limits, samples
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.pcnma import PcnmaSettings
-from wsd_spark.store.annotations import read_annotations
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 

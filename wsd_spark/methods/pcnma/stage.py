@@ -9,7 +9,12 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.annotation.stage import annotate
+from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.arrays import groups
+from wsd_spark.counts.stored import stored_stop_words
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.job import Job, Site
 from wsd_spark.methods.pcnma.counting_stage import Corpus
 from wsd_spark.methods.pcnma.lexicon import Chooser
 from wsd_spark.methods.pcnma.listing import dimension_rows, sense_rows
@@ -20,12 +25,7 @@ from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.stages.annotate import annotate
-from wsd_spark.stages.engine import Engine
-from wsd_spark.stages.job import Job, Site
 from wsd_spark.store import schemas
-from wsd_spark.store.annotations import AnnotatedText
-from wsd_spark.store.counts import stored_stop_words
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import Output, Result
 from wsd_spark.text.excerpts import surroundings

@@ -7,9 +7,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.annotation.annotations import CONTEXT, LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.arrays import ranges
 from wsd_spark.methods.pcnma import names
-from wsd_spark.text.annotations import CONTEXT, LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.text.word_index import MISSING
 
 # Tokens on each side that are read to assign a sense. On SENSEVAL-2, 50 beat 5, 10 and 20.

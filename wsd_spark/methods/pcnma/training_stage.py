@@ -7,12 +7,12 @@ from functools import partial
 import numpy as np
 from scipy import sparse
 
+from wsd_spark.engine.engine import Engine
 from wsd_spark.linalg.nmf import normalised
 from wsd_spark.methods.pcnma.counting_stage import Corpus, choose_lexicon, fill_matrices
 from wsd_spark.methods.pcnma.factors import LatentModel, interleaved_nmf
 from wsd_spark.methods.pcnma.graphs import FIGURES, Links, summed_figures
 from wsd_spark.methods.pcnma.lexicon import Chooser, Lexicon
-from wsd_spark.stages.engine import Engine
 
 logger = logging.getLogger(__name__)
 

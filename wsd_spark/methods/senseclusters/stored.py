@@ -9,15 +9,15 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.counts.pairs import PairRule, PairTable, count_pairs
+from wsd_spark.counts.stored import CountSet
 from wsd_spark.errors import InputError
 from wsd_spark.methods.default import Senses, WordSpace
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.windows import discriminate_senses
 from wsd_spark.methods.senseclusters.words import WordVectors
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.store.counts import CountSet
 from wsd_spark.store.store import Store
-from wsd_spark.store.vectors import read_vectors, read_words
+from wsd_spark.vectors.stored import read_vectors, read_words
 
 _ADJACENT = 2
 _MAX_WORDS_TO_COUNT = 100_000_000  # about 2 GB

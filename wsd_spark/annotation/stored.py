@@ -1,0 +1,32 @@
+"""Annotations in a store: a file for each file of documents, with a row for each of its documents."""
+
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from wsd_spark.annotation.annotations import SCHEMA, Annotations
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile
+
+
+@dataclass(frozen=True)
+class AnnotatedText:
+    """The parts of an annotated corpus. File i of either list is about the same documents."""
+
+    folder: Folder
+    documents: list[DataFile]
+    annotations: list[DataFile]
+
+    def read(self, number: int) -> tuple[pa.ChunkedArray, Annotations]:
+        texts = self.folder.read_table(self.documents[number], ["text"])["text"]
+        return texts, read_annotations(self.folder, self.annotations[number])
+
+
+def annotations_of(text: str) -> str:
+    """The name of the result that annotates one of `Store.texts`."""
+    return "annotations" if text == "corpus" else text.replace("texts/", "annotations/")
+
+
+def read_annotations(folder: Folder, file: DataFile) -> Annotations:
+    """Text i is document i of the part. Memory peaks at about 18 times the part's text."""
+    return Annotations.from_table(folder.read_table(file, SCHEMA.names))

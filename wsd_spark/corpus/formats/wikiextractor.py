@@ -1,0 +1,38 @@
+"""WikiExtractor's <doc id= url= title=>: a paragraph a line, after a line that repeats the title."""
+
+import re
+from collections.abc import Iterator
+
+from wsd_spark.corpus import markup
+from wsd_spark.corpus.document import Document
+from wsd_spark.corpus.stream import Stream
+
+# Articles are not escaped, so a <doc> or </doc> in the middle of one is text.
+_DOC = re.compile(r"<(?:doc(\s+(?:id|url|title)=[^<>]*)>|/doc>(?:(?<=\n</doc>)|(?=\s*(?:<doc\s|\Z))))")
+_ATTRIBUTE = re.compile(r'\s(\w+)="(.*?)(?:"(?=\s+\w+="|\s*\Z)|\Z)', re.DOTALL)  # titles hold bare quotes
+_HOST = re.compile(r"https?://(([a-z-]+)\.wik\w+\.org|[^/]+)")
+
+# Only tags that the extractor is known to leave behind: any other "<" belongs to a formula or the like.
+_LEFTOVER = re.compile(
+    r"</?(?i:br|hr|d[ltd]|[ou]l|li|div|span|p|poem|ref|references|dfn|nowiki|blockquote|small|big|su[bp]|center"
+    r"|onlyinclude|includeonly|noinclude|templatestyles|section)(?:\s++\w+\s*=[^<>\n]*+|\s*+/?)>"
+)
+
+
+def read(stream: Stream) -> Iterator[Document]:
+    for number, attributes, content in markup.split_documents(stream, _DOC):
+        named = dict(_ATTRIBUTE.findall(attributes))
+        yield article(named.get("id") or str(number), named.get("url", ""), named.get("title", ""), content)
+
+
+def article(doc_id: str, url: str, title: str, content: str) -> Document:
+    """The document for an article, from either of the extractor's formats."""
+    title = markup.resolve_entities(title)
+    first_line, _, rest = content.lstrip().partition("\n")
+    text = (rest if markup.resolve_entities(first_line).strip() == title else content).strip()
+    if "<" in text:
+        text = _LEFTOVER.sub(" ", text)
+    host = _HOST.match(url)
+    source, language = host.groups() if host else (None, None)
+    language = "en" if language == "simple" else language
+    return Document(doc_id, None, source, language, title or None, markup.resolve_entities(text))

@@ -1,0 +1,55 @@
+"""What the XML news formats share. Only the document's own element is parsed, so no DTD is ever read."""
+
+import html.entities
+from collections.abc import Iterator
+from xml.etree.ElementTree import Element, ParseError, XMLParser
+
+from wsd_spark.corpus import markup
+from wsd_spark.corpus.stream import Stream
+
+_BLOCKS = {"p", "li", "tr", "hl2", "dt", "dd", "caption"}
+_SPACED = {"br", "td", "th"}
+_PARAGRAPH_END = "\0"  # XML cannot hold it
+
+
+def parse_documents(stream: Stream, root: str) -> Iterator[tuple[int, Element]]:
+    """The number and tree of each ``root`` element in the file. Namespaces are dropped from tags."""
+    for number, attributes, content in markup.split_documents(stream, markup.boundary(root)):
+        parser = XMLParser()
+        parser.entity.update(html.entities.entitydefs)
+        try:
+            # The parser consults its table of entities only if the document claims to have a DTD.
+            parser.feed(f'<!DOCTYPE {root} SYSTEM ""><{root}{attributes}>{content}</{root}>')
+            tree = parser.close()
+        except ParseError as error:
+            raise stream.error(f"document {number}", f"bad XML, counting from <{root}>: {error}") from error
+        for element in tree.iter():
+            element.tag = element.tag.rpartition("}")[2]
+        yield number, tree
+
+
+def attribute(tree: Element, path: str, name: str) -> str | None:
+    """The first value that an element at ``path`` has for the attribute."""
+    return next(filter(None, (element.get(name) for element in tree.iterfind(path))), None)
+
+
+def language(tree: Element) -> str | None:
+    return tree.get("{http://www.w3.org/XML/1998/namespace}lang")
+
+
+def field(tree: Element, *paths: str) -> str | None:
+    """The text, on one line, at the first of ``paths`` that has any."""
+    elements = (tree.find(path) for path in paths)
+    texts = (" ".join("".join(element.itertext()).split()) for element in elements if element is not None)
+    return next(filter(None, texts), None)
+
+
+def paragraphs(bodies: list[Element]) -> str:
+    """The text within ``bodies``, a paragraph a line."""
+    for body in bodies:
+        for element in body.iter():
+            mark = _PARAGRAPH_END if element.tag in _BLOCKS else " " if element.tag in _SPACED else ""
+            element.text = mark + (element.text or "")
+            element.tail = mark + (element.tail or "")
+    parts = _PARAGRAPH_END.join("".join(body.itertext()) for body in bodies).split(_PARAGRAPH_END)
+    return "\n".join(filter(None, (" ".join(part.split()) for part in parts)))

@@ -1,0 +1,125 @@
+"""The first half of ingest: tasks stream input files into parts of like size, in the scratch folder.
+
+A task holds one part. A huge file is read by one task, and every later stage works on its parts in parallel.
+"""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+from functools import partial
+from typing import NamedTuple
+
+import pyarrow as pa
+
+from wsd_spark.corpus.arrivals import UPLOAD_SECONDS, age, digest, has_changed
+from wsd_spark.corpus.inputs import CutOffError, InputFile
+from wsd_spark.corpus.reading import read_documents
+from wsd_spark.corpus.resent_stage import DOCUMENT_FORMAT
+from wsd_spark.corpus.stored import DOCUMENT_BITS
+from wsd_spark.corpus.stories import fingerprint
+from wsd_spark.engine.job import Site
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
+from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.store import schemas
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile
+
+_MEMORY_PER_BYTE = 32  # of a part's text: ample for any later stage that works on the part
+_DOCUMENT_BYTES = 200  # what a row costs beside its text, so that short lines make no huge part
+_TASK_BYTES = 32 << 20  # of input as it is stored, compressed or not
+_FILE_BYTES = 4096  # opening a file takes as long as reading this much
+
+
+class Skipped(NamedTuple):
+    """A row of the table of that name."""
+
+    file: str
+    reason: str
+    how_many: int
+    file_number: int | None
+
+
+@dataclass
+class Reading:
+    """What was read. Files go by their numbers; the parts may hold rows of bad and unfinished ones."""
+
+    parts: list[DataFile] = field(default_factory=list)
+    skipped: list[Skipped] = field(default_factory=list)
+    digests: dict[int, str] = field(default_factory=dict)
+    bad: dict[int, str] = field(default_factory=dict)  # and what is wrong
+    unfinished: dict[int, str] = field(default_factory=dict)  # and the sign that it is still arriving
+
+
+@dataclass(frozen=True)
+class _Rules:
+    settings: IngestSettings
+    part_bytes: int
+    expect_uploads: bool
+
+
+def read_files(
+    site: Site, files: Mapping[int, InputFile], settings: IngestSettings, *, expect_uploads: bool
+) -> Reading:
+    sizes = [file.size + _FILE_BYTES for file in files.values()]
+    batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
+    rules = _Rules(settings, site.engine.memory // _MEMORY_PER_BYTE, expect_uploads)
+    whole = Reading()
+    for reading in site.engine.map("read", partial(_read_batch, site.scratch, rules), batches):
+        whole.parts += reading.parts
+        whole.skipped += reading.skipped
+        whole.digests |= reading.digests
+        whole.bad |= reading.bad
+        whole.unfinished |= reading.unfinished
+    return whole
+
+
+def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile]]) -> Reading:
+    reading = Reading()
+    rows: list[tuple] = []
+    size = 0
+
+    def write_part() -> None:
+        table = pa.table(list(zip(*rows, strict=True)), schema=schemas.DOCUMENTS)
+        rows.clear()
+        name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
+        reading.parts.append(scratch.write_table(name, table, **DOCUMENT_FORMAT))
+
+    for number, file in files:
+        for row_size, row in _rows(number, file, rules, scratch.opener, reading):
+            if rows and size + row_size > rules.part_bytes:
+                write_part()
+                size = 0
+            rows.append(row)
+            size += row_size
+    if rows:
+        write_part()
+    return reading
+
+
+def _rows(
+    number: int, file: InputFile, rules: _Rules, opener: Opener, reading: Reading
+) -> Iterator[tuple[int, tuple]]:
+    """Each document's size and its row, in the order of the table's columns."""
+    tally: Counter[str] = Counter()
+    reading.digests[number], fault = digest(file.url, opener), None
+    try:
+        documents = read_documents(file.url, rules.settings, opener, tally)
+        for key, document in enumerate(documents, number << DOCUMENT_BITS):
+            doc_id, date, source, language, title, _, conllu = document
+            text = document.text.encode(errors="replace")
+            row = key, doc_id, date, source, file.url, text, title, language, fingerprint(text), conllu
+            yield len(text) + len(conllu or "") + _DOCUMENT_BYTES, row
+    except InputError as error:
+        fault = error
+
+    if rules.expect_uploads and has_changed(file, opener):
+        reading.unfinished[number] = "it changed while it was read"
+    elif rules.expect_uploads and isinstance(fault, CutOffError) and age(file.url, opener) < UPLOAD_SECONDS:
+        reading.unfinished[number] = str(fault).removeprefix(file.url).lstrip(",: ")
+    elif fault and not rules.settings.skip_bad_files:
+        raise InputError(f"{fault} (--skip-bad-files goes on without this file)") from fault
+    elif fault:
+        reading.bad[number] = str(fault)
+    else:
+        reading.skipped += [Skipped(file.url, why, count, number) for why, count in tally.items() if count]

@@ -1,0 +1,183 @@
+"""Ingest: input files become the documents table, with each story once, and a ledger of those files."""
+
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+
+import pyarrow as pa
+import xxhash
+
+from wsd_spark.corpus.arrivals import describe_unfinished
+from wsd_spark.corpus.inputs import Listing, find_inputs
+from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
+from wsd_spark.corpus.resent_stage import set_copies_aside
+from wsd_spark.corpus.stored import HeldFile, held_files, next_file, read_ledger, write_ledger
+from wsd_spark.corpus.update_plan import UpdatePlan
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.errors import InputError
+from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.store import schemas
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output, Result
+
+_FILES_NAMED = 5
+
+
+class NothingArrivedError(Exception):
+    """All the new files turned out to be unfinished. The arguments are the notices that say so."""
+
+
+@dataclass(frozen=True)
+class _Change:
+    """How a text is to differ from ``base``, or from nothing."""
+
+    plan: UpdatePlan
+    settings: IngestSettings
+    first_file: int = 0
+    base: Result | None = None
+
+
+def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
+    """Make the files that ``paths`` name the store's corpus, unless it has them as they are now."""
+    if job.store.is_model:
+        raise InputError(f"{job.store.folder.url} is an exported model; name another store for a corpus")
+    listing, corpus = _list_files(job, paths), job.store.manifest.results.get("corpus")
+    if (
+        corpus
+        and IngestSettings.from_stored(corpus.recipe.settings) == settings
+        and sorted(held.as_listed for held in held_files(job.store.folder, corpus)) == listing.files
+    ):
+        job.put("corpus", corpus)
+        return corpus
+    return _change(job, "corpus", _Change(UpdatePlan(new=listing.files, ignored=listing.ignored), settings))
+
+
+def ingest_new_text(job: Job, paths: Sequence[str], settings: IngestSettings) -> list[str]:
+    """Keep text that is to be tagged but not counted. Returns the results that now hold those files."""
+    listing, store = _list_files(job, paths), job.store
+    holders = {
+        held.as_listed: text for text in store.texts for held in held_files(store.folder, store.result(text))
+    }
+    texts = sorted({holders[file] for file in listing.files if file in holders})
+    if all(file in holders for file in listing.files):
+        return texts
+    # The same files, changed, take the place of what they were.
+    urls = "\n".join(file.url for file in listing.files)
+    name = "texts/" + xxhash.xxh3_64_hexdigest(urls.encode(errors="replace"))
+    new_files = [file for file in listing.files if holders.get(file, name) == name]
+    plan = UpdatePlan(new=new_files, ignored=listing.ignored)
+    _change(job, name, _Change(plan, settings, next_file(store)))
+    return [*(text for text in texts if text != name), name]
+
+
+def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None = None) -> Result:
+    """Carry out ``plan`` on one of the store's texts. Only its new and replaced files are read."""
+    base = job.store.result(text)
+    settings = IngestSettings.from_stored(base.recipe.settings)
+    if skip_bad_files is not None:
+        settings = settings.model_copy(update={"skip_bad_files": skip_bad_files})
+    return _change(job, text, _Change(plan, settings, next_file(job.store), base))
+
+
+def _list_files(job: Job, paths: Sequence[str]) -> Listing:
+    listing = find_inputs(paths, job.store.folder.opener)
+    if all(file.size == 0 and file.modified for file in listing.files):
+        raise InputError(f"the corpus is empty: there is no text in {', '.join(paths)}")
+    return listing
+
+
+def _change(job: Job, name: str, change: _Change) -> Result:
+    stored = change.settings.model_dump(mode="json") | {"first_file": change.first_file}
+    if change.base:
+        stored["after"] = change.base.fingerprint
+        stored["forgotten"] = [held.file_number for held in change.plan.forgotten]
+    sources = [] if name == "corpus" or job.store.is_model else ["corpus"]
+    return job.stage(
+        name, partial(_ingest, change), settings=stored, sources=sources, inputs=change.plan.to_read
+    )
+
+
+def _ingest(change: _Change, site: Site) -> Output:
+    base, files = change.base, dict(enumerate(change.plan.to_read, change.first_file))
+    reading = read_files(site, files, change.settings, expect_uploads=base is not None)
+    notices = describe_unfinished({files[number].url: why for number, why in reading.unfinished.items()})
+    if len(reading.unfinished) == len(files) and not change.plan.forgotten:
+        raise NothingArrivedError(*notices)
+
+    ledger = _ledger(change, reading, site.out)
+    left_out = [
+        *(held.file_number for held in ledger if held.state != "read"),
+        *reading.bad,
+        *reading.unfinished,
+    ]
+    held_parts = base.tables if base else {}
+    tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=change.settings.keep_duplicates)
+
+    skipped = reading.skipped + [
+        Skipped(url, "files that are not data", 1, None) for url in change.plan.ignored
+    ]
+    notices += _describe_skipped(skipped) + [f"skipped a bad file: {why}" for why in reading.bad.values()]
+    if not tables["documents"]:
+        raise InputError("; ".join(["the corpus is empty: no document was left to read", *notices]))
+    skipped += [
+        Skipped(files[number].url, f"bad file: {why}", 1, number) for number, why in reading.bad.items()
+    ]
+    return Output(
+        tables={
+            "documents": tables["documents"],
+            "resent": tables["resent"] or [_write_empty(site.out / "resent")],
+            "skipped": [_write_skipped(site.out, base, skipped, ledger)],
+            "files": [write_ledger(site.out, ledger)],
+        },
+        counters={
+            "documents": sum(part.rows for part in tables["documents"]),
+            "files": sum(held.state == "read" for held in ledger),
+            "resent copies": sum(part.rows for part in tables["resent"]),
+        },
+        notices=notices,
+    )
+
+
+def _ledger(change: _Change, reading: Reading, folder: Folder) -> list[HeldFile]:
+    arrived = [
+        HeldFile(number, *file, reading.digests[number], "bad" if number in reading.bad else "read")
+        for number, file in enumerate(change.plan.to_read, change.first_file)
+        if number not in reading.unfinished
+    ]
+    states = {held.file: held.state for held in arrived}
+    # A file stays as it is until its replacement has been read whole.
+    stays = {held.file for held, _ in change.plan.replaced if held.state == "read" != states.get(held.file)}
+    ended = {held: held._replace(state="forgotten") for held in change.plan.forgotten} | {
+        held: held._replace(state="replaced")
+        for held, _ in change.plan.replaced
+        if held.file in states and held.file not in stays
+    }
+    earlier = read_ledger(folder, change.base) if change.base else []
+    return [ended.get(held, held) for held in earlier] + [held for held in arrived if held.file not in stays]
+
+
+def _write_skipped(
+    out: Folder, base: Result | None, skipped: list[Skipped], ledger: list[HeldFile]
+) -> DataFile:
+    current = {held.file_number for held in ledger if held.state in ("read", "bad")}
+    earlier = out.read_table(base.tables["skipped"][0]).to_pylist() if base else []
+    rows = [row for row in earlier if row["file_number"] in current]
+    rows += [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped]
+    return (out / "skipped").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SKIPPED))
+
+
+def _write_empty(folder: Folder) -> DataFile:
+    return folder.write_table(part_name(0), schemas.DOCUMENTS.empty_table())
+
+
+def _describe_skipped(skipped: list[Skipped]) -> list[str]:
+    by_reason: dict[str, Counter[str]] = {}
+    for url, reason, count, _ in skipped:
+        by_reason.setdefault(reason, Counter())[url.rpartition("/")[2]] += count
+    notices = []
+    for reason, counts in sorted(by_reason.items()):
+        named = ", ".join(f"{name}: {count:,}" for name, count in counts.most_common(_FILES_NAMED))
+        more = f", and {len(counts) - _FILES_NAMED:,} more files" if len(counts) > _FILES_NAMED else ""
+        notices.append(f"{reason}: {counts.total():,} ({named}{more})")
+    return notices

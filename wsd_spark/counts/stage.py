@@ -1,0 +1,164 @@
+"""Count: exact pair counts, their marginals and G², all on the executors.
+
+Tasks sort the pairs of their text into runs and send each shard its range of keys. A shard merges what it
+gets and is kept unpruned, since counts can be added to later and cutoffs cannot. Scoring follows once the
+marginals of all shards have been added up.
+
+After an update the stored shards stand in for the text that they came from, renumbered for the new
+vocabulary, and text that is gone is counted negatively.
+"""
+
+from collections.abc import Callable, Iterator
+from dataclasses import asdict, dataclass, replace
+from functools import partial
+
+import numpy as np
+
+from wsd_spark.counts.pairs import Marginals, PairRule, pair_runs, renumber_run, split_by_shard
+from wsd_spark.counts.runs import Run, merge_runs
+from wsd_spark.counts.stored import CountSet, TokenisedCorpus, read_pairs, sum_marginals, write_marginals
+from wsd_spark.counts.stored_pairs import PAIR_INDEX, write_pair_index, write_pair_rows
+from wsd_spark.counts.tokens_stage import tokenize
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.engine.parts import growth
+from wsd_spark.settings.counting import CountSettings
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.store import Store
+from wsd_spark.text.stop_words import StopWords
+
+# Bytes of a task's memory for each pair of a run, and of a shard.
+_RUN_BYTES = 64
+_SHARD_BYTES = 32
+_RUNS_PER_TASK = 8
+
+_Source = Callable[[], Iterator[Run]]
+
+
+@dataclass(frozen=True)
+class _Counter:
+    tokens: TokenisedCorpus
+    settings: CountSettings
+    stop_words: StopWords
+
+    def most_pairs(self, parts: list[DataFile]) -> np.ndarray:
+        return np.array([part.rows for part in parts], np.int64) * (self.settings.window - 1)
+
+    def runs(self, parts: list[DataFile], run_size: int) -> Iterator[Run]:
+        vocabulary, settings = self.tokens.vocabulary, self.settings
+        stop = self.stop_words.mask(vocabulary.words, keep_case=settings.keep_case)
+        rule = PairRule(settings.window, settings.ordered, stop, self.stop_words.mode)
+        return pair_runs(
+            (self.tokens.stream(part, vocabulary.index) for part in parts), rule, run_size=run_size
+        )
+
+
+def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -> Result:
+    """Make the count set ``name`` from the store's corpus."""
+    tokens_name, tokens = tokenize(job, settings)
+    # The list itself is recorded: its file may change, or be gone when new text is tagged.
+    stored = settings.model_dump(mode="json", exclude={"stop_words"}) | {"stop_list": asdict(stop_words)}
+    compute = partial(_count, job.before, _Counter(tokens, settings, stop_words))
+    return job.stage(f"counts/{name}", compute, settings=stored, growing=[tokens_name])
+
+
+def _count(before: Store, counter: _Counter, site: Site) -> Output:
+    engine, tokens, settings = site.engine, counter.tokens, counter.settings
+    n_shards = engine.task_count(counter.most_pairs(tokens.parts).sum(), engine.memory // _SHARD_BYTES)
+    earlier = CountSet.of(before, site.earlier) if site.earlier else None
+    sources = _sources(engine, counter, earlier)
+
+    send = partial(_send_runs, n_shards)
+    merge = partial(_merge_shard, site.out / "runs", site.scratch, tokens.n_words, settings)
+    shards, partial_marginals = zip(
+        *engine.shuffle("count pairs", send, sources, merge, n_shards), strict=True
+    )
+    add_up = partial(_add_up_marginals, site.out / "marginals")
+    [(marginals, n_pairs)] = engine.map("marginals", add_up, [list(partial_marginals)])
+    score = partial(_score_shard, site.out, tokens, settings, marginals)
+    pairs, index = map(list, zip(*engine.map("score pairs", score, list(enumerate(shards))), strict=True))
+    return Output(
+        tables={"pairs": pairs, PAIR_INDEX: index, "runs": list(shards), "marginals": [marginals]},
+        counters={
+            "pairs": n_pairs,
+            "distinct": sum(shard.rows for shard in shards),
+            "listed": sum(part.rows for part in pairs),
+        },
+    )
+
+
+def _sources(engine: Engine, counter: _Counter, earlier: CountSet | None) -> list[_Source]:
+    """A task each. Their runs add up to the counts of the corpus as it is now."""
+    run_size = engine.memory // _RUN_BYTES
+
+    def of_text(counter: _Counter, parts: list[DataFile]) -> list[_Source]:
+        batches = engine.share_out(parts, counter.most_pairs(parts).tolist(), run_size * _RUNS_PER_TASK)
+        return [partial(counter.runs, batch, run_size) for batch in batches]
+
+    grown = earlier and growth(earlier.tokens.parts, counter.tokens.parts)
+    if not earlier or not grown:
+        return of_text(counter, counter.tokens.parts)
+    batches = engine.share_out(earlier.shards, [s.rows for s in earlier.shards], run_size * _RUNS_PER_TASK)
+    kept = [partial(_read_runs, earlier.tokens.folder, batch, run_size) for batch in batches]
+    gone = of_text(replace(counter, tokens=earlier.tokens), grown.gone)
+    return [
+        *(partial(_renumbered, earlier.tokens, counter, source, 1) for source in kept),
+        *(partial(_renumbered, earlier.tokens, counter, source, -1) for source in gone),
+        *of_text(counter, grown.added),
+    ]
+
+
+def _read_runs(folder: Folder, shards: list[DataFile], run_size: int) -> Iterator[Run]:
+    for shard in shards:
+        run = Run.unpack(folder.read_bytes(shard))
+        yield from (run.select(slice(start, start + run_size)) for start in range(0, shard.rows, run_size))
+
+
+def _renumbered(old: TokenisedCorpus, counter: _Counter, source: _Source, sign: int) -> Iterator[Run]:
+    # A word that has left the vocabulary is in no pair any more, so its counts would cancel anyway.
+    new_ids = counter.tokens.vocabulary.index.find(old.vocabulary.words)
+    for run in source():
+        keys, counts = renumber_run(run, new_ids, ordered=counter.settings.ordered)
+        yield Run(keys, sign * counts)
+
+
+def _send_runs(n_shards: int, source: _Source) -> Iterator[tuple[int, bytes]]:
+    for run in source():
+        for shard, block in split_by_shard(run, n_shards):
+            yield shard, block.pack()
+
+
+def _merge_shard(
+    out: Folder, scratch: Folder, n_words: int, settings: CountSettings, shard: int, blocks: Iterator[bytes]
+) -> tuple[DataFile, DataFile]:
+    run = merge_runs(map(Run.unpack, blocks))
+    if not run.counts.all():  # pairs of text that was taken out
+        run = run.select(np.flatnonzero(run.counts))
+    marginals = Marginals.zeros(n_words)
+    counted = run.select(np.flatnonzero(run.counts >= settings.remove)) if settings.remove > 1 else run
+    marginals.add(counted, ordered=settings.ordered)
+    return (
+        out.write_bytes(part_name(shard, "run"), run.pack(), rows=len(run.keys)),
+        write_marginals(scratch, part_name(shard, "arrow"), marginals),
+    )
+
+
+def _add_up_marginals(out: Folder, files: list[DataFile]) -> tuple[DataFile, int]:
+    marginals = sum_marginals(out, files)
+    return write_marginals(out, part_name(0, "arrow"), marginals), marginals.total
+
+
+def _score_shard(
+    out: Folder,
+    tokens: TokenisedCorpus,
+    settings: CountSettings,
+    marginals: DataFile,
+    shard: tuple[int, DataFile],
+) -> tuple[DataFile, DataFile]:
+    number, file = shard
+    pairs = read_pairs(out, file, marginals, settings)
+    return (
+        write_pair_rows(out / "pairs", part_name(number), pairs, tokens.vocabulary.words),
+        write_pair_index(out / PAIR_INDEX, part_name(number, "arrow"), pairs),
+    )

@@ -1,0 +1,159 @@
+"""The files of tokenised text and of count sets. A word's id is its row in the vocabulary.
+
+Files never change, so a worker keeps the vocabulary-sized ones that it read last.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.counts.nsp_patterns import CuttingTokenizer
+from wsd_spark.counts.pairs import Marginals, PairTable
+from wsd_spark.counts.runs import Run
+from wsd_spark.settings.counting import CountSettings, TokenSettings
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Result
+from wsd_spark.store.store import Store
+from wsd_spark.text.stop_words import StopWords
+from wsd_spark.text.tokens import Tokenizer, renumber
+from wsd_spark.text.word_index import WordIndex
+
+
+class Vocabulary:
+    """Words and their counts, the most frequent first."""
+
+    def __init__(self, table: pa.Table) -> None:
+        self.words: pa.Array = table["word"].cast(pa.large_string()).combine_chunks()
+        self.counts: np.ndarray = table["count"].to_numpy()
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @cached_property
+    def index(self) -> WordIndex:
+        return WordIndex(self.words)
+
+
+@dataclass(frozen=True)
+class TokenisedCorpus:
+    """The corpus as streams of word ids, one for each file of the documents table."""
+
+    folder: Folder
+    result: Result
+
+    @property
+    def tokenizer(self) -> Tokenizer:
+        return tokenizer_for(TokenSettings.from_stored(self.result.recipe.settings))
+
+    @property
+    def parts(self) -> list[DataFile]:
+        return self.result.tables["tokens"]
+
+    @property
+    def n_words(self) -> int:
+        return self.result.rows("vocabulary")
+
+    @property
+    def vocabulary(self) -> Vocabulary:
+        return _read_vocabulary(self.folder, self.result.tables["vocabulary"][0])
+
+    def most_frequent(self, n_words: int) -> Vocabulary:
+        """The head of the vocabulary, read without the rest."""
+        return Vocabulary(self.folder.read_head(self.result.tables["vocabulary"][0], n_words))
+
+    def stream(self, part: DataFile, index: WordIndex) -> np.ndarray:
+        """One part's tokens, numbered by ``index``."""
+        ids, words = self.folder.read_arrays(part, ["ids", "words"])
+        return renumber(ids, words, index)
+
+
+@dataclass(frozen=True)
+class CountSet:
+    """Unpruned pair counts in shards, with their marginals."""
+
+    tokens: TokenisedCorpus
+    result: Result
+
+    @classmethod
+    def open(cls, store: Store, name: str) -> "CountSet":
+        return cls.of(store, store.result(f"counts/{name}"))
+
+    @classmethod
+    def of(cls, store: Store, result: Result) -> "CountSet":
+        return cls(TokenisedCorpus(store.folder, store.manifest.source(result, "tokens")), result)
+
+    @property
+    def settings(self) -> CountSettings:
+        """All but the stop list, which is in `stop_words`."""
+        return CountSettings.from_stored(self.result.recipe.settings)
+
+    @property
+    def stop_words(self) -> StopWords:
+        return stored_stop_words(self.result.recipe.settings)
+
+    @property
+    def n_listed(self) -> int:
+        return self.result.rows("pairs")
+
+    @property
+    def shards(self) -> list[DataFile]:
+        return self.result.tables["runs"]
+
+    def pairs(self, shard: DataFile) -> PairTable:
+        """The pairs of one shard that reach the set's minimum count."""
+        return read_pairs(self.tokens.folder, shard, self.result.tables["marginals"][0], self.settings)
+
+
+def stored_stop_words(settings: Mapping[str, Any]) -> StopWords:
+    stored = settings["stop_list"]
+    return StopWords(**stored | {key: tuple(stored[key]) for key in ("words", "patterns")})
+
+
+def tokenizer_for(settings: TokenSettings) -> Tokenizer:
+    """For settings whose pattern files have been read."""
+    if settings.nontoken_pattern:
+        return CuttingTokenizer(
+            settings.token_pattern, settings.keep_case, nontoken_pattern=settings.nontoken_pattern
+        )
+    return Tokenizer(settings.token_pattern, settings.keep_case)
+
+
+def read_pairs(folder: Folder, shard: DataFile, marginals: DataFile, settings: CountSettings) -> PairTable:
+    run = Run.unpack(folder.read_bytes(shard))
+    totals = _read_marginals(folder, marginals)
+    return PairTable.of(
+        run, totals, ordered=settings.ordered, min_count=max(settings.min_count, settings.remove)
+    )
+
+
+def write_marginals(folder: Folder, name: str, marginals: Marginals) -> DataFile:
+    arrays = {
+        "as_first": marginals.as_first,
+        "as_second": marginals.as_second,
+        "total": np.array([marginals.total]),
+    }
+    return folder.write_arrays(name, arrays, rows=len(marginals.as_first), compress=True)
+
+
+def sum_marginals(folder: Folder, files: list[DataFile]) -> Marginals:
+    marginals = Marginals.zeros(files[0].rows)
+    for file in files:
+        as_first, as_second, total = folder.read_arrays(file, ["as_first", "as_second", "total"])
+        marginals.as_first += as_first
+        marginals.as_second += as_second
+        marginals.total += int(total[0])
+    return marginals
+
+
+@lru_cache(maxsize=1)
+def _read_marginals(folder: Folder, file: DataFile) -> Marginals:
+    return sum_marginals(folder, [file])
+
+
+@lru_cache(maxsize=2)  # an update reads the old and the new one
+def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
+    return Vocabulary(folder.read_table(file))

@@ -1,0 +1,79 @@
+"""Tokenise the documents once, for all the count sets that agree on what a token is.
+
+Each part keeps its own small list of words, so no task waits for the vocabulary. One task then adds the
+lists up, in about 100 bytes for each distinct word.
+"""
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import repeat
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.counts.stored import TokenisedCorpus, tokenizer_for
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.engine.parts import Derived, Growth, NumberedParts, growth, map_parts
+from wsd_spark.errors import InputError
+from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.store import schemas
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output, Recipe
+from wsd_spark.text.scripts import segmentation_warnings
+from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.word_index import WordIndex
+
+_TASK_BYTES = 64 << 20  # of compressed text
+
+
+def tokenize(job: Job, settings: TokenSettings) -> tuple[str, TokenisedCorpus]:
+    """The corpus as word ids, and the name of that result."""
+    stored = settings.model_dump(mode="json", include=set(TokenSettings.model_fields))
+    is_default = stored == TokenSettings().model_dump(mode="json")
+    name = "tokens" if is_default else f"tokens/{Recipe(stage='tokens', settings=stored).fingerprint[:8]}"
+    compute = partial(_tokenize, job.store.result("corpus").tables["documents"], tokenizer_for(settings))
+    return name, TokenisedCorpus(
+        job.store.folder, job.stage(name, compute, settings=stored, growing=["corpus"])
+    )
+
+
+def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Output:
+    work = partial(_tokenize_parts, site.out / "tokens", tokenizer)
+    parts = map_parts(site, "tokenise", work, documents, task_bytes=_TASK_BYTES)["tokens"]
+    n_tokens = sum(part.rows for part in parts)
+    if not n_tokens:
+        raise InputError(f"the corpus is empty: nothing in it matches the token pattern {tokenizer.pattern}")
+    base, grown = None, Growth(parts, [])
+    if site.earlier and (since := growth(site.earlier.tables["tokens"], parts)):
+        base, grown = site.earlier.tables["vocabulary"][0], since
+    add_up = partial(_add_up_words, site.out / "vocabulary", base)
+    [(vocabulary, notices)] = site.engine.map("vocabulary", add_up, [grown])
+    return Output(
+        tables={"tokens": parts, "vocabulary": [vocabulary]},
+        counters={"words": n_tokens, "distinct words": vocabulary.rows},
+        notices=notices,
+    )
+
+
+def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> Iterator[Derived]:
+    for number, part in parts:
+        tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
+        counts = tokens.word_counts()
+        arrays = {"ids": tokens.ids, "words": tokens.words, "counts": counts}
+        yield {"tokens": out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum()))}
+
+
+def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[DataFile, list[str]]:
+    table = out.read_table(base) if base else schemas.VOCABULARY.empty_table()
+    index, totals = WordIndex(table["word"]), table["count"].to_numpy().copy()
+    for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
+        words, counts = out.read_arrays(part, ["words", "counts"])
+        ids = index.add(words)
+        if len(index) > len(totals):
+            totals = np.pad(totals, (0, len(index)))
+        totals[ids] += sign * counts
+    totals = totals[: len(index)]
+    table = pa.table([index.words, totals], schema=schemas.VOCABULARY).filter(totals > 0)
+    by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
+    file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
+    return file, segmentation_warnings(index.words, totals)

@@ -1,0 +1,110 @@
+"""The first half of the report: tasks pick the few rows of tags, pairs and documents that it may show.
+
+In what they yield, the column word holds a word's number in the report.
+"""
+
+from collections.abc import Iterator
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import groups
+from wsd_spark.report.drawing import SenseDraw, lowest
+from wsd_spark.report.word import LINES, N_COLLOCATIONS
+from wsd_spark.senses.lemmas import lemma_target
+from wsd_spark.senses.stored_curation import Curation
+from wsd_spark.settings.changes import TrendSettings, Unit
+from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.store import Store
+from wsd_spark.text.excerpts import surroundings
+from wsd_spark.trends.shares import by_period
+
+_DRAWN_LINES = pa.schema([("word", pa.int32()), ("rank", pa.float64()), *LINES])
+_COLLOCATIONS = pa.schema({"word": pa.int32(), "words": pa.string(), "n11": pa.int64(), "g2": pa.float64()})
+
+_LEAST_G2 = 3.84  # p = 0.05
+_LONGEST_NAME = 80  # of a source or a document
+
+Picked = Iterator[tuple[str, pa.Table]]  # rows, each table under the name of its kind
+
+
+def draw_lines(store: Store, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Picked:
+    """For each file of tags and its documents, the lines that may be drawn, and the tags without a sense."""
+    curation = Curation.of(store)
+    for tag_file, document_file in parts:
+        computed = store.folder.read_table(tag_file)
+        curated = curation.renumbered(computed)
+        if curated["sense"].null_count:
+            words = pc.index_in(curated["word"].filter(curated["sense"].is_null()), draw.words).drop_null()
+            yield "senseless", pa.table(pc.value_counts(words).flatten(), ["word", "count"])
+        if curated["sense"].null_count > computed["sense"].null_count:  # a hidden sense has no lines
+            curated = curated.filter(pc.equal(curated["sense"].is_null(), computed["sense"].is_null()))
+        if tags := draw.candidates(curated):
+            columns = ["doc_key", "text", "source", "date", "title", "doc_id"]
+            yield "lines", _with_text(tags, store.folder.read_table(document_file, columns))
+
+
+def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
+    rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
+    starts, ends = tags["start"].to_numpy(), tags["end"].to_numpy()
+    lines, order = [], []
+    for row, members in groups(rows):
+        text = documents["text"][row].as_py()
+        order.append(members)
+        for start, end in zip(starts[members].tolist(), ends[members].tolist(), strict=True):
+            lines.append((*surroundings(text, start, end), text[start:end]))
+    left, right, match = zip(*lines, strict=True)
+    tags = tags.take(np.concatenate(order))
+    names = documents["source"], pc.coalesce(documents["title"], documents["doc_id"])
+    source, document = (pc.utf8_slice_codeunits(name, 0, _LONGEST_NAME) for name in names)
+    about = pa.table([source, documents["date"].cast(pa.string()), document], list("sdn")).take(np.sort(rows))
+    drawn = tags.select(["word", "rank", "sense", "confidence"])
+    return pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
+
+
+def find_collocations(store: Store, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:
+    """For each file of pairs, the strongest of each of ``words``. For bank.n they are those of bank."""
+    forms = pa.array([word[:-2] if lemma_target(word) else word for word in words.to_pylist()])
+    owners = pa.table({"form": pc.index_in(forms, forms), "word": np.arange(len(words), dtype=np.int32)})
+    for file in files:
+        pairs = store.folder.read_table(file, ["word1", "word2", "n11", "g2", "attracts"])
+        pairs = pairs.filter(pc.field("attracts") & (pc.field("g2") >= _LEAST_G2))
+        for own, other in ("word1", "word2"), ("word2", "word1"):
+            is_wanted = pc.field("form").is_valid()
+            if own == "word2":
+                is_wanted &= pc.field("word1") != pc.field("word2")
+            found = pairs.append_column("form", pc.index_in(pairs[own], forms)).filter(is_wanted)
+            found = _no_weaker_than_the_last_shown(found).join(owners, "form", use_threads=False)
+            both = pc.binary_join_element_wise(found["word1"], found["word2"], " ")
+            columns = found["word"], both if ordered else found[other], found["n11"], found["g2"]
+            yield "pairs", pa.table(list(columns), schema=_COLLOCATIONS)
+
+
+def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
+    """Ties stay, so that the choice among them does not depend on the files."""
+    words, scores = pairs["form"].to_numpy(), pairs["g2"].to_numpy()
+    best = lowest(words, -scores, N_COLLOCATIONS)
+    least = np.full(words.max(initial=0) + 1, np.inf)
+    np.minimum.at(least, words[best], scores[best])
+    return pairs.filter(scores >= least[words])
+
+
+def count_documents(store: Store, files: list[DataFile]) -> Picked:
+    """For each file of documents, how many are of each source and date."""
+    for file in files:
+        documents = store.folder.read_table(file, ["source", "date"])
+        yield (
+            "documents",
+            documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")]),
+        )
+
+
+def count_senses(store: Store, words: pa.Array, period: Unit, files: list[DataFile]) -> Picked:
+    """For each file of tallies, the dated tags of each sense in each period."""
+    curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
+    for file in files:
+        tallies = curation.renumbered(store.folder.read_table(file)).filter(pc.field("date").is_valid())
+        counts = by_period(tallies, settings)
+        numbered = counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))
+        yield "periods", numbered.filter(pc.field("word").is_valid())

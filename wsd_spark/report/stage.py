@@ -1,0 +1,148 @@
+"""Report: one shuffle brings each word's lines, collocations and counts to the task that writes its page.
+
+The driver holds the table of senses. A task holds its words' lines, and the word vectors if there are any.
+"""
+
+import math
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, NamedTuple
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.arrays import groups
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.report import pages
+from wsd_spark.report import rows_stage as report_rows
+from wsd_spark.report.context_map import most_ambiguous
+from wsd_spark.report.drawing import SenseDraw
+from wsd_spark.report.gathered import Gathered
+from wsd_spark.report.stored_overview import Holdings, describe_store, shown_changes
+from wsd_spark.report.stored_words import ReportedStore
+from wsd_spark.settings.changes import Unit
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.report_page import REPORT, REPORT_PAGE, reported_state
+from wsd_spark.trends.stored import tallied_parts
+
+_TASK_BYTES = 64 << 20  # of compressed files
+_TASK_FILES = 200  # of which only small columns are read
+_BYTES_PER_LINE = 2000  # of a task's memory, for all its copies of a line
+
+_Picker = Callable[[], report_rows.Picked]
+
+
+class _Summary(NamedTuple):
+    """What the start page needs to know of a word's page."""
+
+    occurrences: int
+    ambiguity: float
+
+
+@dataclass(frozen=True)
+class _Plan:
+    """The scripts are dealt out in turn to ``n_shards``. One more shard adds up the documents."""
+
+    reported: ReportedStore
+    listed: list[pages.Listed]
+    draw: SenseDraw | None
+    period: Unit | None
+    n_shards: int
+
+    def shards_of(self, words: np.ndarray) -> np.ndarray:
+        return words // pages.WORDS_PER_SCRIPT % self.n_shards
+
+
+def report(job: Job) -> Result:
+    """Report on whatever the store has so far. Publishing makes the result's page report.html."""
+    settings = {"state": reported_state(job.store.manifest), "edition": pages.edition()}
+    return job.stage(REPORT, partial(_report, ReportedStore.of(job.store)), settings=settings)
+
+
+def _report(reported: ReportedStore, site: Site) -> Output:
+    engine, out, listed = site.engine, site.out / "scripts", reported.listed()
+    names = pa.array([word.name for word in listed], pa.string())
+    draw = reported.draw(names)
+    n_tasks = engine.task_count(draw.most_lines if draw else 0, engine.memory / _BYTES_PER_LINE)
+    n_shards = min(n_tasks, math.ceil(len(listed) / pages.WORDS_PER_SCRIPT))
+    plan = _Plan(reported, listed, draw, reported.period(), n_shards)
+
+    pickers, receive = list(_pickers(plan, names, engine)), partial(_receive, plan, out)
+    *shards, holdings = engine.shuffle("report", partial(_send, plan), pickers, receive, n_shards + 1)
+    scripts = [script for written, _ in shards for script in written]
+    summaries = {name: summary for _, found in shards for name, summary in found.items()}
+    listed = [word._replace(occurrences=summaries[word.name].occurrences) for word in listed]
+    ambiguous = [listed[number] for number in most_ambiguous([summaries[w.name].ambiguity for w in listed])]
+
+    [changes] = engine.map("changes", shown_changes, [reported]) if plan.period else [None]
+    page = pages.start_page(describe_store(reported, listed, ambiguous, holdings, changes), folder=out.path)
+    if draw:
+        scripts.append(out.write_bytes(pages.PLOTTING_SCRIPT, pages.plotting_script()))
+    return Output(
+        tables={"page": [(site.out / "page").write_bytes(REPORT_PAGE, page)], "scripts": scripts},
+        counters={"words": len(listed), "lines": sum(script.rows for script in scripts)},
+    )
+
+
+def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
+    def shared_out(files: list[DataFile]) -> list[list[DataFile]]:
+        return engine.share_out(files, [file.size for file in files], _TASK_BYTES)
+
+    store, counts = plan.reported.store, plan.reported.counts
+    documents = store.result("corpus").tables["documents"]
+    if plan.draw:
+        parts = list(zip(store.result("tags").tables["tags"], documents, strict=True))
+        for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
+            yield partial(report_rows.draw_lines, store, plan.draw, batch)
+    if plan.listed and counts:
+        for files in shared_out(counts.result.tables["pairs"]):
+            yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)
+    if plan.listed and plan.period:
+        for files in shared_out([part.tallies for part in tallied_parts(store)]):
+            yield partial(report_rows.count_senses, store, names, plan.period, files)
+    for files in engine.share_out(documents, [0] * len(documents), _TASK_FILES):
+        yield partial(report_rows.count_documents, store, files)
+
+
+def _send(plan: _Plan, pick: _Picker) -> Iterator[tuple[int, bytes]]:
+    for kind, rows in pick():
+        if kind == "documents":
+            shards = np.full(len(rows), plan.n_shards)
+        else:
+            shards = plan.shards_of(rows["word"].to_numpy())
+        for shard, members in groups(shards):
+            sink = pa.BufferOutputStream()
+            with pa.ipc.new_stream(sink, rows.schema.with_metadata({"kind": kind})) as writer:
+                writer.write(rows.take(members))
+            yield shard, sink.getvalue().to_pybytes()
+
+
+def _receive(plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]) -> Any:
+    received = defaultdict(list)
+    for rows in (pa.ipc.open_stream(block).read_all() for block in blocks):
+        received[rows.schema.metadata[b"kind"].decode()].append(rows)
+    tables = {kind: pa.concat_tables(parts) for kind, parts in received.items()}
+    if shard == plan.n_shards:
+        return Holdings.of(tables["documents"]) if tables else Holdings()
+    return _write_scripts(plan, out, shard, Gathered.of(tables, plan.draw, plan.period))
+
+
+def _write_scripts(
+    plan: _Plan, out: Folder, shard: int, gathered: Gathered
+) -> tuple[list[DataFile], dict[str, _Summary]]:
+    numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
+    words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
+    scripts, summaries = [], {}
+    for script, members in groups(numbers // pages.WORDS_PER_SCRIPT):
+        completed = []
+        for member in members:
+            word, ambiguity = gathered.complete(int(numbers[member]), words[member], comparer)
+            summaries[word.name] = _Summary(word.count, ambiguity)
+            completed.append(word)
+        content, n_lines = pages.words_script(script, completed), sum(len(word.lines) for word in completed)
+        scripts.append(out.write_bytes(pages.script_name(script), content, rows=n_lines))
+    return scripts, summaries

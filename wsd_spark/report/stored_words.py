@@ -1,0 +1,110 @@
+"""Which words the report of a store is about, and what its small tables say of them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Self
+
+import pyarrow as pa
+
+from wsd_spark.counts.stored import CountSet, tokenizer_for
+from wsd_spark.report.drawing import SenseDraw
+from wsd_spark.report.likeness import LineComparer
+from wsd_spark.report.pages import Listed
+from wsd_spark.report.word import Sense, Word
+from wsd_spark.senses.targets import content_words
+from wsd_spark.settings.changes import Unit
+from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
+from wsd_spark.settings.induction import ADJACENT_SET
+from wsd_spark.settings.targets import DEFAULT_TOP
+from wsd_spark.store.store import Store
+from wsd_spark.tables.reading import read_rows
+from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.trends.stored import read_days, tallied_parts
+from wsd_spark.vectors.stored import read_vectors, read_words
+
+_MOST_DAYS, _MOST_MONTHS = 62, 96  # a longer time is charted by the next larger unit
+
+
+@dataclass(frozen=True)
+class ReportedStore:
+    """A store, and the count set whose pairs and vectors its report uses, if it has any."""
+
+    store: Store
+    count_set: str | None
+
+    @classmethod
+    def of(cls, store: Store) -> Self:
+        results = store.manifest.results
+        sets = sorted(name.removeprefix("counts/") for name in results if name.startswith("counts/"))
+        preferred = [results["senses"].recipe.settings.get("set")] if "senses" in results else []
+        usable = (name for name in [*preferred, DEFAULT_SET, *sets] if name in sets and name != ADJACENT_SET)
+        return cls(store, next(usable, None))
+
+    def has(self, result: str) -> bool:
+        return result in self.store.manifest.results
+
+    @property
+    def counts(self) -> CountSet | None:
+        return CountSet.open(self.store, self.count_set) if self.count_set else None
+
+    def senses(self, words: Sequence[str] = ()) -> pa.Table:
+        """The curated table of senses, or its rows about ``words``."""
+        return pa.concat_tables(read_rows(self.store, "senses", DEFAULT_SET, words))
+
+    def listed(self) -> list[Listed]:
+        """The targets; or, before there are any, the words that `induce` would choose."""
+        if self.has("senses"):
+            totals = self.senses().group_by("word").aggregate([("count", "sum"), ("sense", "count")])
+            return sorted(
+                Listed(row["word"], row["count_sum"], row["sense_count"]) for row in totals.to_pylist()
+            )
+        if not (counts := self.counts):
+            return []
+        frequent = counts.tokens.most_frequent(10 * DEFAULT_TOP)
+        stop = counts.stop_words.mask(frequent.words, keep_case=counts.tokens.tokenizer.keep_case)
+        count_of = dict(zip(frequent.words.to_pylist(), frequent.counts.tolist(), strict=True))
+        return sorted(
+            Listed(word, count_of[word], 0) for word in content_words(frequent.words, stop)[:DEFAULT_TOP]
+        )
+
+    def words(self, listed: Sequence[Listed]) -> list[Word]:
+        """Each with its senses. Until the corpus is tagged, an example stands in for the concordance."""
+        rows: dict[str, list[dict[str, Any]]] = {word.name: [] for word in listed}
+        for row in self.senses(list(rows)).to_pylist() if rows and self.has("senses") else []:
+            rows[row["word"]].append(row)
+        return [
+            Word(word.name, word.occurrences, [self._sense(row) for row in rows[word.name]])
+            for word in listed
+        ]
+
+    def _sense(self, row: dict[str, Any]) -> Sense:
+        notes = {"similar to": row["substitutes"]}
+        if not self.has("tags"):
+            notes["example"] = next(iter(row["examples"]), "")
+        markers = row["label"].split(", ") if row["label"] else []
+        return Sense(row["sense"], row["count"], markers, row["name"] or "", row["branch"] or "", notes)
+
+    def draw(self, words: pa.Array) -> SenseDraw | None:
+        """How lines are drawn, if there are tags: by the seed that found the senses."""
+        if not len(words) or not self.has("tags"):
+            return None
+        return SenseDraw.of(words, self.senses(), self.store.result("senses").recipe.settings.get("seed", 0))
+
+    def comparer(self) -> LineComparer:
+        """With the store's word vectors, if it has any."""
+        if not (vectors := self.store.manifest.results.get(f"vectors/{self.count_set}")):
+            return LineComparer(Tokenizer())
+        folder, tokens = self.store.folder, TokenSettings.from_stored(vectors.recipe.settings["text"])
+        words = read_words(folder, vectors.tables["words"]).words
+        return LineComparer(tokenizer_for(tokens), words, read_vectors(folder, vectors.tables["vectors"]))
+
+    def period(self) -> Unit | None:
+        """What shares are charted by; None unless tagged documents have different dates."""
+        if not self.has("trends"):
+            return None
+        parts = tallied_parts(self.store)
+        days = {day for part in parts for day, _, _ in read_days(self.store.folder, part.days)}
+        if len(days) < 2:
+            return None
+        span = (max(days) - min(days)).days
+        return "day" if span < _MOST_DAYS else "month" if span < _MOST_MONTHS * 30 else "year"

@@ -1,0 +1,181 @@
+"""The tables that users read, by name: their files, their rows, and a folder to hand to other tools.
+
+Files are as the stages wrote them. Rows and folders have the user's curation applied.
+"""
+
+import hashlib
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from itertools import product
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
+from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
+from wsd_spark.senses.stored_history import history_files
+from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.viewing import TABLES
+from wsd_spark.store import schemas
+from wsd_spark.store.folder import part_name
+from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.store import Store
+from wsd_spark.text.excerpts import surroundings
+
+_WORD_COLUMNS = ("word", "word1", "word2")
+_CURATED = ("senses", "tags", "trends")
+
+
+def tags_of(text: str) -> str:
+    """The name of the result that tags one of `Store.texts`."""
+    return "tags" if text == "corpus" else text.replace("texts/", "tags/")
+
+
+def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
+    """The Parquet files of a table. ``count_set`` chooses among vocabularies, pairs and vectors."""
+    match table:
+        case "documents" | "files" | "resent" | "skipped":
+            results = [store.result(text) for text in store.texts or ["corpus"]]
+        case "annotations":
+            names = [name for name in store.manifest.results if name.partition("/")[0] == table]
+            results = [store.result(name) for name in names or [table]]
+        case "vocabulary":
+            results = [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
+        case "pairs":
+            results = [store.result(f"counts/{count_set}")]
+        case "vectors" | "singular_values":
+            results = [store.result(f"vectors/{count_set}")]
+        case "senses":  # tagging the corpus turns the estimated counts into true ones
+            results = [store.manifest.results.get("tags") or store.result("senses")]
+        case "tags":
+            results = [store.result(tags_of(text)) for text in _tagged_texts(store)]
+        case "dimensions":
+            results = [store.result("senses")]
+            if table not in results[0].tables:
+                raise InputError("only PCNMA has latent dimensions; use `wsd-spark induce --preset pcnma`")
+        case "trends":
+            results = [store.result("trends")]
+        case "sense_history":
+            return history_files(store)
+        case "curation" if CURATION in store.manifest.results:
+            results = [store.result(CURATION)]
+        case _:
+            raise InputError(f"the store has no files of {table}; `wsd-spark export` makes that table")
+    return [file for result in results for file in result.tables[table]]
+
+
+def read_rows(store: Store, table: str, count_set: str, words: Collection[str] = ()) -> Iterator[pa.Table]:
+    """A table, a file at a time. With ``words``, only the rows about one of them."""
+    if table == "concordance":
+        yield from _concordance(store, words)
+    elif table == CURATION and table not in store.manifest.results:
+        yield EDITS.empty_table()
+    elif table == "pairs" and words and PAIR_INDEX in (counts := store.result(f"counts/{count_set}")).tables:
+        vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
+        yield from rows_about(store.folder, counts, vocabulary, words)
+    else:
+        curation = Curation.of(store) if table in _CURATED else Curation()
+        for file in table_files(store, table, count_set):
+            yield _curated(table, _about(store.folder.read_table(file), words), curation)
+
+
+def table_folder(store: Store, table: str, count_set: str) -> str:
+    """The URL of a folder that holds the table's files and nothing else.
+
+    Where there is none, it is made on first request, of links and of any files that curation changes.
+    """
+    files = table_files(store, table, count_set)
+    curation = _curation_for(store, table)
+    paths = [file.path for file in files]
+    home = store.folder / paths[0].rpartition("/")[0]
+    if not curation.fingerprint and {home.file(name).path for name in home.names()} == set(paths):
+        return home.url
+    view = store.folder / "views" / _view_name(table, files, curation)
+    present = set(view.names())
+    try:
+        for name, file in ((part_name(number), file) for number, file in enumerate(files)):
+            if name in present:
+                continue
+            if curation.fingerprint:
+                view.write_table(name, _curated(table, store.folder.read_table(file), curation))
+            else:
+                view.link(file, name)
+    except OSError as error:
+        raise InputError(
+            f"cannot gather the table {table} in {view.url}: {error.strerror or error}. Use "
+            "`wsd-spark export`, or have someone who can write to the store run `wsd-spark path` once"
+        ) from error
+    return view.url
+
+
+def view_names(store: Store) -> set[str]:
+    """The folders of views/ that `table_folder` may hand out for this version."""
+    sets = {
+        name.partition("/")[2] for name in store.manifest.results if name.startswith(("counts/", "vectors/"))
+    }
+    names = set()
+    for table, count_set in product(TABLES, sets or {DEFAULT_SET}):
+        with suppress(InputError):  # it has no such table
+            names.add(_view_name(table, table_files(store, table, count_set), _curation_for(store, table)))
+    return names
+
+
+def _view_name(table: str, files: list[DataFile], curation: Curation) -> str:
+    content = repr([[file.path for file in files], curation.fingerprint])
+    return f"{table}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+
+
+def _curation_for(store: Store, table: str) -> Curation:
+    curation = Curation.of(store) if table in _CURATED else Curation()
+    return curation if table == "senses" else Curation(moves=curation.moves)  # names change no other table
+
+
+def _curated(table: str, rows: pa.Table, curation: Curation) -> pa.Table:
+    if table == "senses":
+        return curation.senses(rows)
+    if table == "trends" and curation.moves:
+        from wsd_spark.trends.shares import merge_rows
+
+        return merge_rows(curation.renumbered(rows))
+    return curation.renumbered(rows)
+
+
+def _tagged_texts(store: Store) -> list[str]:
+    return [text for text in store.texts if tags_of(text) in store.manifest.results] or ["corpus"]
+
+
+def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
+    if not words:
+        return rows
+    wanted = pa.array(words, pa.string())
+    tests = [pc.is_in(rows[name], wanted) for name in _WORD_COLUMNS if name in rows.column_names]
+    if not tests:
+        raise InputError("--words needs a table that has words, such as pairs, senses, tags or concordance")
+    return rows.filter(pc.or_(tests[0], tests[-1]))
+
+
+def _concordance(store: Store, words: Collection[str]) -> Iterator[pa.Table]:
+    curation = Curation.of(store)
+    yield curation.named(schemas.CONCORDANCE.empty_table())
+    for text in _tagged_texts(store):
+        tag_files, document_files = (
+            store.result(tags_of(text)).tables["tags"],
+            store.result(text).tables["documents"],
+        )
+        for tag_file, document_file in zip(tag_files, document_files, strict=True):
+            if tags := curation.renumbered(_about(store.folder.read_table(tag_file), words)):
+                yield curation.named(_with_surroundings(tags, store.folder.read_table(document_file)))
+
+
+def _with_surroundings(tags: pa.Table, documents: pa.Table) -> pa.Table:
+    rows = pc.index_in(tags["doc_key"], documents["doc_key"])
+    texts = {row: documents["text"][row].as_py() for row in rows.unique().to_pylist()}
+    lines = []
+    for row, start, end in zip(
+        rows.to_pylist(), tags["start"].to_pylist(), tags["end"].to_pylist(), strict=True
+    ):
+        left, right = surroundings(texts[row], start, end)
+        lines.append((left, texts[row][start:end], right))
+    about = documents.select(["date", "source", "doc_id"]).take(rows)
+    return pa.table([*tags.columns, *zip(*lines, strict=True), *about.columns], schema=schemas.CONCORDANCE)

@@ -1,0 +1,1 @@
+"""Gives every occurrence of a target a sense."""

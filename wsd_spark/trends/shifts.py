@@ -1,0 +1,112 @@
+"""Ranks the words whose senses shifted between two periods, and those whose uses fit them less well.
+
+Memory is about 300 bytes for each sense in each stretch of days.
+"""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+from scipy.stats import false_discovery_control
+
+from wsd_spark.trends.means import Differences, compare_means
+
+_MIN_STORIES = 10  # in each period; with fewer a word has no chance, and only raises the bar for the others
+_MIN_STRETCHES = 3  # likewise, if the period has as many
+
+_LEAST_CHANGE = 0.01  # of a share or of mean confidence; in enough text even less is significant
+_STRETCHES_WANTED = 8
+_LONGEST_STRETCH = 7
+_WORDS_FOR_DRIFT = 50  # among fewer, the median word may be one that changed
+
+
+@dataclass(frozen=True)
+class Shifts:
+    """``shifted`` and ``unfit`` have a row for each word tested, the surest large change first.
+
+    ``q`` is the lowest false discovery rate at which a list has the word (Benjamini and Hochberg 1995).
+    """
+
+    senses: pd.DataFrame  # word, sense, and its shares: earlier, later
+    shifted: pd.DataFrame  # word, q, shift: the share of its uses that moved to other senses
+    unfit: pd.DataFrame  # word, q, the unfit shares earlier and later, and the fall in mean confidence
+    drift: float  # the median word's change in mean confidence, which counts as none
+
+
+def stretch_length(n_days: int) -> int:
+    """The days in a stretch, given the days with documents in the shorter period."""
+    return min(max(n_days // _STRETCHES_WANTED, 1), _LONGEST_STRETCH)
+
+
+def find_shifts(tallies: pd.DataFrame) -> Shifts:
+    """``tallies`` has a row for each word, sense, is_later and stretch. A sense of 0 is none."""
+    tallies = tallies[tallies["word"].isin(_testable_words(tallies))]
+    stretches = tallies.drop(columns="sense").groupby(["word", "is_later", "stretch"], as_index=False).sum()
+    senses = _compare_senses(tallies, stretches)
+    unfit, drift = _compare_fit(stretches)
+    by_word = senses.assign(moved=(senses["later"] - senses["earlier"]).abs()).groupby("word")
+    # Of two senses, one test says all; of more, Bonferroni's correction pays for picking the best.
+    n_tests = by_word.size().replace(2, 1)
+    shifted = pd.DataFrame(
+        {
+            "p": (by_word["p"].min() * n_tests).clip(upper=1),
+            "least": by_word["least"].max(),
+            "shift": by_word["moved"].sum() / 2,
+        }
+    )[by_word.size() > 1]
+    shifted["p"] = shifted["p"].where(shifted["shift"] >= _LEAST_CHANGE, 1)
+    return Shifts(senses[["word", "sense", "earlier", "later"]], _ranked(shifted), _ranked(unfit), drift)
+
+
+def _testable_words(tallies: pd.DataFrame) -> pd.Index:
+    """Those with enough stories in both periods, and not all of them in one burst."""
+    periods = tallies.groupby(["word", "is_later"])
+    stretches = periods["stretch"].nunique()
+    is_spread = stretches >= stretches.groupby("is_later").transform("max").clip(upper=_MIN_STRETCHES)
+    is_enough = is_spread & (periods["stories"].sum().round(6) >= _MIN_STORIES)
+    n_periods = is_enough.groupby("word").sum()
+    return n_periods.index[n_periods == 2]
+
+
+def _compare_senses(tallies: pd.DataFrame, stretches: pd.DataFrame) -> pd.DataFrame:
+    keys = ["word", "sense", "is_later", "stretch"]
+    senses = tallies[["word", "sense"]].drop_duplicates().sort_values(["word", "sense"], ignore_index=True)
+    grid = senses.reset_index(names="test").merge(stretches, on="word", how="inner")
+    votes = grid[keys].merge(tallies, on=keys, how="left")["stories"].fillna(0).to_numpy()
+    # A story's share of a sense is taken to be 0 or 1, which gives the largest variance possible.
+    found = _compare(grid["test"].to_numpy(), grid, votes, votes)
+    return senses.assign(
+        earlier=found.earlier,
+        later=found.later,
+        p=2 * np.minimum(found.p_of_rise, found.p_of_fall),
+        least=np.abs(found.later - found.earlier) - found.margin,
+    )
+
+
+def _compare_fit(stretches: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """Tests mean confidence, which finds more planted senses than the share below any one threshold."""
+    sums = stretches.groupby(["is_later", "word"]).sum()
+    tests, words = pd.factorize(stretches["word"], sort=True)
+    means = (sums["confidence"] / sums["stories"]).to_numpy().reshape(2, len(words))
+    shares = (sums["unfit"] / sums["count"]).to_numpy().reshape(2, len(words))
+    # Text that the senses were not learnt from fits all words a little worse.
+    drift = float(np.median(means[1] - means[0])) if len(words) >= _WORDS_FOR_DRIFT else 0
+    values = stretches["confidence"].to_numpy(), stretches["confidence_squared"].to_numpy()
+    found = _compare(tests, stretches, *values, drift=drift)
+    fall = found.earlier - found.later
+    p = np.where(fall + drift >= _LEAST_CHANGE, found.p_of_fall, 1)
+    columns = {"p": p, "least": fall - found.margin, "fall": fall}
+    return pd.DataFrame(columns | {"earlier": shares[0], "later": shares[1]}, words.rename("word")), drift
+
+
+def _compare(
+    tests: np.ndarray, stretches: pd.DataFrame, sums: np.ndarray, squares: np.ndarray, *, drift: float = 0
+) -> Differences:
+    is_later, stories = stretches["is_later"].to_numpy(), stretches["stories"].to_numpy()
+    return compare_means(tests, is_later, stories, sums, squares, drift=drift)
+
+
+def _ranked(words: pd.DataFrame) -> pd.DataFrame:
+    """By the least change that the interval allows: by q alone, frequent words would lead with trifles."""
+    words = words.assign(q=false_discovery_control(words["p"])).round({"least": 9}).reset_index()
+    return words.sort_values(["least", "word"], ascending=[False, True]).drop(columns=["p", "least"])

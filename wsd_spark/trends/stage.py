@@ -1,0 +1,85 @@
+"""Trends: each part's tags are tallied by day, once; a shuffle by word adds the tallies up into periods."""
+
+import math
+import zlib
+from collections.abc import Iterator
+from functools import partial
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.arrays import groups
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
+from wsd_spark.settings.changes import TrendSettings
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output
+from wsd_spark.tables.reading import tags_of
+from wsd_spark.trends.shares import KEYS, by_period, trend_rows
+from wsd_spark.trends.stored import TalliedPart, tagged_texts, tallied_parts, tallies_of, write_days
+from wsd_spark.trends.tallies import add_up, tally
+
+_TASK_BYTES = 128 << 20  # of compressed tags
+_ROW_BYTES = 400  # the memory that a row of tallies takes while it is added up
+
+
+def trends(job: Job, given: TrendSettings | None = None) -> None:
+    """Make the trends of all tagged text. Settings that were not given stay as the store has them."""
+    earlier = job.before.manifest.results.get("trends")
+    stored = earlier.recipe.settings if earlier else {}
+    settings = TrendSettings.from_stored(stored | (given.model_dump(exclude_unset=True) if given else {}))
+    if not (texts := tagged_texts(job.store)):
+        return
+    for text in texts:
+        documents, tags = job.store.result(text), job.store.result(tags_of(text))
+        compute = partial(_tally, documents.tables["documents"], tags.tables["tags"])
+        job.stage(tallies_of(text), compute, settings={}, growing=[tags_of(text)])
+    add = partial(_trends, tallied_parts(job.store), settings)
+    job.stage("trends", add, settings=settings.model_dump(), sources=list(map(tallies_of, texts)))
+
+
+def _tally(documents: list[DataFile], tags: list[DataFile], site: Site) -> Output:
+    work = partial(_tally_parts, site.out, documents)
+    tables = map_parts(site, "tally", work, tags, task_bytes=_TASK_BYTES)
+    n_documents, n_dated = (sum(file.rows for file in files) for files in (documents, tables["days"]))
+    return Output(tables=tables, counters={"documents": n_documents, "without a date": n_documents - n_dated})
+
+
+def _tally_parts(out: Folder, documents: list[DataFile], parts: NumberedParts) -> Iterator[Derived]:
+    for number, part in parts:
+        about = out.read_table(documents[number], ["doc_key", "date", "source"])
+        tags = out.read_table(part, ["doc_key", "word", "sense", "confidence"])
+        yield {
+            "tallies": (out / "tallies").write_table(part_name(number), tally(tags, about)),
+            "days": write_days(out / "days", part_name(number, "arrow"), about),
+        }
+
+
+def _trends(parts: list[TalliedPart], settings: TrendSettings, site: Site) -> Output:
+    tallies = [part.tallies for part in parts]
+    sizes = [file.rows * _ROW_BYTES for file in tallies]
+    n_shards = max(1, math.ceil(sum(sizes) / site.engine.memory))
+    send = partial(_send_sums, site.out, settings, n_shards)
+    batches = site.engine.share_out(tallies, sizes, site.engine.memory)
+    files = site.engine.shuffle("trends", send, batches, partial(_write_shard, site.out / "trends"), n_shards)
+    return Output(tables={"trends": files}, counters={"rows": sum(file.rows for file in files)})
+
+
+def _send_sums(
+    folder: Folder, settings: TrendSettings, n_shards: int, files: list[DataFile]
+) -> Iterator[tuple[int, bytes]]:
+    sums = by_period(pa.concat_tables(map(folder.read_table, files)), settings)
+    words = pc.dictionary_encode(sums["word"].combine_chunks())
+    hashes = np.array([zlib.crc32(word.encode()) for word in words.dictionary.to_pylist()], np.int64)
+    rows = dict(groups(hashes[words.indices.to_numpy()] % n_shards))
+    for shard in range(n_shards):  # also those without rows, which need the columns
+        sink = pa.BufferOutputStream()
+        with pa.ipc.new_stream(sink, sums.schema) as writer:
+            writer.write(sums.take(rows[shard]) if shard in rows else sums[:0])
+        yield shard, sink.getvalue().to_pybytes()
+
+
+def _write_shard(out: Folder, shard: int, blocks: Iterator[bytes]) -> DataFile:
+    sums = pa.concat_tables(pa.ipc.open_stream(block).read_all() for block in blocks)
+    return out.write_table(part_name(shard), trend_rows(add_up(sums, KEYS)))

@@ -1,0 +1,87 @@
+"""Reads the tallies behind the trends table, with the sense ids that curation gives."""
+
+import datetime
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from wsd_spark.errors import InputError
+from wsd_spark.senses.stored_curation import Curation
+from wsd_spark.settings.changes import TrendSettings, Unit
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.store import Store
+from wsd_spark.tables.reading import tags_of
+from wsd_spark.trends.shares import KEYS, by_period, trend_rows
+from wsd_spark.trends.tallies import add_up_parts
+
+
+@dataclass(frozen=True)
+class TalliedPart:
+    """A file of documents, and the files that were made from it."""
+
+    documents: DataFile
+    tags: DataFile
+    tallies: DataFile
+    days: DataFile
+
+
+def tallies_of(text: str) -> str:
+    """The name of the result that adds up the tags of one of `Store.texts`."""
+    return tags_of(text).replace("tags", "tallies", 1)
+
+
+def tagged_texts(store: Store) -> list[str]:
+    return [text for text in store.texts if tags_of(text) in store.manifest.results]
+
+
+def tallied_parts(store: Store) -> list[TalliedPart]:
+    """The parts of all tagged text."""
+    texts, results = tagged_texts(store), store.manifest.results
+    if not texts or any(tallies_of(text) not in results for text in texts):
+        raise InputError(f"the store {store.folder.url} has no trends; `wsd-spark tag` makes them")
+    return [
+        TalliedPart(*files)
+        for text in texts
+        for files in zip(
+            results[text].tables["documents"],
+            results[tags_of(text)].tables["tags"],
+            results[tallies_of(text)].tables["tallies"],
+            results[tallies_of(text)].tables["days"],
+            strict=True,
+        )
+    ]
+
+
+def write_days(folder: Folder, name: str, documents: pa.Table) -> DataFile:
+    """How many documents each day and source has. The file's ``rows`` are the dated documents."""
+    dated = documents.filter(pc.field("date").is_valid())
+    days = dated.group_by(["date", "source"], use_threads=False).aggregate([([], "count_all")])
+    columns = {
+        "date": days["date"].cast(pa.int32()),
+        "source": days["source"],
+        "documents": days["count_all"],
+    }
+    arrays = {key: column.combine_chunks() for key, column in columns.items()}
+    return folder.write_arrays(name, arrays, rows=len(dated))
+
+
+def read_days(folder: Folder, file: DataFile) -> Iterator[tuple[datetime.date, str | None, int]]:
+    dates, sources, documents = folder.read_arrays(file, ["date", "source", "documents"])
+    return zip(dates.astype("datetime64[D]").tolist(), sources.to_pylist(), documents.tolist(), strict=True)
+
+
+def sense_shares(
+    store: Store, words: Collection[str] = (), *, period: Unit = "month", by_source: bool = False
+) -> pa.Table:
+    """Rows like those of the trends table, for any unit of time."""
+    curation, settings = Curation.of(store), TrendSettings(period=period, by_source=by_source)
+
+    def shares_in(part: TalliedPart) -> pa.Table:
+        tallies = store.folder.read_table(part.tallies)
+        tallies = tallies.filter(pc.field("word").isin(list(words))) if words else tallies
+        return by_period(curation.renumbered(tallies), settings)
+
+    return trend_rows(add_up_parts(map(shares_in, tallied_parts(store)), KEYS))

@@ -1,0 +1,31 @@
+"""Tables of word vectors. Of n files, file i has the words whose ids leave i when divided by n."""
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.counts.stored import Vocabulary
+from wsd_spark.linalg.blocks import interleave
+from wsd_spark.store import schemas
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Result
+
+
+def write_vectors(folder: Folder, name: str, words: pa.Array, vectors: np.ndarray) -> DataFile:
+    lists = pa.FixedSizeListArray.from_arrays(vectors.ravel(), vectors.shape[1])
+    table = pa.table([words, lists], schema=schemas.VECTORS)
+    return folder.write_table(name, table, use_dictionary=False, compression="none")
+
+
+def read_words(folder: Folder, files: list[DataFile]) -> Vocabulary:
+    """The table "words": those that have vectors, with the ids and counts that they had at that time."""
+    return Vocabulary(folder.read_table(files[0]))
+
+
+def read_vectors(folder: Folder, files: list[DataFile]) -> np.ndarray:
+    """Float32 (words, dimensions), by word id."""
+    columns = (folder.read_table(file, ["vector"])["vector"].combine_chunks() for file in files)
+    return interleave([column.values.to_numpy().reshape(len(column), -1) for column in columns])
+
+
+def read_singular_values(folder: Folder, result: Result) -> np.ndarray:
+    return folder.read_table(result.tables["singular_values"][0])["value"].to_numpy()

@@ -1,0 +1,1 @@
+"""What users ask for, as plain functions. The commands and the Python API both call them."""
