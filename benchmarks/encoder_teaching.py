@@ -25,7 +25,7 @@ from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.tagger import Tagger
 from wsd_spark.settings.encoder import DEFAULT_ENCODER
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 HELD_OUT = 100  # sentences of each word
 
@@ -38,7 +38,7 @@ def passages(instances: list[Instance]) -> list[Passage]:
 @click.argument("data", type=click.Path(exists=True, path_type=Path))
 @click.argument("store")
 def main(data: Path, store: str) -> None:
-    reader, stored = load_reader(DEFAULT_ENCODER), StoredSpace.open(Store.open(store, Opener()))
+    reader, stored = load_reader(DEFAULT_ENCODER), StoredSpace.open(Snapshot.open(store, Opener()))
     space, test = stored.load(), gold.coarsewsd(data).by_word()
     windows = InstanceClusterer(space, stored.tokenizer, SETTINGS).windows
 

@@ -23,7 +23,7 @@ from wsd_spark.files import Opener
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.reading import ReadSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.trends.changes import find_changes
@@ -94,7 +94,7 @@ def make_stores(work: Path) -> Iterator[tuple[str, Path]]:
 
 def measure(store: Path, donors: dict[str, str], earlier: str, later: str) -> list[object]:
     settings = ChangeSettings(earlier=earlier, later=later, limit=N_TARGETS, examples=0)
-    found = find_changes(Store.open(str(store), Opener()), settings)
+    found = find_changes(Snapshot.open(str(store), Opener()), settings)
     shifted, unfit = ({word.word for word in words} for words in (found.shifted, found.unfit))
     hosts = [len(words & donors.keys()) for words in (shifted | unfit, shifted, unfit)]
     wrong = (shifted | unfit) - donors.keys() - set(donors.values())

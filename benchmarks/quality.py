@@ -23,11 +23,13 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from wsd_spark.evaluation.scores import Scores
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import REACH, Contexts, Senses, clusters, describe_senses, merging
+from wsd_spark.methods.default import clusters, merging
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.presets import preset_file
+from wsd_spark.senses.contexts import REACH, Contexts
+from wsd_spark.senses.description import FoundSenses, describe_senses
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings
@@ -70,7 +72,7 @@ def transfer(bench: Bench) -> Iterator[Row]:
     own = {word: bench.clusterer.windows(instances) for word, instances in by_word.items()}
     stored = bench.samples(list(own), seed=0)
 
-    def divided_as_gold(word: str) -> Senses:
+    def divided_as_gold(word: str) -> FoundSenses:
         """The store's contexts in the gold senses nearest to them: a ceiling, and no induction."""
         answers = [min(training.answers[word][instance.instance_id]) for instance in by_word[word]]
         true = describe_senses(
@@ -79,7 +81,7 @@ def transfer(bench: Bench) -> Iterator[Row]:
         nearest, _ = tag_windows(stored[word], true, bench.space)
         return describe_senses(Contexts.of(stored[word], bench.space), nearest)
 
-    def tagged_with(senses: dict[str, Senses]) -> float:
+    def tagged_with(senses: dict[str, FoundSenses]) -> float:
         windows = bench.clusterer.windows
         tags = label(test, lambda listed: tag_windows(windows(listed), senses[listed[0].word], bench.space))
         return 100 * _ari(test, tags[0])

@@ -14,13 +14,17 @@ from gold import GoldSet
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import REACH, Senses, Tagger, WordSpace, induce_senses
+from wsd_spark.methods.default.clusters import induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.methods.default.stored import harvest
+from wsd_spark.senses.contexts import REACH
+from wsd_spark.senses.description import FoundSenses
+from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stored_space import StoredSpace
+from wsd_spark.senses.tagger import Tagger
 from wsd_spark.senses.targets import Matcher, Target, with_inflections
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 Tags = tuple[np.ndarray, np.ndarray]  # senses and confidences
 
@@ -37,7 +41,7 @@ class Bench:
 
     @classmethod
     def open(cls, data: Path, store: str, *, without: set[str]) -> "Bench":
-        opened = Store.open(store, Opener())
+        opened = Snapshot.open(store, Opener())
         tokens, stored = CountSet.open(opened, "default").tokens, StoredSpace.open(opened)
         sets = {name: load(data) for name, load in gold.SETS.items() if name not in without}
         sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
@@ -75,10 +79,10 @@ class Bench:
             mixed[name] = np.random.default_rng(0).permutation(windows)
         return mixed
 
-    def induce(self, samples: dict[str, np.ndarray]) -> dict[str, Senses]:
+    def induce(self, samples: dict[str, np.ndarray]) -> dict[str, FoundSenses]:
         return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
 
-    def tagging_time(self, senses: dict[str, Senses]) -> float:
+    def tagging_time(self, senses: dict[str, FoundSenses]) -> float:
         """Processor seconds for each occurrence of these words in the corpus."""
         matcher = Matcher([Target(word, (word,)) for word in senses], self.space.words)
         offsets = np.cumsum([0, *map(len, senses.values())])
@@ -92,7 +96,7 @@ class Bench:
         return seconds / count
 
 
-def tag_windows(windows: np.ndarray, senses: Senses, space: WordSpace) -> Tags:
+def tag_windows(windows: np.ndarray, senses: FoundSenses, space: WordSpace) -> Tags:
     tagger = Tagger(senses.weights, np.array([0, len(senses)]), space)
     middles = np.arange(REACH, windows.size, windows.shape[1])
     return tagger.tag(windows.ravel(), middles, np.zeros(len(windows), np.int32))

@@ -21,7 +21,7 @@ from thesis_bench import Bench, Row, majority, score_clusters
 from wsd_spark.evaluation.comparison import paired_t_test
 from wsd_spark.files import Opener
 from wsd_spark.methods.senseclusters.stored import StoreCounts
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 PRESETS = ("pb1", "sc1", "pb2", "sc2", "pb3", "sc3")
 
@@ -197,7 +197,7 @@ def main(
     seed: int,
     scores: Any,
 ) -> None:
-    corpus = StoreCounts(Store.open(store, Opener()), count_set) if store else None
+    corpus = StoreCounts(Snapshot.open(store, Opener()), count_set) if store else None
     bench = Bench(data, corpus, seed, stop_words)
     for name in only or EXPERIMENTS:
         if name == "global" and not store:

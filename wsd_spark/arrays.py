@@ -25,3 +25,8 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     order = np.argsort(narrow, kind="stable")
     for start, end in pairwise(run_bounds(narrow[order])):
         yield int(labels[order[start]]), order[start:end]
+
+
+def membership(labels: np.ndarray) -> np.ndarray:
+    """(n, clusters), with a 1 for each label that is not negative."""
+    return (labels[:, None] == np.arange(labels.max(initial=-1) + 1)).astype(np.float32)

@@ -10,6 +10,8 @@ from fsspec.implementations.local import LocalFileSystem
 
 from wsd_spark.errors import InputError
 
+STORE_MARKER = "wsd-spark-store.json"
+
 
 @dataclass(frozen=True)
 class Opener:

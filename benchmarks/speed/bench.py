@@ -10,7 +10,7 @@ import duckdb
 from benchmarks.speed import corpora
 from benchmarks.speed.measure import Measurement, measure
 from wsd_spark.files import Opener
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import table_folder
 
 COPIES = 10
@@ -48,8 +48,8 @@ class Bench:
         return measure(f"benchmarks.speed.{program}", *arguments, log=self.work / "log", **options)
 
 
-def opened(store: Path) -> Store:
-    return Store.open(str(store), Opener())
+def opened(store: Path) -> Snapshot:
+    return Snapshot.open(str(store), Opener())
 
 
 def folder_of(store: Path, table: str) -> str:

@@ -4,7 +4,7 @@ import pyarrow as pa
 
 from tests.conftest import SAMPLE_TARGETS
 from wsd_spark.files import Opener
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 
 TARGETS = ("--targets", SAMPLE_TARGETS)
@@ -21,8 +21,8 @@ _KEYS = {
 
 def assert_same_results(url, expected_url, *, tables=tuple(_KEYS), storage_options=None):
     """Every value is equal to the last bit, except for the names of the input files."""
-    store = Store.open(str(url), Opener(storage_options or {}))
-    expected_store = Store.open(str(expected_url), Opener())
+    store = Snapshot.open(str(url), Opener(storage_options or {}))
+    expected_store = Snapshot.open(str(expected_url), Opener())
     for table in tables:
         expected = _sorted_rows(expected_store, table)
         assert len(expected)

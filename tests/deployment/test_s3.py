@@ -15,7 +15,7 @@ from wsd_spark.errors import StoreBusyError
 from wsd_spark.files import Opener
 from wsd_spark.store.journal import read_runs
 from wsd_spark.store.lock import Lock
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.store.versions import files_of
 
 SAMPLE = REPOSITORY / "wsd_spark/sample"
@@ -78,12 +78,12 @@ def test_show_export_and_path(store, wsd, rows, flags, options, sample_store):
 
 
 def test_only_one_of_two_runs_publishes_a_version(options):
-    first, second = (Store.open_or_new("s3://news/contested", Opener(options)) for _ in range(2))
+    first, second = (Snapshot.open_or_new("s3://news/contested", Opener(options)) for _ in range(2))
     first.create()
     published = first.publish()
     with pytest.raises(StoreBusyError):
         second.publish()
-    assert Store.open("s3://news/contested", Opener(options)).manifest == published.manifest
+    assert Snapshot.open("s3://news/contested", Opener(options)).manifest == published.manifest
 
 
 def test_of_two_runs_one_stops_and_a_killed_one_blocks_nothing(in_process, wsd, flags, options, tmp_path):
@@ -96,7 +96,7 @@ def test_of_two_runs_one_stops_and_a_killed_one_blocks_nothing(in_process, wsd, 
     with held_up(update, before_publishing) as first:
         assert f"process {first.pid} " in wsd(*update, status=75).err
         assert "is busy" in wsd("vacuum", store, *flags, status=75).err
-        assert Store.open(store, Opener(options)).manifest.version == 1
+        assert Snapshot.open(store, Opener(options)).manifest.version == 1
     assert "was killed" in wsd("status", store, *flags).out
     wsd(*update)
     wsd("count", *(SAMPLE / dump.rpartition("/")[2] for dump in dumps), "--out", tmp_path / "store")
@@ -106,7 +106,7 @@ def test_of_two_runs_one_stops_and_a_killed_one_blocks_nothing(in_process, wsd, 
     wsd("vacuum", store, *flags)
     wsd("verify", store, *flags)
     s3 = fsspec.filesystem("s3", skip_instance_cache=True, **options)
-    listed = sorted(files_of(Store.open(store, Opener(options)).manifest))
+    listed = sorted(files_of(Snapshot.open(store, Opener(options)).manifest))
     assert s3.find(f"{store}/data") == [f"news/unattended/{path}" for path in listed]
     s3.pipe_file(f"{store}/{listed[0]}", s3.cat_file(f"{store}/{listed[0]}")[::-1])
     s3.rm_file(f"{store}/{listed[1]}")
@@ -116,7 +116,7 @@ def test_of_two_runs_one_stops_and_a_killed_one_blocks_nothing(in_process, wsd, 
 
 
 def test_of_two_runs_that_found_the_store_free_one_gets_the_lock(options, monkeypatch):
-    store = Store.open_or_new("s3://news/raced", Opener(options))
+    store = Snapshot.open_or_new("s3://news/raced", Opener(options))
     store.create()
     with Lock(store.folder, "update"):
         monkeypatch.setattr("wsd_spark.store.journal.refuse_if_busy", lambda folder: 0)

@@ -13,7 +13,7 @@ from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw, lowest
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.stored_overview import Holdings
-from wsd_spark.report.word import LINES, Sense, Word, sense_tree
+from wsd_spark.report.word import LINES, ShownSense, Word, sense_tree
 from wsd_spark.text.tokens import Tokenizer
 
 
@@ -131,7 +131,7 @@ def test_the_tree_follows_the_branches(branches, expected):
     def nested(fork):
         return fork.sense.id if fork.sense else list(map(nested, fork.children))
 
-    senses = [Sense(number, 1, [], branch=branch) for number, branch in enumerate(branches, start=1)]
+    senses = [ShownSense(number, 1, [], branch=branch) for number, branch in enumerate(branches, start=1)]
     assert nested(sense_tree(senses)) == expected
 
 

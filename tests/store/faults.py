@@ -19,7 +19,7 @@ from threadpoolctl import threadpool_limits
 from tests.deployment.processes import PATIENCE
 from wsd_spark import main
 from wsd_spark.store import folder
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 _RESULTS = re.compile(r".*/store/(data/[^/]+|finished|manifests|report\.html)(/|$)")
 
@@ -86,7 +86,7 @@ def at_write(wanted):
 
 def before_publishing(hold):
     """For `held_up`, on any kind of storage."""
-    return mock.patch.object(Store, "publish", side_effect=hold)
+    return mock.patch.object(Snapshot, "publish", side_effect=hold)
 
 
 class SmallDisk:

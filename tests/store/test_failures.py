@@ -9,7 +9,7 @@ import pytest
 from tests.deployment.results import assert_same_results
 from tests.store.faults import at_write, before_writes, held_up, small_disk
 from wsd_spark.files import Opener
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.store.versions import files_of
 
 
@@ -156,6 +156,6 @@ def test_all_files_are_synced_before_the_manifest_appears_and_it_before_the_end(
 
     with power_cuts(check) as is_safe:
         wsd(*changes["run"].on(store))
-    listed = files_of(Store.open(str(store), Opener()).manifest)
+    listed = files_of(Snapshot.open(str(store), Opener()).manifest)
     assert {store / path for path in listed} <= safe_in_time
     assert is_safe(store / "manifests/00000001.json", tmp_path)

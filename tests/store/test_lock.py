@@ -18,7 +18,7 @@ from wsd_spark.settings.running import SparkSettings
 from wsd_spark.store import journal
 from wsd_spark.store.folder import numbered_name
 from wsd_spark.store.lock import Lock, locked
-from wsd_spark.store.store import Store, store_folder
+from wsd_spark.store.store import Snapshot, store_folder
 from wsd_spark.store.vacuum import vacuum
 
 ELSEWHERE = {"host": "elsewhere", "kernel": "another"}
@@ -27,7 +27,7 @@ ELSEWHERE = {"host": "elsewhere", "kernel": "another"}
 @pytest.fixture(params=["disk", "object store"])
 def folder(request, tmp_path):
     url = str(tmp_path / "store") if request.param == "disk" else f"memory://{tmp_path.name}/store"
-    store = Store.open_or_new(url, Opener())
+    store = Snapshot.open_or_new(url, Opener())
     store.create()
     return store.publish().folder
 
@@ -54,7 +54,7 @@ def test_one_at_a_time(folder):
 
 
 def test_of_many_at_the_same_instant_exactly_one_wins(tmp_path):
-    store, n_runs = Store.open_or_new(str(tmp_path / "store"), Opener()), 6
+    store, n_runs = Snapshot.open_or_new(str(tmp_path / "store"), Opener()), 6
     store.create()
     barrier = threading.Barrier(n_runs)
 
@@ -73,7 +73,7 @@ def test_of_many_at_the_same_instant_exactly_one_wins(tmp_path):
 
 
 def test_a_run_elsewhere_keeps_the_lock_for_the_lease_and_is_then_shut_out(folder):
-    with locked(Store.current(folder), "update") as slow:
+    with locked(Snapshot.current(folder), "update") as slow:
         rewrite_newest_entry(folder, **ELSEWHERE, last_seen=datetime.now(UTC) - timedelta(minutes=4))
         with pytest.raises(StoreBusyError, match=r"on elsewhere.* ends by itself at"):
             Lock(folder, "update").__enter__()
@@ -83,7 +83,7 @@ def test_a_run_elsewhere_keeps_the_lock_for_the_lease_and_is_then_shut_out(folde
             pass
         with pytest.raises(StoreBusyError, match="took over"):
             slow.publish()
-    assert Store.current(folder).manifest.version == 1
+    assert Snapshot.current(folder).manifest.version == 1
 
 
 def test_a_run_that_is_alive_on_this_machine_keeps_the_lock_past_the_lease(folder):

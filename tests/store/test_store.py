@@ -8,7 +8,7 @@ import pytest
 from wsd_spark.errors import InputError, StoreBusyError
 from wsd_spark.files import Opener
 from wsd_spark.store.manifest import Manifest, Recipe, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 
 @pytest.fixture(params=["disk", "object store"])
@@ -17,7 +17,7 @@ def url(request, tmp_path):
 
 
 def new_store(url):
-    store = Store.open_or_new(url, Opener())
+    store = Snapshot.open_or_new(url, Opener())
     store.create()
     return store
 
@@ -38,15 +38,15 @@ def test_of_two_runs_only_the_first_publishes(url):
     with pytest.raises(StoreBusyError) as caught:
         holding(store, "second").publish()
     assert caught.value.exit_status == 75
-    assert Store.open(url, Opener()).result("corpus") == result("first")
+    assert Snapshot.open(url, Opener()).result("corpus") == result("first")
 
 
 def test_a_finished_stage_is_found_again_but_not_visible(url):
     new_store(url).keep(result(1))
-    store = Store.open_or_new(url, Opener())
+    store = Snapshot.open_or_new(url, Opener())
     assert (store.finished(result(1).recipe), store.finished(result(2).recipe)) == (result(1), None)
     with pytest.raises(InputError, match="no results yet"):
-        Store.open(url, Opener())
+        Snapshot.open(url, Opener())
 
 
 def test_replacing_a_result_drops_what_came_from_it():
@@ -87,4 +87,4 @@ def test_arrays_of_different_lengths_come_back(url, compress):
 def test_a_store_from_a_later_release_is_refused(url):
     (new_store(url).folder / "manifests").write_bytes("00000001.json", json.dumps({"format": 2}).encode())
     with pytest.raises(InputError, match="format 2"):
-        Store.open(url, Opener())
+        Snapshot.open(url, Opener())

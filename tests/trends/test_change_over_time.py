@@ -13,7 +13,7 @@ from wsd_spark import main
 from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.engine.job import Job
 from wsd_spark.files import Opener
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.trends import stage as trends
 from wsd_spark.trends import tallies
 from wsd_spark.trends.stored import sense_shares
@@ -112,7 +112,7 @@ def test_trends_count_every_tag_and_an_update_tallies_only_the_new_part(archive,
     assert second["tables"]["tallies"][:-1] == first["tables"]["tallies"]
     assert second["counters"] == {"documents": 507, "without a date": 7}
     wsd("export", store, "trends", "--words", "Bank", "--to", tmp_path / "bank.parquet")
-    shares = sense_shares(Store.open(str(store), Opener()), ["bank"], by_source=True)
+    shares = sense_shares(Snapshot.open(str(store), Opener()), ["bank"], by_source=True)
     assert pq.read_table(tmp_path / "bank.parquet").to_pylist() == shares.to_pylist()
 
 
@@ -186,12 +186,12 @@ def test_a_refresh_keeps_ids_and_names_and_records_the_new_sense(
     check_trends(store)
     assert changes(wsd, store)["unfit"] == []
 
-    refreshed = Store.open(str(store), Opener()).manifest
+    refreshed = Snapshot.open(str(store), Opener()).manifest
     wsd("update", store, dumps, "--refresh")
-    assert Store.open(str(store), Opener()).manifest == refreshed
+    assert Snapshot.open(str(store), Opener()).manifest == refreshed
     write_month(dumps / "6.jsonl", 6, 20)
     wsd("update", store, dumps)
-    updated = Store.open(str(store), Opener()).result("tags").tables["tags"]
+    updated = Snapshot.open(str(store), Opener()).result("tags").tables["tags"]
     assert updated[:-1] == refreshed.results["tags"].tables["tags"]
     wsd("update", store, dumps, "--refresh")
     assert (ids(store), rows(store, "sense_history")) == (before | {("crane", "tower"): 2}, [event])

@@ -7,7 +7,7 @@ import pytest
 
 from wsd_spark.files import Opener
 from wsd_spark.methods.senseclusters.stored import StoreCounts
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 RIVER = [
     "the river rose over the muddy bank",
@@ -65,12 +65,12 @@ def test_induce_with_a_preset_makes_senses_that_tag(wsd, rows, sample_store, tmp
 
 def test_bigrams_that_a_store_lacks_are_counted_as_its_own_would_be(wsd, sample_store, tmp_path):
     def bigrams(store):
-        tables = StoreCounts(Store.open(str(store), Opener()), "default").pair_tables(ordered=True)
+        tables = StoreCounts(Snapshot.open(str(store), Opener()), "default").pair_tables(ordered=True)
         return sorted(row for t in tables for row in zip(t.first, t.second, t.n11, t.n1p, t.np1, strict=True))
 
     store = shutil.copytree(sample_store, tmp_path / "store")
     wsd("count", "--out", store, "--set", "bigrams", "--ordered", "--window", 2)
-    assert len(StoreCounts(Store.open(str(store), Opener()), "default").fingerprints) == 2
+    assert len(StoreCounts(Snapshot.open(str(store), Opener()), "default").fingerprints) == 2
     assert bigrams(sample_store) == bigrams(store) != []
 
 

@@ -23,7 +23,7 @@ from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
 from wsd_spark.settings.annotating import DEFAULT_MODEL, AnnotateSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 # Of compressed text. A slice takes some 5 s to parse, and a task a minute.
 _SLICE_BYTES = 128 << 10
@@ -54,7 +54,7 @@ def annotate(job: Job, text: str, settings: AnnotateSettings) -> Result:
     return job.stage(name, partial(_annotate, documents, model, slices), settings=stored, growing=[text])
 
 
-def model_for(store: Store, settings: AnnotateSettings) -> str:
+def model_for(store: Snapshot, settings: AnnotateSettings) -> str:
     """The model that was named, or else the one that annotated the store's corpus."""
     annotated = store.manifest.results.get("annotations")
     return settings.parser_model or (

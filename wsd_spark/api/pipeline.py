@@ -10,7 +10,7 @@ from wsd_spark.cli.main import cli
 from wsd_spark.cli.options import keyword_call
 from wsd_spark.errors import InputError
 from wsd_spark.settings.ingesting import IngestSettings
-from wsd_spark.store.store import Store as Version
+from wsd_spark.store.store import Snapshot
 
 if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame
@@ -45,7 +45,7 @@ def _call(
 ) -> Store:
     url = os.fspath(store)
     with keyword_call(cli, command, settings) as (given, invoke):
-        version = (Version.open_or_new if command == "run" else Version.open)(url, given.opener())
+        version = (Snapshot.open_or_new if command == "run" else Snapshot.open)(url, given.opener())
         reading = given.get(IngestSettings)
         if command == "update":  # it reads as the store's first run did
             reading = IngestSettings.from_stored(version.result("corpus").recipe.settings)
@@ -55,7 +55,7 @@ def _call(
 
 
 @contextmanager
-def _inputs(text: Any, store: Version, reading: IngestSettings) -> Iterator[tuple[str, ...]]:
+def _inputs(text: Any, store: Snapshot, reading: IngestSettings) -> Iterator[tuple[str, ...]]:
     if hasattr(type(text), "sparkSession"):
         from wsd_spark.corpus.dataframe_stage import save_input
         from wsd_spark.engine.session import lending

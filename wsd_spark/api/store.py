@@ -17,7 +17,7 @@ from wsd_spark.settings.discrimination import WordListSettings
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.settings.running import SetChoice
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
-from wsd_spark.store.store import Store as Version
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import lookup
 from wsd_spark.tables import reading as tables
 from wsd_spark.workflows import curating
@@ -42,7 +42,7 @@ class Store:
         self._open(os.fspath(path), Opener(dict(storage_options or {})))
 
     def _open(self, url: str, opener: Opener) -> None:
-        self._version = Version.open(url, opener)
+        self._version = Snapshot.open(url, opener)
         self._vectors: dict[str, WordVectors] = {}
         self._tagger: SentenceTagger | None = None
 

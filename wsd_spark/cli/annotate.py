@@ -18,7 +18,7 @@ from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
     from wsd_spark.files import Opener
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
 
 @click.command()
@@ -39,7 +39,7 @@ def annotate(store: str, given: Given) -> None:
 
 
 def require_parser_to_run(
-    store: "Store", inputs: Sequence[str], reading: ReadSettings, targets: TargetSettings, given: Given
+    store: "Snapshot", inputs: Sequence[str], reading: ReadSettings, targets: TargetSettings, given: Given
 ) -> None:
     """Refuse a missing spaCy or model now, if the method or the targets will need them."""
     from wsd_spark.annotation.stage import model_for
@@ -51,14 +51,14 @@ def require_parser_to_run(
         _require_parser(model_for(store, given.get(AnnotateSettings)), inputs, reading, store.folder.opener)
 
 
-def require_parser_to_tag(store: "Store", inputs: Sequence[str], reading: ReadSettings) -> None:
+def require_parser_to_tag(store: "Snapshot", inputs: Sequence[str], reading: ReadSettings) -> None:
     """Refuse a missing spaCy or model now, if the store's senses will need them for this text."""
     senses = store.manifest.results.get("senses")
     if inputs and senses and (annotating := senses.recipe.settings.get("annotation")):
         _require_parser(annotating["parser_model"], inputs, reading, store.folder.opener)
 
 
-def require_parser_to_update(store: "Store", inputs: Sequence[str], reading: ReadSettings) -> None:
+def require_parser_to_update(store: "Snapshot", inputs: Sequence[str], reading: ReadSettings) -> None:
     """Refuse a missing spaCy or model now, if the corpus is annotated and this text will need them."""
     if inputs and (annotated := store.manifest.results.get("annotations")):
         _require_parser(annotated.recipe.settings["parser_model"], inputs, reading, store.folder.opener)

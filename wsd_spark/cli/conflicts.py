@@ -15,7 +15,7 @@ from wsd_spark.settings.running import SeedChoice
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
 KEPT_SETTINGS = (
     IngestSettings,
@@ -30,7 +30,7 @@ KEPT_SETTINGS = (
 _LONGEST_VALUE = 60
 
 
-def refuse_conflicts(given: Given, store: "Store") -> None:
+def refuse_conflicts(given: Given, store: "Snapshot") -> None:
     for name, command, settings in _settings_by_result(given, store):
         stored = store.result(name).recipe.settings
         values = settings.model_dump(mode="json", exclude={"skip_bad_files"})
@@ -41,7 +41,7 @@ def refuse_conflicts(given: Given, store: "Store") -> None:
                 raise _conflict(f"--{key.replace('_', '-')} is {wanted}, but the store has {was}", command)
 
 
-def _settings_by_result(given: Given, store: "Store") -> Iterator[tuple[str, str, Settings]]:
+def _settings_by_result(given: Given, store: "Snapshot") -> Iterator[tuple[str, str, Settings]]:
     """Each result, the command that makes it, and its settings as they were given."""
     from wsd_spark.counts.stored import CountSet
 

@@ -130,9 +130,9 @@ def _choose_method(
     from wsd_spark.methods.senseclusters.discriminator import DefaultDiscriminator
     from wsd_spark.methods.senseclusters.stored import StoreCounts
     from wsd_spark.senses.stored_space import StoredSpace
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
-    counts = StoreCounts(Store.open(store, opener), given.get(SetChoice).set) if store else None
+    counts = StoreCounts(Snapshot.open(store, opener), given.get(SetChoice).set) if store else None
     discriminator = make_discriminator(
         given, given.get(DiscriminationSettings), counts, opener=opener, tally=tally
     )

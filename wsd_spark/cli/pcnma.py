@@ -32,8 +32,8 @@ SETTINGS = [PcnmaSettings]
 def inducer(given: Given, targets: TargetSettings) -> Callable[["Job"], "Result"]:
     """The stop list is that of the count set, or the default one in a store without counts."""
     from wsd_spark.counts.stored import CountSet
-    from wsd_spark.methods.pcnma import stage as induce
     from wsd_spark.methods.pcnma.lexicon import Chooser
+    from wsd_spark.methods.pcnma.stage import induce
     from wsd_spark.text.stop_words import load_stop_words
 
     settings, sampling, annotating = (
@@ -99,9 +99,9 @@ def discriminator(
 
 def _stored_model(given: Given, url: str) -> tuple["PcnmaModel", str]:
     from wsd_spark.methods.pcnma.stored import read_model
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
-    store = Store.open(url, given.opener())
+    store = Snapshot.open(url, given.opener())
     senses = store.manifest.results.get("senses")
     if senses is None or senses.recipe.settings.get("model") != "pcnma":
         raise InputError(f"{url} has no senses by PCNMA; `wsd-spark induce STORE --preset pcnma` finds them")

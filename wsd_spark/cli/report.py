@@ -112,9 +112,9 @@ def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> "Ke
 def _comparer(given: Given, store: str | None) -> "LineComparer":
     from wsd_spark.report.likeness import LineComparer
     from wsd_spark.report.stored_words import ReportedStore
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
     from wsd_spark.text.tokens import Tokenizer
 
     if not store:
         return LineComparer(Tokenizer())
-    return ReportedStore(Store.open(store, given.opener()), given.get(SetChoice).set).comparer()
+    return ReportedStore(Snapshot.open(store, given.opener()), given.get(SetChoice).set).comparer()

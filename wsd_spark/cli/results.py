@@ -15,8 +15,8 @@ from wsd_spark.settings.running import SetChoice, StorageSettings
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.store.store import Store
-    from wsd_spark.tables.lookup import Entry
+    from wsd_spark.store.store import Snapshot
+    from wsd_spark.tables.lookup import WordEntry
 
 _WIDTH = 110
 _CONTROL_CHARACTERS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f]")  # a terminal would obey them
@@ -120,10 +120,10 @@ def path(store: str, table: str, given: Given) -> None:
     click.echo(table_folder(open_store(store, given), table, given.get(SetChoice).set))
 
 
-def open_store(url: str, given: Given) -> "Store":
-    from wsd_spark.store.store import Store
+def open_store(url: str, given: Given) -> "Snapshot":
+    from wsd_spark.store.store import Snapshot
 
-    return Store.open(url, given.opener())
+    return Snapshot.open(url, given.opener())
 
 
 def print_lines(lines: Iterable[str], *, err: bool = False) -> None:
@@ -137,7 +137,7 @@ def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
     click.echo("\n".join([*notes, f"wrote {n_rows:,} rows to {to}"]), err=True)
 
 
-def _describe(entry: "Entry", n_examples: int) -> Iterator[str]:
+def _describe(entry: "WordEntry", n_examples: int) -> Iterator[str]:
     senses = {0: "no senses induced", 1: "1 sense"}.get(len(entry.senses), f"{len(entry.senses)} senses")
     yield f"{entry.word}: {entry.count:,} occurrences, {senses}"
     if entry.lemma_targets:

@@ -5,7 +5,7 @@ from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
 from wsd_spark.cli.summary import describe_stage, spell_size
-from wsd_spark.store.journal import Run, show_time
+from wsd_spark.store.journal import RunRecord, show_time
 from wsd_spark.workflows.status import Status, Version
 
 _ROWS = 10
@@ -47,7 +47,7 @@ def _section(title: str, rows: list[str]) -> Iterator[str]:
         yield f"  and {len(rows) - _ROWS:,} more, which --json lists"
 
 
-def _describe_run(run: Run) -> str:
+def _describe_run(run: RunRecord) -> str:
     what = f"{run.command} of {show_time(run.started)}"
     stage = f" in the stage {run.stage}" if run.stage else ""
     if run.state == "running":
@@ -57,7 +57,7 @@ def _describe_run(run: Run) -> str:
     return f"{what} {outcome}{stage}" + (f", and published version {run.version}" if run.version else "")
 
 
-def _describe_work(run: Run) -> Iterator[str]:
+def _describe_work(run: RunRecord) -> Iterator[str]:
     if run.error:
         yield f"  error: {run.error}"
     width = max(map(len, run.stages), default=0)

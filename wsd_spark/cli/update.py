@@ -17,7 +17,7 @@ from wsd_spark.settings.updating import UpdateSettings
 
 if TYPE_CHECKING:
     from wsd_spark.corpus.update_plan import UpdatePlan
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
 _FILES_NAMED = 20
 
@@ -34,7 +34,7 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
     The store's own settings apply. Those of `run` may be given again, but must be the same.
     """
     from wsd_spark.engine import job
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
     from wsd_spark.workflows import update
 
     settings = given.get(UpdateSettings)
@@ -43,7 +43,7 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
     if not (inputs or settings.refresh or settings.forget):
         raise InputError("give the archive as INPUT, or else --refresh or --forget")
     if dry_run:
-        plan = _plan(Store.open(store, given.opener()), inputs, settings, given)
+        plan = _plan(Snapshot.open(store, given.opener()), inputs, settings, given)
         click.echo("\n".join(_describe(plan, settings, most=None)))
         return
     skip_bad_files = given.get(IngestSettings).skip_bad_files if "skip_bad_files" in given else None
@@ -57,7 +57,7 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
         print_summary(running)
 
 
-def _plan(store: "Store", inputs: Sequence[str], settings: UpdateSettings, given: Given) -> "UpdatePlan":
+def _plan(store: "Snapshot", inputs: Sequence[str], settings: UpdateSettings, given: Given) -> "UpdatePlan":
     from wsd_spark.corpus.inputs import find_inputs
     from wsd_spark.corpus.update_plan import plan_update
 

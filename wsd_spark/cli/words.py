@@ -76,18 +76,18 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
     """The vectors of ``source``, and the rows of ``words`` among them."""
     import pyarrow as pa
 
-    from wsd_spark.corpus.inputs import STORE_MARKER
+    from wsd_spark.files import STORE_MARKER
     from wsd_spark.instances import read_instances
     from wsd_spark.methods.senseclusters.contexts import read_contexts
     from wsd_spark.methods.senseclusters.discriminator import by_content
     from wsd_spark.methods.senseclusters.stored import StoreCounts
     from wsd_spark.methods.senseclusters.words import WordVectors
-    from wsd_spark.store.store import Store
+    from wsd_spark.store.store import Snapshot
 
     opener, tally = given.opener(), Counter[str]()
     fs, path = opener.locate(source)
     if fs.exists(f"{path}/{STORE_MARKER}"):
-        counts = StoreCounts(Store.open(source, opener), given.get(SetChoice).set)
+        counts = StoreCounts(Snapshot.open(source, opener), given.get(SetChoice).set)
         vectors, tokenizer = counts.word_vectors(), counts.chosen.tokens.tokenizer
     else:
         settings = DiscriminationSettings.from_stored(dict(given.get(VectorSettings)))

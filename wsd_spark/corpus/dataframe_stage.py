@@ -13,7 +13,7 @@ from wsd_spark.corpus.records import find_fields, required_parts
 from wsd_spark.errors import InputError
 from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 __all__ = ["DataFrame", "SparkSession", "read_folder", "save_input"]
 
@@ -26,7 +26,7 @@ def read_folder(url: str, spark: SparkSession | None) -> DataFrame:
     return spark.read.parquet(re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", _for_spark(url)))  # Spark reads a glob
 
 
-def save_input(frame: DataFrame, store: Store, settings: ReadSettings) -> tuple[str, ...]:
+def save_input(frame: DataFrame, store: Snapshot, settings: ReadSettings) -> tuple[str, ...]:
     """Write the columns that documents are read from into the store, and return their files.
 
     The same rows get the same files, however they are partitioned, so that a rerun finds its work done.

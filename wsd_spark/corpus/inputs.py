@@ -13,9 +13,8 @@ import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from wsd_spark.errors import InputError
-from wsd_spark.files import Opener
+from wsd_spark.files import STORE_MARKER, Opener
 
-STORE_MARKER = "wsd-spark-store.json"
 MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
 _NOT_DATA = re.compile(

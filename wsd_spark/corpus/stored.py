@@ -9,7 +9,7 @@ from wsd_spark.corpus.inputs import InputFile
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 DOCUMENT_BITS = 40  # a doc_key is its file's number above its own number within the file
 
@@ -43,7 +43,7 @@ def write_ledger(out: Folder, files: Iterable[HeldFile]) -> DataFile:
     return (out / "files").write_table(part_name(0), table)
 
 
-def next_file(store: Store) -> int:
+def next_file(store: Snapshot) -> int:
     """The number that the next input file gets."""
     recipes = (store.result(text).recipe for text in store.texts)
     return max((recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in recipes), default=0)

@@ -13,7 +13,7 @@ from wsd_spark.corpus.stored import HeldFile, held_files
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.updating import UpdateSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 
 @dataclass
@@ -37,7 +37,7 @@ class UpdatePlan:
         return bool(self.new or self.replaced or self.forgotten)
 
 
-def plan_update(store: Store, archive: Listing | None, settings: UpdateSettings) -> UpdatePlan:
+def plan_update(store: Snapshot, archive: Listing | None, settings: UpdateSettings) -> UpdatePlan:
     """Without an ``archive``, files can only be forgotten."""
     listing, opener = archive or Listing([], []), store.folder.opener
     plan = UpdatePlan(ignored=listing.ignored)

@@ -25,7 +25,7 @@ from wsd_spark.engine.parts import growth
 from wsd_spark.settings.counting import CountSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.stop_words import StopWords
 
 # Bytes of a task's memory for each pair of a run, and of a shard.
@@ -63,7 +63,7 @@ def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -
     return job.stage(f"counts/{name}", compute, settings=stored, growing=[tokens_name])
 
 
-def _count(before: Store, counter: _Counter, site: Site) -> Output:
+def _count(before: Snapshot, counter: _Counter, site: Site) -> Output:
     engine, tokens, settings = site.engine, counter.tokens, counter.settings
     n_shards = engine.task_count(counter.most_pairs(tokens.parts).sum(), engine.memory // _SHARD_BYTES)
     earlier = CountSet.of(before, site.earlier) if site.earlier else None

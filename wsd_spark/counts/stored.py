@@ -17,7 +17,7 @@ from wsd_spark.counts.runs import Run
 from wsd_spark.settings.counting import CountSettings, TokenSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
@@ -79,11 +79,11 @@ class CountSet:
     result: Result
 
     @classmethod
-    def open(cls, store: Store, name: str) -> "CountSet":
+    def open(cls, store: Snapshot, name: str) -> "CountSet":
         return cls.of(store, store.result(f"counts/{name}"))
 
     @classmethod
-    def of(cls, store: Store, result: Result) -> "CountSet":
+    def of(cls, store: Snapshot, result: Result) -> "CountSet":
         return cls(TokenisedCorpus(store.folder, store.manifest.source(result, "tokens")), result)
 
     @property

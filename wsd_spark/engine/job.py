@@ -10,17 +10,16 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
-from wsd_spark.corpus.inputs import STORE_MARKER
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.errors import InputError, WsdSparkError
-from wsd_spark.files import Opener
+from wsd_spark.files import STORE_MARKER, Opener
 from wsd_spark.settings.running import SparkSettings
 from wsd_spark.store.folder import SCRATCH, WORK, Folder
 from wsd_spark.store.journal import StageRecord, last_run, refuse_if_busy
 from wsd_spark.store.lock import Lock, locked_or_new
 from wsd_spark.store.manifest import Output, Recipe, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 logger = logging.getLogger(__name__)
 
@@ -39,7 +38,7 @@ class Job:
     """``store`` is the version in the making; readers see none of it until the job ends well."""
 
     def __init__(
-        self, store: Store, settings: SparkSettings, resources: ExitStack, *, command: str, spark: bool
+        self, store: Snapshot, settings: SparkSettings, resources: ExitStack, *, command: str, spark: bool
     ) -> None:
         self.store = self.before = store
         self.is_update = False  # then vectors and senses stay, though the text that they came from has grown
@@ -173,7 +172,7 @@ def job_on(
     url: str, settings: SparkSettings, *, command: str, create: bool = False, spark: bool = True
 ) -> Iterator[Job]:
     """A job on the store at ``url``. The lock is taken, and Spark started, only once there is work to do."""
-    store = (Store.open_or_new if create else Store.open)(url, Opener(settings.storage_options))
+    store = (Snapshot.open_or_new if create else Snapshot.open)(url, Opener(settings.storage_options))
     refuse_if_busy(store.folder)
     with ExitStack() as resources:
         job = Job(store, settings, resources, command=command, spark=spark)

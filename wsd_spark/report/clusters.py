@@ -20,7 +20,7 @@ from wsd_spark.report.charts import curve_chart, dendrogram_chart
 from wsd_spark.report.context_map import ContextMap, most_ambiguous
 from wsd_spark.report.drawing import lowest
 from wsd_spark.report.likeness import LineComparer
-from wsd_spark.report.word import LINES, Sense, Word
+from wsd_spark.report.word import LINES, ShownSense, Word
 from wsd_spark.text.excerpts import surroundings
 
 _LINES_PER_WORD = 1200
@@ -119,10 +119,10 @@ def _lines_per_cluster(sizes: np.ndarray) -> int:
     )
 
 
-def _senses(result: WordClusters) -> list[Sense]:
+def _senses(result: WordClusters) -> list[ShownSense]:
     about = zip(result.clustering.sizes.tolist(), result.labels, result.senses, strict=True)
     return [
-        Sense(
+        ShownSense(
             number,
             size,
             label.words,

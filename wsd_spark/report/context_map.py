@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 from scipy.linalg import eigh
 
-from wsd_spark.report.word import Sense
+from wsd_spark.report.word import ShownSense
 
 _OWN_WEIGHT = 0.3  # of a line beside its sense's centre, in the choice of axes; less parts senses no better
 _SOLID_SHARE = 0.25  # a smaller sense counts for less in `ambiguity`
@@ -27,7 +27,7 @@ class ContextMap:
     members: np.ndarray
 
     @classmethod
-    def of(cls, likeness: np.ndarray, lines: pa.Table, senses: Sequence[Sense]) -> Self:
+    def of(cls, likeness: np.ndarray, lines: pa.Table, senses: Sequence[ShownSense]) -> Self:
         is_member = lines["sense"].to_numpy()[:, None] == [sense.id for sense in senses]
         return cls(likeness, is_member.astype(np.float32))
 

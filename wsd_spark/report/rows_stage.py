@@ -16,7 +16,7 @@ from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.manifest import DataFile
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.excerpts import surroundings
 from wsd_spark.trends.shares import by_period
 
@@ -29,7 +29,7 @@ _LONGEST_NAME = 80  # of a source or a document
 Picked = Iterator[tuple[str, pa.Table]]  # rows, each table under the name of its kind
 
 
-def draw_lines(store: Store, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Picked:
+def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Picked:
     """For each file of tags and its documents, the lines that may be drawn, and the tags without a sense."""
     curation = Curation.of(store)
     for tag_file, document_file in parts:
@@ -63,7 +63,7 @@ def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
     return pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
 
 
-def find_collocations(store: Store, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:
+def find_collocations(store: Snapshot, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:
     """For each file of pairs, the strongest of each of ``words``. For bank.n they are those of bank."""
     forms = pa.array([word[:-2] if lemma_target(word) else word for word in words.to_pylist()])
     owners = pa.table({"form": pc.index_in(forms, forms), "word": np.arange(len(words), dtype=np.int32)})
@@ -90,7 +90,7 @@ def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
     return pairs.filter(scores >= least[words])
 
 
-def count_documents(store: Store, files: list[DataFile]) -> Picked:
+def count_documents(store: Snapshot, files: list[DataFile]) -> Picked:
     """For each file of documents, how many are of each source and date."""
     for file in files:
         documents = store.folder.read_table(file, ["source", "date"])
@@ -100,7 +100,7 @@ def count_documents(store: Store, files: list[DataFile]) -> Picked:
         )
 
 
-def count_senses(store: Store, words: pa.Array, period: Unit, files: list[DataFile]) -> Picked:
+def count_senses(store: Snapshot, words: pa.Array, period: Unit, files: list[DataFile]) -> Picked:
     """For each file of tallies, the dated tags of each sense in each period."""
     curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
     for file in files:

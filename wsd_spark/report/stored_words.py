@@ -10,13 +10,13 @@ from wsd_spark.counts.stored import CountSet, tokenizer_for
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.pages import Listed
-from wsd_spark.report.word import Sense, Word
+from wsd_spark.report.word import ShownSense, Word
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.changes import Unit
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import ADJACENT_SET
 from wsd_spark.settings.targets import DEFAULT_TOP
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.trends.stored import read_days, tallied_parts
@@ -29,11 +29,11 @@ _MOST_DAYS, _MOST_MONTHS = 62, 96  # a longer time is charted by the next larger
 class ReportedStore:
     """A store, and the count set whose pairs and vectors its report uses, if it has any."""
 
-    store: Store
+    store: Snapshot
     count_set: str | None
 
     @classmethod
-    def of(cls, store: Store) -> Self:
+    def of(cls, store: Snapshot) -> Self:
         results = store.manifest.results
         sets = sorted(name.removeprefix("counts/") for name in results if name.startswith("counts/"))
         preferred = [results["senses"].recipe.settings.get("set")] if "senses" in results else []
@@ -77,12 +77,12 @@ class ReportedStore:
             for word in listed
         ]
 
-    def _sense(self, row: dict[str, Any]) -> Sense:
+    def _sense(self, row: dict[str, Any]) -> ShownSense:
         notes = {"similar to": row["substitutes"]}
         if not self.has("tags"):
             notes["example"] = next(iter(row["examples"]), "")
         markers = row["label"].split(", ") if row["label"] else []
-        return Sense(row["sense"], row["count"], markers, row["name"] or "", row["branch"] or "", notes)
+        return ShownSense(row["sense"], row["count"], markers, row["name"] or "", row["branch"] or "", notes)
 
     def draw(self, words: pa.Array) -> SenseDraw | None:
         """How lines are drawn, if there are tags: by the seed that found the senses."""

@@ -25,7 +25,7 @@ LINES = pa.schema(
 
 
 @dataclass(frozen=True)
-class Sense:
+class ShownSense:
     """``id`` is the number that users see. ``branch`` is the way to it from the root of a tree, as "2.1"."""
 
     id: int
@@ -46,7 +46,7 @@ class Word:
 
     name: str
     count: int
-    senses: Sequence[Sense] = ()
+    senses: Sequence[ShownSense] = ()
     lines: pa.Table = field(default_factory=LINES.empty_table)
     collocations: Sequence[Mapping[str, Any]] = ()
     charts: Mapping[str, Any] = field(default_factory=dict)
@@ -56,22 +56,22 @@ class Word:
     def n_senseless(self) -> int:
         return self.count - sum(sense.count for sense in self.senses)
 
-    def share(self, sense: Sense) -> float:
+    def share(self, sense: ShownSense) -> float:
         return sense.count / max(1, self.count)
 
 
 class Fork(NamedTuple):
     """A node of the senses' tree: a sense, or the nodes that it divides into."""
 
-    sense: Sense | None
+    sense: ShownSense | None
     children: list["Fork"]
 
 
-def sense_tree(senses: Sequence[Sense], depth: int = 0) -> Fork:
+def sense_tree(senses: Sequence[ShownSense], depth: int = 0) -> Fork:
     """The tree that the senses' branches spell, without the forks that curation has left one-sided."""
     if len(senses) == 1:
         return Fork(senses[0], [])
-    sides: dict[str, list[Sense]] = {}
+    sides: dict[str, list[ShownSense]] = {}
     ended = []
     for sense in senses:
         steps = sense.branch.split(".") if sense.branch else []

@@ -5,17 +5,14 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wsd_spark.methods.default.clusters import cluster
-from wsd_spark.methods.default.usages import membership
+from wsd_spark.arrays import membership
 from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.labels import marking_words, substitutes, typical_rows
-from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.tagger import fit_weights
-from wsd_spark.settings.induction import InductionSettings
 
 
 @dataclass(frozen=True)
-class Senses:
+class FoundSenses:
     """One entry for each sense, from the largest to the smallest. There is always at least one."""
 
     shares: np.ndarray  # of the clustered contexts
@@ -29,16 +26,9 @@ class Senses:
         return len(self.shares)
 
 
-def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Senses:
-    """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
-    contexts = Contexts.of(windows, space)
-    found = cluster(contexts, settings)
-    return describe_senses(contexts, found.labels, branches=found.branches)
-
-
 def describe_senses(
     contexts: Contexts, labels: np.ndarray, *, branches: Sequence[str] | None = None
-) -> Senses:
+) -> FoundSenses:
     """The senses of any clustering. Negative labels are unclustered; if all are, there is one sense.
 
     ``branches`` has each label's place in a tree. Without it, all senses hang from the root.
@@ -50,7 +40,7 @@ def describe_senses(
     order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
     members = members[:, order]
     flat = [str(number + 1) for number in range(len(order))] if len(order) > 1 else [""]
-    return Senses(
+    return FoundSenses(
         shares=sizes[order] / sizes.sum(),
         markers=marking_words(contexts, members),
         substitutes=substitutes(contexts, members),

@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 
 from wsd_spark.arrays import run_bounds
-from wsd_spark.methods.default import REACH, cut_windows
+from wsd_spark.senses.contexts import REACH, cut_windows
 from wsd_spark.senses.targets import Occurrences
 
 CONTEXT = np.dtype(

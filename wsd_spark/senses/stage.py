@@ -12,10 +12,12 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.engine.job import Job, Site
-from wsd_spark.methods.default import Senses, WordSpace, induce_senses
+from wsd_spark.methods.default.clusters import induce_senses
+from wsd_spark.senses.description import FoundSenses
 from wsd_spark.senses.examples_stage import fetch_excerpts
 from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.sampling_stage import Population, Request, Sampler, prepare_population, route
+from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stored_centres import write_models
 from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.store import schemas
@@ -24,7 +26,7 @@ from wsd_spark.store.manifest import DataFile, Output, Result
 
 _COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
 
-_FindSenses = Callable[[np.ndarray, WordSpace], Senses]
+_FindSenses = Callable[[np.ndarray, WordSpace], FoundSenses]
 
 
 def induce(job: Job, request: Request, *, method: InduceMethodSettings | None) -> Result:
@@ -93,7 +95,7 @@ def _cluster_shard(
 
 
 def sense_rows(
-    name: str, frequency: int, senses: Senses, sample: np.ndarray, words: list[str]
+    name: str, frequency: int, senses: FoundSenses, sample: np.ndarray, words: list[str]
 ) -> Iterator[dict]:
     """Rows of the senses table, with the places of the examples for their text, and counts as estimated."""
     places = np.column_stack([sample["part"], sample["start"], sample["end"]])

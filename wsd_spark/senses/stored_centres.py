@@ -7,8 +7,8 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import Annotations
-from wsd_spark.methods.default import Tagger
 from wsd_spark.senses.stored_space import StoredSpace
+from wsd_spark.senses.tagger import Tagger
 from wsd_spark.senses.tags import Tags
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.store.folder import Folder

@@ -16,7 +16,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.store.manifest import inventory
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 CURATION = "curation"
 EDITS = pa.schema(
@@ -57,14 +57,14 @@ class Edit:
         return f'name {subject} "{self.name}"' if self.name else f"hide {subject}"
 
 
-def read_edits(store: Store) -> list[Edit]:
+def read_edits(store: Snapshot) -> list[Edit]:
     """All edits, the oldest first, whichever senses they were made on."""
     result = store.manifest.results.get(CURATION)
     files = result.tables[CURATION] if result else []
     return [Edit(**row) for file in files for row in store.folder.read_table(file).to_pylist()]
 
 
-def current_inventory(store: Store) -> str | None:
+def current_inventory(store: Snapshot) -> str | None:
     senses = store.manifest.results.get("senses")
     return inventory(senses) if senses else None
 
@@ -77,7 +77,7 @@ class Curation:
     moves: dict[tuple[str, int], int | None] = field(default_factory=dict)  # a hidden sense moves to None
 
     @classmethod
-    def of(cls, store: Store) -> Self:
+    def of(cls, store: Snapshot) -> Self:
         """What holds for the store's present senses."""
         current = current_inventory(store)
         return cls.replay(edit for edit in read_edits(store) if edit.inventory == current)

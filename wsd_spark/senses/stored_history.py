@@ -5,7 +5,7 @@ import pyarrow as pa
 from wsd_spark.errors import InputError
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 
 SENSE_HISTORY = "sense_history"
 
@@ -29,7 +29,7 @@ def read_history(folder: Folder, senses: Result) -> pa.Table:
     return pa.concat_tables([SCHEMA.empty_table(), *map(folder.read_table, files)])
 
 
-def history_files(store: Store) -> list[DataFile]:
+def history_files(store: Snapshot) -> list[DataFile]:
     if files := store.result("senses").tables.get(SENSE_HISTORY):
         return files
     raise InputError("the senses have no history yet; `wsd-spark update --refresh` begins one")

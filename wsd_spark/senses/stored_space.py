@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from wsd_spark.counts.stored import Vocabulary, stored_stop_words, tokenizer_for
 from wsd_spark.errors import InputError
-from wsd_spark.methods.default import WordSpace
+from wsd_spark.senses.space import WordSpace
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import ADJACENT_SET
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.vectors.stored import read_vectors, read_words
 
@@ -31,7 +31,7 @@ class StoredSpace:
     text: Mapping[str, Any]  # how its text became words, and how many there were
 
     @classmethod
-    def open(cls, store: Store, name: str = DEFAULT_SET) -> "StoredSpace":
+    def open(cls, store: Snapshot, name: str = DEFAULT_SET) -> "StoredSpace":
         """The space whose topic vectors come from the count set ``name``."""
         topic, frames = store.result(f"vectors/{name}"), store.manifest.results.get(f"vectors/{ADJACENT_SET}")
         if frames is None or frames.recipe.settings["tokens"] != topic.recipe.settings["tokens"]:

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from wsd_spark.methods.default.usages import membership
+from wsd_spark.arrays import membership
 from wsd_spark.prefetch import prefetch_row
 from wsd_spark.senses.contexts import Contexts, cut_windows, row_product
 from wsd_spark.senses.space import WordSpace, unit

@@ -22,7 +22,7 @@ from wsd_spark.senses.targets import (
     with_inflections,
 )
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING
 
@@ -41,7 +41,7 @@ class Chosen:
     notices: list[str]
 
 
-def wants_annotations(store: Store, counts: CountSet, settings: TargetSettings) -> bool:
+def wants_annotations(store: Snapshot, counts: CountSet, settings: TargetSettings) -> bool:
     """Whether a target is a lemma. A token such as ``bank.n`` is a word until the corpus is annotated."""
     names = [typed for typed in settings.targets or () if lemma_target(typed)]
     if not names or "annotations" in store.manifest.results:

@@ -25,7 +25,7 @@ class StageRecord(BaseModel, frozen=True):
     counters: dict[str, int]
 
 
-class Run(BaseModel, frozen=True):
+class RunRecord(BaseModel, frozen=True):
     """How a run went. One that is killed leaves "running"; `read_runs` finds out that it is not."""
 
     number: int
@@ -41,7 +41,7 @@ class Run(BaseModel, frozen=True):
     pid: int
 
 
-class Entry(Run, frozen=True):
+class JournalEntry(RunRecord, frozen=True):
     """With what it takes to tell whether the run is alive."""
 
     kernel: str
@@ -53,7 +53,7 @@ def newest_number(folder: Folder) -> int:
     return max((folder / JOURNAL).numbers(), default=0)
 
 
-def read_runs(folder: Folder) -> Iterator[Run]:
+def read_runs(folder: Folder) -> Iterator[RunRecord]:
     """The entries, newest first, with their true states."""
     for age, number in enumerate(reversed((folder / JOURNAL).numbers())):
         if run := _read(folder, number):
@@ -61,7 +61,7 @@ def read_runs(folder: Folder) -> Iterator[Run]:
             yield run.model_copy(update={"state": "killed"}) if is_killed else run
 
 
-def last_run(folder: Folder) -> Run | None:
+def last_run(folder: Folder) -> RunRecord | None:
     """The last to end, upkeep aside."""
     ended = (run for run in read_runs(folder) if run.state != "running")
     return next((run for run in ended if run.command not in _UPKEEP), None)
@@ -99,7 +99,7 @@ def new_pulse(folder: Folder, name: str) -> str:
     return f"{place}/wsd-spark-{name}{PULSE_SUFFIX}"
 
 
-def pulse_path(folder: Folder, run: Entry) -> Path:
+def pulse_path(folder: Folder, run: JournalEntry) -> Path:
     return Path(folder.root, run.pulse) if folder.is_on_disk else Path(run.pulse)
 
 
@@ -107,20 +107,22 @@ def show_time(time: datetime) -> str:
     return f"{time.astimezone(UTC):%Y-%m-%d %H:%M:%S} UTC"
 
 
-def _read(folder: Folder, number: int) -> Entry | None:
+def _read(folder: Folder, number: int) -> JournalEntry | None:
     """A damaged entry must not lock the store for ever, so it counts as none."""
     try:
-        return Entry.model_validate_json(folder.read_bytes((folder / JOURNAL).file(numbered_name(number))))
+        return JournalEntry.model_validate_json(
+            folder.read_bytes((folder / JOURNAL).file(numbered_name(number)))
+        )
     except (FileNotFoundError, ValidationError):
         return None
 
 
-def _is_alive(folder: Folder, run: Entry) -> bool:
+def _is_alive(folder: Folder, run: JournalEntry) -> bool:
     pulse = _pulse(folder, run)
     return datetime.now(UTC) < run.last_seen + LEASE if pulse is None else pulse
 
 
-def _pulse(folder: Folder, run: Entry) -> bool | None:
+def _pulse(folder: Folder, run: JournalEntry) -> bool | None:
     """Some shared file systems keep locks apart by machine, so another machine's pulse says nothing."""
     host, kernel = this_machine()
     return has_pulse(pulse_path(folder, run)) if host == run.host or kernel == run.kernel else None

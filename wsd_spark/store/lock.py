@@ -15,12 +15,12 @@ from dataclasses import replace
 from datetime import UTC, datetime
 from typing import Any, Self
 
-from wsd_spark.corpus.inputs import STORE_MARKER
 from wsd_spark.errors import DiskFullError, InputError, StoreBusyError, WsdSparkError
+from wsd_spark.files import STORE_MARKER
 from wsd_spark.store import journal
 from wsd_spark.store.folder import WORK, Folder, numbered_name
 from wsd_spark.store.pulse import start_pulse, this_machine
-from wsd_spark.store.store import FINISHED, Store
+from wsd_spark.store.store import FINISHED, Snapshot
 from wsd_spark.store.versions import version_numbers
 
 logger = logging.getLogger(__name__)
@@ -113,17 +113,17 @@ class Lock:
 
 
 @contextmanager
-def locked(store: Store, command: str) -> Iterator[Store]:
+def locked(store: Snapshot, command: str) -> Iterator[Snapshot]:
     """The store's current version, which may be later than ``store``, for a short change that publishes."""
     with Lock(store.folder, command) as lock:
-        current = Store.current(store.folder)
+        current = Snapshot.current(store.folder)
         yield replace(current, run=lock.number)
         if (version := max(version_numbers(store.folder))) > current.manifest.version:
             lock.note(version=version)
 
 
 @contextmanager
-def locked_or_new(store: Store, command: str) -> Iterator[Lock]:
+def locked_or_new(store: Snapshot, command: str) -> Iterator[Lock]:
     """Makes the store if need be, and removes it again if its first run fails without finishing a stage."""
     folder, lock = store.folder, Lock(store.folder, command)
     fs, path = folder.locate("")
@@ -140,16 +140,16 @@ def locked_or_new(store: Store, command: str) -> Iterator[Lock]:
         raise
 
 
-def _is_unused(store: Store, run: int) -> bool:
+def _is_unused(store: Snapshot, run: int) -> bool:
     folder = store.folder
     if not store.exists or journal.newest_number(folder) != run:  # another run is at work
         return False
     return not (folder / FINISHED).names() and not version_numbers(folder)
 
 
-def _new_run(folder: Folder, command: str) -> journal.Entry:
+def _new_run(folder: Folder, command: str) -> journal.JournalEntry:
     now, (host, kernel) = datetime.now(UTC), this_machine()
-    return journal.Entry(
+    return journal.JournalEntry(
         number=journal.refuse_if_busy(folder) + 1,
         command=command,
         started=now,

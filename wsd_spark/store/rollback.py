@@ -8,7 +8,7 @@ from wsd_spark.store.folder import Folder
 from wsd_spark.store.journal import refuse_if_busy
 from wsd_spark.store.lock import Lock
 from wsd_spark.store.manifest import Manifest
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.store.versions import files_of, line_of_versions, previous_version
 
 
@@ -23,7 +23,7 @@ def roll_back(folder: Folder) -> Rollback:
     _last_two(folder)  # a refusal should leave no trace
     with Lock(folder, "rollback") as lock:
         undone, earlier = _last_two(folder)
-        store = Store(folder, earlier.model_copy(update={"version": undone}), lock.number)
+        store = Snapshot(folder, earlier.model_copy(update={"version": undone}), lock.number)
         published = store.publish(restores=earlier.restores or earlier.version).manifest
         lock.note(version=published.version)
     return Rollback(undone, published)

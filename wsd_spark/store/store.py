@@ -19,9 +19,8 @@ from pathlib import Path
 
 from pydantic import ValidationError
 
-from wsd_spark.corpus.inputs import STORE_MARKER
 from wsd_spark.errors import DamagedStoreError, InputError, StoreBusyError, WsdSparkError
-from wsd_spark.files import Opener, make_folder
+from wsd_spark.files import STORE_MARKER, Opener, make_folder
 from wsd_spark.store.folder import Folder, numbered_name
 from wsd_spark.store.journal import check_lock
 from wsd_spark.store.manifest import Manifest, Recipe, Result
@@ -46,7 +45,7 @@ _MAKERS = {
 
 
 @dataclass(frozen=True)
-class Store:
+class Snapshot:
     """One version of a store."""
 
     folder: Folder
@@ -54,7 +53,7 @@ class Store:
     run: int = 0  # the number in the journal of the run that has locked it
 
     @classmethod
-    def open(cls, url: str, opener: Opener) -> "Store":
+    def open(cls, url: str, opener: Opener) -> "Snapshot":
         """The current version of a store that has one."""
         store = cls.current(store_folder(url, opener))
         if not store.manifest.version:
@@ -62,12 +61,12 @@ class Store:
         return store
 
     @classmethod
-    def open_or_new(cls, url: str, opener: Opener) -> "Store":
+    def open_or_new(cls, url: str, opener: Opener) -> "Snapshot":
         """The current version, which is empty where there is nothing at ``url`` yet. Writes nothing."""
         return cls.current(store_folder(url, opener, may_be_new=True))
 
     @classmethod
-    def current(cls, folder: Folder) -> "Store":
+    def current(cls, folder: Folder) -> "Snapshot":
         try:
             numbers = version_numbers(folder)
             return cls(folder, read_manifest(folder, numbers[-1]) if numbers else Manifest())
@@ -135,7 +134,7 @@ class Store:
         self._check_lock()
         (self.folder / FINISHED).write_bytes(result.fingerprint, result.model_dump_json().encode())
 
-    def publish(self, *, restores: int | None = None) -> "Store":
+    def publish(self, *, restores: int | None = None) -> "Snapshot":
         """Make this manifest the next version, in one write that fails if another run got there first."""
         version = self.manifest.version + 1
         stamp = {"version": version, "published": datetime.now(UTC), "restores": restores}

@@ -15,7 +15,7 @@ from wsd_spark.store import journal
 from wsd_spark.store.folder import WORK, Folder, numbered_name
 from wsd_spark.store.lock import SPARE, Lock
 from wsd_spark.store.manifest import Manifest
-from wsd_spark.store.store import FINISHED, Store, read_finished
+from wsd_spark.store.store import FINISHED, Snapshot, read_finished
 from wsd_spark.store.versions import MANIFESTS, files_of, line_of_versions, lost_version, version_numbers
 from wsd_spark.store.writing import sync_folder
 from wsd_spark.tables.reading import view_names
@@ -53,7 +53,7 @@ def vacuum(folder: Folder, keep: int) -> Garbage:
         for place, sizes in garbage.files.items():
             _remove(folder / place, list(sizes), lock)
         _shorten_journal(folder, lock)
-        Store.current(folder).show_report()  # a run may have been killed before it could
+        Snapshot.current(folder).show_report()  # a run may have been killed before it could
     return garbage
 
 
@@ -64,7 +64,7 @@ def _garbage(folder: Folder, keep: int) -> Garbage:
     used = {path for manifest in kept for path in files_of(manifest)}
     # A folder that was moved to another disk has left a symbolic link, which is listed like a file.
     used |= {str(parent) for path in used for parent in PurePosixPath(path).parents}
-    views = {name for manifest in kept for name in view_names(Store(folder, manifest))}
+    views = {name for manifest in kept for name in view_names(Snapshot(folder, manifest))}
     manifests = {f"{MANIFESTS}/{numbered_name(number)}" for number in dropped}
     is_garbage = {
         MANIFESTS: lambda path: path in manifests,

@@ -10,12 +10,12 @@ import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows, table_files
 
 
 @dataclass(frozen=True)
-class Entry:
+class WordEntry:
     """A word's frequency, its rows of the senses table, and its strongest rows of the pairs table."""
 
     word: str
@@ -28,13 +28,13 @@ class Entry:
         return sense["count"] / max(1, self.count)
 
 
-def look_up(store: Store, typed: str, count_set: str, *, n_collocations: int) -> Entry:
+def look_up(store: Snapshot, typed: str, count_set: str, *, n_collocations: int) -> WordEntry:
     """Raises InputError, with near spellings, for a word that the store does not know."""
     word = known_word(store, typed, count_set)
     has_senses, has_counts = "senses" in store.manifest.results, _has_counts(store, count_set)
     # Senses count for a phrase or a lemma, hidden ones too; the vocabulary also has the uses without one.
     counted = [table for table, has in (("senses", has_senses), ("vocabulary", has_counts)) if has]
-    return Entry(
+    return WordEntry(
         word,
         max(_frequency(store, table, count_set, word) for table in counted),
         _rows(store, "senses", count_set, word).to_pylist() if has_senses else [],
@@ -45,7 +45,7 @@ def look_up(store: Store, typed: str, count_set: str, *, n_collocations: int) ->
     )
 
 
-def collocations(store: Store, word: str, count_set: str, limit: int) -> pa.Table:
+def collocations(store: Snapshot, word: str, count_set: str, limit: int) -> pa.Table:
     """The rows of the pairs table in which ``word`` attracts another, by falling G².
 
     Pairs are of words as they were written, so a lemma target has those of its base form.
@@ -56,12 +56,12 @@ def collocations(store: Store, word: str, count_set: str, limit: int) -> pa.Tabl
     return pairs.filter(pairs["attracts"]).sort_by(order)[:limit]
 
 
-def targets(store: Store) -> pa.Array:
+def targets(store: Snapshot) -> pa.Array:
     """The words whose senses were induced, sorted."""
     return pc.unique(_words(store, "senses", DEFAULT_SET))
 
 
-def known_word(store: Store, typed: str, count_set: str) -> str:
+def known_word(store: Snapshot, typed: str, count_set: str) -> str:
     """The spelling of a target or of a word of the corpus; for any other, an error with near spellings."""
     known = _known_words(store, count_set)
     [word] = _spellings(store, [typed], count_set, known)
@@ -71,7 +71,7 @@ def known_word(store: Store, typed: str, count_set: str) -> str:
     raise _unknown(f"{typed!r} {fault}", word, known)
 
 
-def known_target(store: Store, typed: str) -> str:
+def known_target(store: Snapshot, typed: str) -> str:
     """The same for targets alone."""
     known = targets(store)
     [word] = _spellings(store, [typed], store.result("senses").recipe.settings.get("set", DEFAULT_SET), known)
@@ -80,12 +80,12 @@ def known_target(store: Store, typed: str) -> str:
     raise _unknown(f"{typed!r} is not a target, so it has no senses", word, known)
 
 
-def spellings(store: Store, typed: Sequence[str], count_set: str) -> list[str]:
+def spellings(store: Snapshot, typed: Sequence[str], count_set: str) -> list[str]:
     """Each word or phrase as the store's tables would spell it."""
     return _spellings(store, typed, count_set, _known_words(store, count_set)) if typed else []
 
 
-def _spellings(store: Store, typed: Sequence[str], count_set: str, known: pa.Array) -> list[str]:
+def _spellings(store: Snapshot, typed: Sequence[str], count_set: str, known: pa.Array) -> list[str]:
     counts = store.manifest.results.get(f"counts/{count_set}")
     words = [" ".join(word.encode(errors="replace").decode().split()) for word in typed]
     guesses = [
@@ -100,7 +100,7 @@ def _spellings(store: Store, typed: Sequence[str], count_set: str, known: pa.Arr
     return spell(words, CountSet.open(store, count_set).tokens.tokenizer)
 
 
-def _lemma_targets(store: Store) -> list[str]:
+def _lemma_targets(store: Snapshot) -> list[str]:
     senses = store.manifest.results.get("senses")
     if not senses or "annotation" not in senses.recipe.settings:
         return []
@@ -111,32 +111,32 @@ def _folded(word: str) -> str:
     return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
 
 
-def _has_counts(store: Store, count_set: str) -> bool:
+def _has_counts(store: Snapshot, count_set: str) -> bool:
     """An exported model has none, and serves for its senses. Any other set that is named has to be there."""
     results = store.manifest.results
     return f"counts/{count_set}" in results or count_set != DEFAULT_SET or "senses" not in results
 
 
-def _known_words(store: Store, count_set: str) -> pa.Array:
+def _known_words(store: Snapshot, count_set: str) -> pa.Array:
     """The targets, and then the vocabulary."""
     lists = [targets(store)] if "senses" in store.manifest.results else []
     lists += [_words(store, "vocabulary", count_set)] if _has_counts(store, count_set) else []
     return pa.concat_arrays(lists)
 
 
-def _words(store: Store, table: str, count_set: str) -> pa.Array:
+def _words(store: Snapshot, table: str, count_set: str) -> pa.Array:
     parts = (store.folder.read_table(file, ["word"]) for file in table_files(store, table, count_set))
     return pa.concat_tables(parts)["word"].combine_chunks()
 
 
-def _frequency(store: Store, table: str, count_set: str, word: str) -> int:
+def _frequency(store: Snapshot, table: str, count_set: str, word: str) -> int:
     parts = (
         store.folder.read_table(file, ["word", "count"]) for file in table_files(store, table, count_set)
     )
     return sum(sum(part["count"].filter(pc.equal(part["word"], word)).to_pylist()) for part in parts)
 
 
-def _rows(store: Store, table: str, count_set: str, word: str) -> pa.Table:
+def _rows(store: Snapshot, table: str, count_set: str, word: str) -> pa.Table:
     return pa.concat_tables(read_rows(store, table, count_set, [word]))
 
 

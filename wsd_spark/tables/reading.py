@@ -20,7 +20,7 @@ from wsd_spark.settings.viewing import TABLES
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import DataFile
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.excerpts import surroundings
 
 _WORD_COLUMNS = ("word", "word1", "word2")
@@ -28,11 +28,11 @@ _CURATED = ("senses", "tags", "trends")
 
 
 def tags_of(text: str) -> str:
-    """The name of the result that tags one of `Store.texts`."""
+    """The name of the result that tags one of `Snapshot.texts`."""
     return "tags" if text == "corpus" else text.replace("texts/", "tags/")
 
 
-def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
+def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
     """The Parquet files of a table. ``count_set`` chooses among vocabularies, pairs and vectors."""
     match table:
         case "documents" | "files" | "resent" | "skipped":
@@ -65,7 +65,7 @@ def table_files(store: Store, table: str, count_set: str) -> list[DataFile]:
     return [file for result in results for file in result.tables[table]]
 
 
-def read_rows(store: Store, table: str, count_set: str, words: Collection[str] = ()) -> Iterator[pa.Table]:
+def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str] = ()) -> Iterator[pa.Table]:
     """A table, a file at a time. With ``words``, only the rows about one of them."""
     if table == "concordance":
         yield from _concordance(store, words)
@@ -80,7 +80,7 @@ def read_rows(store: Store, table: str, count_set: str, words: Collection[str] =
             yield _curated(table, _about(store.folder.read_table(file), words), curation)
 
 
-def table_folder(store: Store, table: str, count_set: str) -> str:
+def table_folder(store: Snapshot, table: str, count_set: str) -> str:
     """The URL of a folder that holds the table's files and nothing else.
 
     Where there is none, it is made on first request, of links and of any files that curation changes.
@@ -109,7 +109,7 @@ def table_folder(store: Store, table: str, count_set: str) -> str:
     return view.url
 
 
-def view_names(store: Store) -> set[str]:
+def view_names(store: Snapshot) -> set[str]:
     """The folders of views/ that `table_folder` may hand out for this version."""
     sets = {
         name.partition("/")[2] for name in store.manifest.results if name.startswith(("counts/", "vectors/"))
@@ -126,7 +126,7 @@ def _view_name(table: str, files: list[DataFile], curation: Curation) -> str:
     return f"{table}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
 
 
-def _curation_for(store: Store, table: str) -> Curation:
+def _curation_for(store: Snapshot, table: str) -> Curation:
     curation = Curation.of(store) if table in _CURATED else Curation()
     return curation if table == "senses" else Curation(moves=curation.moves)  # names change no other table
 
@@ -141,7 +141,7 @@ def _curated(table: str, rows: pa.Table, curation: Curation) -> pa.Table:
     return curation.renumbered(rows)
 
 
-def _tagged_texts(store: Store) -> list[str]:
+def _tagged_texts(store: Snapshot) -> list[str]:
     return [text for text in store.texts if tags_of(text) in store.manifest.results] or ["corpus"]
 
 
@@ -155,7 +155,7 @@ def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
     return rows.filter(pc.or_(tests[0], tests[-1]))
 
 
-def _concordance(store: Store, words: Collection[str]) -> Iterator[pa.Table]:
+def _concordance(store: Snapshot, words: Collection[str]) -> Iterator[pa.Table]:
     curation = Curation.of(store)
     yield curation.named(schemas.CONCORDANCE.empty_table())
     for text in _tagged_texts(store):

@@ -16,7 +16,7 @@ from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store import schemas
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.tagging.stored import StoredTagger
 
@@ -34,7 +34,7 @@ class SentenceTagger:
     senses: pa.Table
 
     @classmethod
-    def read(cls, store: Store) -> Self:
+    def read(cls, store: Snapshot) -> Self:
         result, parser_model = store.result("senses"), None
         if annotating := result.recipe.settings.get("annotation"):
             parser_model = AnnotateSettings.from_stored(annotating).parser_model

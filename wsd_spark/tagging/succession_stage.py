@@ -28,7 +28,7 @@ from wsd_spark.trends.tallies import add_up, with_column
 # For each value of the recipe's "model", the module that has its `induce_again`.
 _MODULES = {
     "centres": "wsd_spark.senses.stage",
-    "pcnma": "wsd_spark.stages.pcnma",
+    "pcnma": "wsd_spark.methods.pcnma.stage",
     "encoder": "wsd_spark.methods.encoder.stage",
 }
 _LINEAGE = ("inventory", "refresh", "induced", "follows")

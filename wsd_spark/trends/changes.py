@@ -10,7 +10,7 @@ from pydantic import BaseModel
 
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.trends.evidence import contrast
@@ -77,7 +77,7 @@ class Changes(BaseModel, frozen=True):
     unfit: list[UnfitWord]
 
 
-def find_changes(store: Store, settings: ChangeSettings | None = None) -> Changes:
+def find_changes(store: Snapshot, settings: ChangeSettings | None = None) -> Changes:
     """Raises InputError unless the store has tagged documents in two periods."""
     settings = settings or ChangeSettings()
     comparison = Comparison.of(store, settings)
@@ -120,7 +120,7 @@ def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
     return [row | {"q": float(f"{row['q']:.3g}")} if "q" in row else row for row in records]
 
 
-def _senses(store: Store, shares: pd.DataFrame, words: list[str]) -> dict[str, list[SenseShares]]:
+def _senses(store: Snapshot, shares: pd.DataFrame, words: list[str]) -> dict[str, list[SenseShares]]:
     """Each word's senses, the one that grew most first."""
     described = pa.concat_tables(read_rows(store, "senses", DEFAULT_SET, words)).to_pylist() if words else []
     names = {

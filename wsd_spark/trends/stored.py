@@ -12,7 +12,7 @@ from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import tags_of
 from wsd_spark.trends.shares import KEYS, by_period, trend_rows
 from wsd_spark.trends.tallies import add_up_parts
@@ -29,15 +29,15 @@ class TalliedPart:
 
 
 def tallies_of(text: str) -> str:
-    """The name of the result that adds up the tags of one of `Store.texts`."""
+    """The name of the result that adds up the tags of one of `Snapshot.texts`."""
     return tags_of(text).replace("tags", "tallies", 1)
 
 
-def tagged_texts(store: Store) -> list[str]:
+def tagged_texts(store: Snapshot) -> list[str]:
     return [text for text in store.texts if tags_of(text) in store.manifest.results]
 
 
-def tallied_parts(store: Store) -> list[TalliedPart]:
+def tallied_parts(store: Snapshot) -> list[TalliedPart]:
     """The parts of all tagged text."""
     texts, results = tagged_texts(store), store.manifest.results
     if not texts or any(tallies_of(text) not in results for text in texts):
@@ -74,7 +74,7 @@ def read_days(folder: Folder, file: DataFile) -> Iterator[tuple[datetime.date, s
 
 
 def sense_shares(
-    store: Store, words: Collection[str] = (), *, period: Unit = "month", by_source: bool = False
+    store: Snapshot, words: Collection[str] = (), *, period: Unit = "month", by_source: bool = False
 ) -> pa.Table:
     """Rows like those of the trends table, for any unit of time."""
     curation, settings = Curation.of(store), TrendSettings(period=period, by_source=by_source)

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import ChangeSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.trends.periods import Span, choose_spans, parse_span
 from wsd_spark.trends.shifts import stretch_length
 from wsd_spark.trends.stored import TalliedPart, read_days, tallied_parts
@@ -34,14 +34,14 @@ class Side:
 
 @dataclass(frozen=True)
 class Comparison:
-    store: Store
+    store: Snapshot
     curation: Curation
     earlier: Side
     later: Side
     n_undated: int
 
     @classmethod
-    def of(cls, store: Store, settings: ChangeSettings) -> Self:
+    def of(cls, store: Snapshot, settings: ChangeSettings) -> Self:
         """Raises InputError unless the store has documents in two periods."""
         typed = {"--earlier": settings.earlier, "--later": settings.later}
         spans = [None if text is None else parse_span(text, flag) for flag, text in typed.items()]

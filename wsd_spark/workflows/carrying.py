@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wsd_spark.senses.stored_curation import Edit, read_edits
 from wsd_spark.store.manifest import inventory
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.workflows.curating import computed_labels, publish_edits
 
 # Of the marking words. Between two samples of 150 words of Reuters-21578 this matched 179 of 250 senses, each
@@ -14,7 +14,7 @@ from wsd_spark.workflows.curating import computed_labels, publish_edits
 _LEAST_SHARED = 0.7
 
 
-def carry(store: Store) -> list[tuple[Edit, Edit]]:
+def carry(store: Snapshot) -> list[tuple[Edit, Edit]]:
     """Move the edits whose senses are clearly recognised. Returns each as it was, and as it is now.
 
     Only a word's latest edits are moved, and none of a word that has been edited since.

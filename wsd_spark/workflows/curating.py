@@ -15,7 +15,7 @@ from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.lock import locked
 from wsd_spark.store.manifest import Recipe, Result, inventory
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.lookup import known_target
 from wsd_spark.tables.reading import read_rows
 
@@ -24,7 +24,7 @@ MAX_NAME = 200
 Outcome = TypeVar("Outcome")
 
 
-def apply(store: Store, change: Callable[..., Outcome], *arguments: Any) -> Outcome:
+def apply(store: Snapshot, change: Callable[..., Outcome], *arguments: Any) -> Outcome:
     """Make a change, such as those below, under the lock, on what is by then the current version."""
     with locked(store, "curate") as current:
         if current_inventory(current) != current_inventory(store):
@@ -32,7 +32,7 @@ def apply(store: Store, change: Callable[..., Outcome], *arguments: Any) -> Outc
         return change(current, *arguments)
 
 
-def name_sense(store: Store, word: str, sense: int, name: str) -> Edit:
+def name_sense(store: Snapshot, word: str, sense: int, name: str) -> Edit:
     """A later name replaces an earlier one."""
     name = unicodedata.normalize("NFC", " ".join(name.split()))
     if not 0 < len(name) <= MAX_NAME:
@@ -42,19 +42,19 @@ def name_sense(store: Store, word: str, sense: int, name: str) -> Edit:
     return _add(store, "name", _row(store, word, sense), name=name)
 
 
-def merge_senses(store: Store, word: str, sense: int, into: int) -> Edit:
+def merge_senses(store: Snapshot, word: str, sense: int, into: int) -> Edit:
     """The occurrences of ``sense`` get the id ``into``."""
     if sense == into:
         raise InputError(f"sense {sense} cannot be merged into itself")
     return _add(store, "merge", _row(store, word, sense), into=_row(store, word, into))
 
 
-def hide_sense(store: Store, word: str, sense: int) -> Edit:
+def hide_sense(store: Snapshot, word: str, sense: int) -> Edit:
     """The occurrences of ``sense`` are left without one."""
     return _add(store, "hide", _row(store, word, sense))
 
 
-def undo(store: Store, number: int | None = None) -> Edit:
+def undo(store: Snapshot, number: int | None = None) -> Edit:
     """Take back the edit with that number, or the last. The others stay."""
     edits = {edit.number: edit for edit in read_edits(store)}
     if not edits:
@@ -66,7 +66,7 @@ def undo(store: Store, number: int | None = None) -> Edit:
     return undone
 
 
-def lapsed_edits(store: Store) -> dict[Edit, str]:
+def lapsed_edits(store: Snapshot) -> dict[Edit, str]:
     """The edits that have no effect on the present senses, and why."""
     edits, current = read_edits(store), current_inventory(store)
     labels = computed_labels(store, {edit.word for edit in edits}) if edits and current else {}
@@ -80,7 +80,7 @@ def lapsed_edits(store: Store) -> dict[Edit, str]:
     }
 
 
-def describe_lapsed(before: Store, after: Store) -> list[str]:
+def describe_lapsed(before: Snapshot, after: Snapshot) -> list[str]:
     """A notice, if some edits have ceased to apply between two versions."""
     lapsed = lapsed_edits(after)
     if not lapsed or not (ceased := lapsed.keys() - lapsed_edits(before).keys()):
@@ -94,7 +94,7 @@ def describe_lapsed(before: Store, after: Store) -> list[str]:
     ]
 
 
-def computed_labels(store: Store, words: Collection[str]) -> dict[str, dict[int, str]]:
+def computed_labels(store: Snapshot, words: Collection[str]) -> dict[str, dict[int, str]]:
     """The label of each sense of those words, by word and id, before curation."""
     labels: dict[str, dict[int, str]] = {}
     for file in store.result("senses").tables["senses"]:
@@ -104,7 +104,7 @@ def computed_labels(store: Store, words: Collection[str]) -> dict[str, dict[int,
     return labels
 
 
-def _row(store: Store, typed: str, sense: int) -> dict[str, Any]:
+def _row(store: Snapshot, typed: str, sense: int) -> dict[str, Any]:
     word = known_target(store, typed)
     parts = read_rows(store, "senses", DEFAULT_SET, [word])
     rows = {row["sense"]: row for part in parts for row in part.to_pylist()}
@@ -119,7 +119,7 @@ def _row(store: Store, typed: str, sense: int) -> dict[str, Any]:
 
 
 def _add(
-    store: Store,
+    store: Snapshot,
     action: Literal["name", "merge", "hide"],
     row: dict[str, Any],
     *,
@@ -143,7 +143,7 @@ def _add(
     return edit
 
 
-def publish_edits(store: Store, edits: list[Edit]) -> None:
+def publish_edits(store: Snapshot, edits: list[Edit]) -> None:
     folder = store.new_folder("data", CURATION)
     table = pa.Table.from_pylist([dataclasses.asdict(edit) for edit in edits], EDITS)
     recipe = Recipe(stage=CURATION, settings={"id": folder.path.rpartition("-")[2]})

@@ -10,14 +10,14 @@ from wsd_spark.senses.stored_curation import CURATION
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Manifest, Result, inventory
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import table_files
 
 
-def export_model(store: Store, url: str, *, with_examples: bool) -> Store:
+def export_model(store: Snapshot, url: str, *, with_examples: bool) -> Snapshot:
     """Memory holds one file at a time. An export that failed has published nothing, and can be repeated."""
     senses = store.result("senses")
-    model = Store.open_or_new(url, store.folder.opener)
+    model = Snapshot.open_or_new(url, store.folder.opener)
     if model.manifest.version:
         raise InputError(f"{url} is a store already; name a new folder for the model")
     model.create()

@@ -8,9 +8,9 @@ from pydantic import BaseModel
 
 from wsd_spark.corpus.stored import held_files
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.journal import Run, last_run, read_runs
+from wsd_spark.store.journal import RunRecord, last_run, read_runs
 from wsd_spark.store.manifest import Manifest
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.store.versions import line_of_versions
 
 _RECENT_RUNS = 10
@@ -23,7 +23,7 @@ class Version(BaseModel, frozen=True):
     documents: int | None  # in the corpus
 
 
-class Input(BaseModel, frozen=True):
+class InputStatus(BaseModel, frozen=True):
     file: str
     size: int
     state: str  # "read", or "bad" for a file that was skipped
@@ -34,18 +34,18 @@ class Status(BaseModel, frozen=True):
     format: int
     version: int  # 0 until a run has finished
     versions: list[Version]  # the current one, then those that rollbacks reach
-    inputs: list[Input]
+    inputs: list[InputStatus]
     settings: dict[str, dict[str, Any]]  # by result
     counters: dict[str, dict[str, int]]  # by result
-    running: Run | None
-    last_run: Run | None  # the last to end, upkeep aside
-    runs: list[Run]  # the recent ones of any kind, newest first
+    running: RunRecord | None
+    last_run: RunRecord | None  # the last to end, upkeep aside
+    runs: list[RunRecord]  # the recent ones of any kind, newest first
 
 
 def read_status(folder: Folder) -> Status:
     """Takes no lock, and writes nothing."""
     recent = list(islice(read_runs(folder), _RECENT_RUNS))
-    manifest = Store.current(folder).manifest
+    manifest = Snapshot.current(folder).manifest
     corpus = manifest.results.get("corpus")
     held = held_files(folder, corpus) if corpus else []
     return Status(
@@ -53,7 +53,7 @@ def read_status(folder: Folder) -> Status:
         format=manifest.format,
         version=manifest.version,
         versions=[_version(number, found) for number, found in line_of_versions(folder)],
-        inputs=[Input(file=file.file, size=file.size, state=file.state) for file in held],
+        inputs=[InputStatus(file=file.file, size=file.size, state=file.state) for file in held],
         settings={name: result.recipe.settings for name, result in manifest.results.items()},
         counters={name: result.counters for name, result in manifest.results.items()},
         running=next((run for run in recent if run.state == "running"), None),

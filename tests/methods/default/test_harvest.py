@@ -1,11 +1,11 @@
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import REACH
 from wsd_spark.methods.default.instances import form_to_harvest
 from wsd_spark.methods.default.stored import harvest
+from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.stored_space import StoredSpace
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import Tokenizer
 
 
@@ -21,7 +21,7 @@ def test_the_commonest_form_is_harvested_for_few_instances_with_heads():
 
 
 def test_the_windows_of_known_words_are_harvested(sample_store):
-    store = Store.open(str(sample_store), Opener())
+    store = Snapshot.open(str(sample_store), Opener())
     stored = StoredSpace.open(store)
     harvested = harvest(
         CountSet.open(store, "default").tokens, stored, ["bank", "", "unheard"], size=80, seed=0

@@ -9,17 +9,12 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import (
-    NO_SENSE,
-    REACH,
-    Contexts,
-    Tagger,
-    cluster_contexts,
-    describe_senses,
-    induce_senses,
-)
+from wsd_spark.methods.default.clusters import cluster_contexts, induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.default.training import train_space
+from wsd_spark.senses.contexts import REACH, Contexts
+from wsd_spark.senses.description import describe_senses
+from wsd_spark.senses.tagger import NO_SENSE, Tagger
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.stop_words import StopWords, load_stop_words
 from wsd_spark.text.tokens import Tokenizer

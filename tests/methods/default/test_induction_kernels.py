@@ -6,13 +6,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.methods.default import REACH, WordSpace, cut_windows
+from wsd_spark.arrays import membership
 from wsd_spark.methods.default.instances import smooth
 from wsd_spark.methods.default.merging import _Cued, _products
-from wsd_spark.methods.default.usages import find_usages, membership, neighbour_graph
-from wsd_spark.senses.contexts import Contexts
+from wsd_spark.methods.default.usages import find_usages, neighbour_graph
+from wsd_spark.senses.contexts import REACH, Contexts, cut_windows
 from wsd_spark.senses.labels import _is_form_of
-from wsd_spark.senses.space import unit
+from wsd_spark.senses.space import WordSpace, unit
 from wsd_spark.senses.tagger import fit_weights, reassign
 
 WORDS = ["the", "1987", "j", "river", "loan", "water", "money", "bank"]

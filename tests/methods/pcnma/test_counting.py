@@ -11,7 +11,7 @@ from wsd_spark.counts.pairs import split_keys
 from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma.lexicon import Chooser, add_up, tally
 from wsd_spark.methods.pcnma.matrices import count_matrices, layouts, rows_and_columns
-from wsd_spark.methods.pcnma.stream import REACH, Stream
+from wsd_spark.methods.pcnma.stream import REACH, TermStream
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.text.stop_words import StopWords
@@ -91,5 +91,5 @@ def test_a_stop_word_can_be_a_target_and_missing_ones_are_explained():
 
 def test_a_window_stays_in_its_line():
     terms = pa.array([f"{SENTENCES[1][2][1]}.n", f"{SENTENCES[1][6][1]}.n"])
-    [window] = Stream.of(annotated([SENTENCES[1]] * 3), terms).windows(np.array([10]))
+    [window] = TermStream.of(annotated([SENTENCES[1]] * 3), terms).windows(np.array([10]))
     assert {place - REACH: term for place, term in enumerate(window) if term >= 0} == {0: 0, 4: 1}

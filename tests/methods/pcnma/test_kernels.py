@@ -8,7 +8,7 @@ from scipy.stats import entropy
 from sklearn.decomposition import PCA
 
 from wsd_spark.linalg.nmf import update_rows
-from wsd_spark.methods.pcnma.assignment import Folded, Space, Topics
+from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.factors import interleaved_nmf
 from wsd_spark.methods.pcnma.inventory import Inventory, principal_components
 from wsd_spark.methods.pcnma.stream import REACH
@@ -110,7 +110,7 @@ TOPICS = Topics(
     np.float32([[0.9, 0.1], [0.2, 0.8], [1, 0]]), np.float32([[1, 0], [1, 0], [1, 0], [0.3, 0.7]])
 )
 EDGES = sparse.csr_array(([True, True], ([0, 3], [3, 0])), shape=(4, 4))
-SPACE = Space(pa.array(["loan.n", "river.n", "cash.n", "bank.n"]), {"n": TOPICS}, EDGES, 0.75)
+SPACE = LatentSpace(pa.array(["loan.n", "river.n", "cash.n", "bank.n"]), {"n": TOPICS}, EDGES, 0.75)
 SENSES = Folded(np.float32([[0.8, 0.2], [0.3, 0.7]]), np.float32([[0.5, 0.5], [0.1, 0.9]]))
 
 

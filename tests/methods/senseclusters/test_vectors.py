@@ -11,7 +11,6 @@ from scipy import sparse
 from wsd_spark.counts.pairs import count_pairs
 from wsd_spark.errors import InputError
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import cut_windows
 from wsd_spark.methods.senseclusters import scaling
 from wsd_spark.methods.senseclusters.association import significant_pairs
 from wsd_spark.methods.senseclusters.contexts import NO_HEAD, read_contexts
@@ -21,6 +20,7 @@ from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.methods.senseclusters.training import GlobalTraining, LocalTraining
 from wsd_spark.methods.senseclusters.vectors import REPRESENTATIONS, Vectorizer, mean_vectors
 from wsd_spark.methods.senseclusters.windows import window_contexts
+from wsd_spark.senses.contexts import cut_windows
 from wsd_spark.settings.discrimination import DiscriminationSettings, VectorSettings
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import BREAK, Tokenizer

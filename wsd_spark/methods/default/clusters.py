@@ -6,10 +6,12 @@ sharpen their centres, which makes two samples agree far better, at a cost linea
 
 import numpy as np
 
+from wsd_spark.arrays import membership
 from wsd_spark.methods.default.merging import Merger
-from wsd_spark.methods.default.usages import count_usages, find_usages, membership, neighbour_graph
+from wsd_spark.methods.default.usages import count_usages, find_usages, neighbour_graph
 from wsd_spark.senses.agglomeration import Clusters
 from wsd_spark.senses.contexts import Contexts
+from wsd_spark.senses.description import FoundSenses, describe_senses
 from wsd_spark.senses.space import WordSpace, unit
 from wsd_spark.senses.tagger import reassign
 from wsd_spark.settings.induction import InductionSettings
@@ -19,6 +21,13 @@ _COPY_SIMILARITY = 0.95
 # A smaller group is mostly one story, unless the corpus's other contexts have borne it out.
 _MIN_SENSE_SIZE, _MIN_SMOOTHED_SIZE = 10, 6
 _REASSIGNMENTS = 2
+
+
+def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> FoundSenses:
+    """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
+    contexts = Contexts.of(windows, space)
+    found = cluster(contexts, settings)
+    return describe_senses(contexts, found.labels, branches=found.branches)
 
 
 def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Clusters:

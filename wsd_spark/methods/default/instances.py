@@ -9,9 +9,10 @@ from typing import NamedTuple
 import numpy as np
 import xxhash
 
+from wsd_spark.arrays import membership
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.clusters import cluster
-from wsd_spark.methods.default.usages import membership, nearest_others
+from wsd_spark.methods.default.usages import nearest_others
 from wsd_spark.senses.contexts import FRAME_REACH, REACH, Contexts, cut_windows
 from wsd_spark.senses.space import WordSpace, unit
 from wsd_spark.senses.tagger import NO_SENSE, Tagger, fit_weights

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy import sparse
 
-from wsd_spark.methods.default.usages import membership
+from wsd_spark.arrays import membership
 from wsd_spark.senses.agglomeration import Clusters, Sums, agglomerate
 from wsd_spark.senses.contexts import REACH, Contexts
 from wsd_spark.senses.space import unit

@@ -9,6 +9,7 @@ from numba import njit
 from scipy import sparse
 from scipy.cluster.hierarchy import fcluster, ward
 
+from wsd_spark.arrays import membership
 from wsd_spark.senses.space import unit
 
 _MAX_USAGES = 16
@@ -43,11 +44,6 @@ def find_usages(graph: sparse.csr_array) -> np.ndarray:
     usages = fcluster(ward(points), count_usages(len(points)), "maxclust")
     centres = unit(membership(usages - 1).T @ points)
     return np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
-
-
-def membership(labels: np.ndarray) -> np.ndarray:
-    """(n, clusters), with a 1 for each label that is not negative."""
-    return (labels[:, None] == np.arange(labels.max(initial=-1) + 1)).astype(np.float32)
 
 
 def _diffusion_map(graph: sparse.csr_array) -> np.ndarray:

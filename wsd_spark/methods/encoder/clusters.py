@@ -7,7 +7,7 @@ import numpy as np
 from scipy.cluster.hierarchy import fcluster, ward
 from scipy.spatial.distance import squareform
 
-from wsd_spark.methods.default.usages import membership
+from wsd_spark.arrays import membership
 from wsd_spark.senses.agglomeration import Clusters, Sums, agglomerate
 from wsd_spark.senses.tagger import reassign
 from wsd_spark.settings.induction import InductionSettings

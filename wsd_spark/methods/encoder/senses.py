@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.methods.default.usages import membership
+from wsd_spark.arrays import membership
 from wsd_spark.methods.encoder.clusters import cluster_vectors
 from wsd_spark.methods.encoder.passages import Passage
 from wsd_spark.methods.encoder.reader import Reader

@@ -12,12 +12,13 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.engine.job import Job, Site
-from wsd_spark.methods.default import Contexts, describe_senses
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.passages import SIDE_LENGTH, TARGET_LENGTH, Passage
 from wsd_spark.methods.encoder.senses import find_senses
 from wsd_spark.methods.encoder.stored import SENSES, write_centres
 from wsd_spark.methods.encoder.teaching import agreement, teach
+from wsd_spark.senses.contexts import Contexts
+from wsd_spark.senses.description import describe_senses
 from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.sampling_stage import Population, Request, Sampler, prepare_population, route
 from wsd_spark.senses.stage import sense_rows

@@ -50,7 +50,7 @@ class Folded(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Space:
+class LatentSpace:
     """What all the targets share. The context words are the first of ``terms``."""
 
     terms: pa.Array

@@ -13,7 +13,7 @@ from wsd_spark.counts.pairs import PairRule, pair_runs
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.methods.pcnma.graphs import GRAPH_REACH
 from wsd_spark.methods.pcnma.lexicon import Lexicon
-from wsd_spark.methods.pcnma.stream import Stream, known_features
+from wsd_spark.methods.pcnma.stream import TermStream, known_features
 from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.text.tokens import BREAK
 from wsd_spark.text.word_index import MISSING
@@ -51,7 +51,7 @@ def layouts(lexicon: Lexicon, settings: PcnmaSettings) -> dict[str, Layout]:
 
 def count_matrices(text: Annotations, lexicon: Lexicon, settings: PcnmaSettings) -> Iterator[tuple[str, Run]]:
     """One run for each of `layouts`."""
-    stream, reach = Stream.of(text, lexicon.terms), settings.context_reach
+    stream, reach = TermStream.of(text, lexicon.terms), settings.context_reach
     holders, features = known_features(text, lexicon.features)
     context_words = np.flatnonzero((stream.ids != MISSING) & (stream.ids < lexicon.n_context_words))
 
@@ -85,7 +85,7 @@ def _count(rows: np.ndarray, columns: np.ndarray) -> Run:
     return Run.count_keys(rows.astype(np.uint64) << np.uint64(32) | columns.astype(np.uint64))
 
 
-def _count_pairs(stream: Stream, n_terms: int) -> Run:
+def _count_pairs(stream: TermStream, n_terms: int) -> Run:
     """Tokens that are no terms keep their places, as one stop word."""
     ids = np.where(stream.ids == MISSING, np.int32(n_terms), stream.ids)
     ids = np.insert(ids, np.flatnonzero(np.diff(stream.lines)) + 1, BREAK)

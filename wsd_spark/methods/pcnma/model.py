@@ -8,8 +8,8 @@ import pyarrow as pa
 
 from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.arrays import groups
-from wsd_spark.methods.pcnma.assignment import Space
-from wsd_spark.methods.pcnma.stream import Stream
+from wsd_spark.methods.pcnma.assignment import LatentSpace
+from wsd_spark.methods.pcnma.stream import TermStream
 from wsd_spark.methods.pcnma.usage import WordSenses
 from wsd_spark.senses.tags import Tags
 from wsd_spark.text.word_index import MISSING
@@ -21,7 +21,7 @@ _BATCH = 1 << 14  # contexts at a time, of some 3 kB each
 class PcnmaModel:
     """``targets`` are in the order of their names."""
 
-    space: Space
+    space: LatentSpace
     targets: list[WordSenses]
 
     @property
@@ -41,7 +41,7 @@ class PcnmaModel:
 
     def assign(self, text: Annotations, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The target, sense and confidence of these tokens: `MISSING`, 0 and 0 for one that is no target."""
-        stream = Stream.of(text, self.space.terms)
+        stream = TermStream.of(text, self.space.terms)
         targets = stream.numbers_among(np.array([word.term for word in self.targets]))[positions]
         senses, confidences = np.zeros(len(targets), np.int32), np.zeros(len(targets), np.float32)
         found = np.flatnonzero(targets != MISSING)

@@ -10,12 +10,12 @@ import numpy as np
 
 from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.arrays import groups
-from wsd_spark.methods.pcnma.assignment import Folded, Space, Topics
+from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.candidates import Candidates, find_candidates
 from wsd_spark.methods.pcnma.counting_stage import Corpus
 from wsd_spark.methods.pcnma.lexicon import Lexicon
 from wsd_spark.methods.pcnma.model import PcnmaModel
-from wsd_spark.methods.pcnma.stream import REACH, Stream
+from wsd_spark.methods.pcnma.stream import REACH, TermStream
 from wsd_spark.methods.pcnma.training_stage import Trained
 from wsd_spark.methods.pcnma.usage import Usage, WordSenses, observe
 from wsd_spark.senses.sampling import hash_ranks, rank_limits, samples
@@ -43,7 +43,7 @@ def find_senses(
     corpus: Corpus, trained: Trained, settings: PcnmaSettings, sampling: InductionSettings, *, seed: int
 ) -> Found:
     engine, lexicon = corpus.engine, trained.lexicon
-    space = Space(
+    space = LatentSpace(
         lexicon.terms,
         {letter: Topics.of(model.factors) for letter, model in trained.models.items()},
         trained.edges,
@@ -75,7 +75,7 @@ def _send_contexts(
 ) -> Iterator[tuple[int, bytes]]:
     lowest = np.ones(len(limits))
     for number, part in parts:
-        stream = Stream.of(read_annotations(folder, part), lexicon.terms)
+        stream = TermStream.of(read_annotations(folder, part), lexicon.terms)
         targets = stream.numbers_among(lexicon.targets)
         occurrences = np.flatnonzero(targets >= 0)
         for positions in np.array_split(occurrences, len(occurrences) // _BATCH + 1):
@@ -92,7 +92,7 @@ def _send_contexts(
 
 @dataclass(frozen=True)
 class _Observing:
-    space: Space
+    space: LatentSpace
     lexicon: Lexicon
     candidates: list[Folded]
     limits: np.ndarray

@@ -5,7 +5,7 @@ from itertools import pairwise
 import numpy as np
 from scipy import sparse
 
-from wsd_spark.methods.pcnma.assignment import Folded, Space, Topics
+from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.model import PcnmaModel
 from wsd_spark.methods.pcnma.usage import WordSenses
 from wsd_spark.store.folder import Folder, part_name
@@ -44,5 +44,5 @@ def read_model(folder: Folder, senses: Result) -> PcnmaModel:
         weights = np.split(arrays["word_weights"], len(ids))
         for term, own, (start, end) in zip(ids, weights, pairwise(arrays["offsets"]), strict=True):
             targets.append(WordSenses(term, folded.select(slice(start, end)), shares[start:end], own))
-    space = Space(terms, topics, edges, senses.recipe.settings["topic_weight"])
+    space = LatentSpace(terms, topics, edges, senses.recipe.settings["topic_weight"])
     return PcnmaModel(space, sorted(targets, key=lambda word: terms[word.term].as_py()))

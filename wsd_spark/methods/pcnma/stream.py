@@ -17,14 +17,14 @@ REACH = 50
 
 
 @dataclass(frozen=True)
-class Stream:
+class TermStream:
     """An id for each token, `MISSING` if it is no term of the lexicon."""
 
     ids: np.ndarray
     lines: np.ndarray  # the number of each token's line, which no window leaves
 
     @classmethod
-    def of(cls, text: Annotations, terms: pa.Array) -> "Stream":
+    def of(cls, text: Annotations, terms: pa.Array) -> "TermStream":
         found, ids = names.terms(text), np.full(len(text.pos), MISSING, np.int32)
         ids[found.positions] = _places(found.names, terms)[found.ids]
         return cls(ids, np.cumsum(text.opens == CONTEXT))

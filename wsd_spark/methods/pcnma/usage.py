@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.counts.likelihood import excess, log_likelihood
-from wsd_spark.methods.pcnma.assignment import NEAR, Folded, Space, bags, distributions
+from wsd_spark.methods.pcnma.assignment import NEAR, Folded, LatentSpace, bags, distributions
 from wsd_spark.methods.pcnma.stream import REACH
 from wsd_spark.text.word_index import MISSING
 
@@ -32,7 +32,7 @@ class Usage(NamedTuple):
 def observe(
     windows: np.ndarray,
     candidates: Folded,
-    space: Space,
+    space: LatentSpace,
     frequencies: np.ndarray,
     *,
     min_share: float,

@@ -18,7 +18,7 @@ NO_HEAD = -1
 
 
 @dataclass(frozen=True)
-class Vocabulary:
+class ContextWords:
     """The words that ids stand for. No form of the target is a stop word."""
 
     words: pa.Array
@@ -36,7 +36,7 @@ class Vocabulary:
 
 
 @dataclass(frozen=True)
-class Contexts:
+class ContextStream:
     """Word ids, with BREAK at the end of each context, and each token's distance in words from the head.
 
     The head's own tokens are at distance 0. BREAK, and the tokens of a headless context, have ``NO_HEAD``.
@@ -44,7 +44,7 @@ class Contexts:
 
     ids: np.ndarray
     distances: np.ndarray
-    vocabulary: Vocabulary
+    vocabulary: ContextWords
 
     def __len__(self) -> int:
         return int((self.ids == BREAK).sum())
@@ -91,7 +91,9 @@ class Contexts:
         return replace(self, ids=self.ids[kept], distances=self.distances[kept])
 
 
-def read_contexts(instances: Sequence[Instance], tokenizer: Tokenizer, stop_words: StopWords) -> Contexts:
+def read_contexts(
+    instances: Sequence[Instance], tokenizer: Tokenizer, stop_words: StopWords
+) -> ContextStream:
     """One context for each instance. The target's forms are the words found in the heads."""
     # The tokenizer ends a context at a newline, and takes several in a row as one.
     tokens = tokenizer.tokenize([instance.text.replace("\n", " ") + " " for instance in instances])
@@ -104,8 +106,8 @@ def read_contexts(instances: Sequence[Instance], tokenizer: Tokenizer, stop_word
     text = np.searchsorted(tokens.text_bounds, np.flatnonzero(distances == 0), side="right") - 1
     alone = tokens.ids[distances == 0][np.bincount(text)[text] == 1]
     content[alone] = True
-    return Contexts(
-        tokens.ids, distances, Vocabulary(tokens.words, is_stop & ~content, content, stop_words.mode)
+    return ContextStream(
+        tokens.ids, distances, ContextWords(tokens.words, is_stop & ~content, content, stop_words.mode)
     )
 
 

@@ -12,7 +12,6 @@ from wsd_spark.clustering import UNCLUSTERED, Clustering
 from wsd_spark.clustering.result import StoppingCurve, number_by_size
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default import WordSpace
 from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.senseclusters.contexts import read_contexts
 from wsd_spark.methods.senseclusters.dictionary import Definition, load_dictionary
@@ -20,6 +19,7 @@ from wsd_spark.methods.senseclusters.glosses import Glossary
 from wsd_spark.methods.senseclusters.labels import Label, label_clusters
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.methods.senseclusters.training import CorpusCounts
+from wsd_spark.senses.space import WordSpace
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.stop_words import StopWords, load_stop_words

@@ -9,16 +9,18 @@ from scipy import sparse
 
 from wsd_spark.errors import InputError
 from wsd_spark.methods.senseclusters.association import ScoredPairs, significant_pairs
-from wsd_spark.methods.senseclusters.contexts import Contexts, Vocabulary
+from wsd_spark.methods.senseclusters.contexts import ContextStream, ContextWords
 from wsd_spark.methods.senseclusters.training import Training
 from wsd_spark.settings.discrimination import FeatureKind, FeatureSettings
 from wsd_spark.text.tokens import BREAK
 
 # Gives the count of each feature in each context: (contexts, features).
-FeatureCounter: TypeAlias = Callable[[Contexts], sparse.csr_array]
+FeatureCounter: TypeAlias = Callable[[ContextStream], sparse.csr_array]
 
 
-def choose_features(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) -> FeatureCounter:
+def choose_features(
+    vocabulary: ContextWords, training: Training, settings: FeatureSettings
+) -> FeatureCounter:
     """The features of the kind that ``settings`` name, for contexts with this ``vocabulary``."""
     return _KINDS[settings.features](vocabulary, training, settings)
 
@@ -29,31 +31,32 @@ def within_context_limits(counts: sparse.csr_array, settings: FeatureSettings) -
     return (spread >= settings.min_contexts) & (spread <= (settings.max_contexts or np.inf))
 
 
-def _unigrams(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) -> FeatureCounter:
-    return partial(Contexts.count_words, words=_frequent_words(vocabulary, training, settings))
+def _unigrams(vocabulary: ContextWords, training: Training, settings: FeatureSettings) -> FeatureCounter:
+    return partial(ContextStream.count_words, words=_frequent_words(vocabulary, training, settings))
 
 
 def _pairs(
-    vocabulary: Vocabulary, training: Training, settings: FeatureSettings, *, ordered: bool
+    vocabulary: ContextWords, training: Training, settings: FeatureSettings, *, ordered: bool
 ) -> FeatureCounter:
     pairs = significant_pairs(training.pairs(np.arange(len(vocabulary)), ordered=ordered), settings)
     return partial(_count_pairs, pairs, training.window(ordered=ordered))
 
 
 def _target_cooccurrences(
-    vocabulary: Vocabulary, training: Training, settings: FeatureSettings
+    vocabulary: ContextWords, training: Training, settings: FeatureSettings
 ) -> FeatureCounter:
     words, window = _words_at(1, vocabulary, training, settings), training.window(ordered=False)
     return lambda contexts: contexts.bags((contexts.distances > 0) & (contexts.distances < window))[:, words]
 
 
-def _kth_order(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) -> FeatureCounter:
+def _kth_order(vocabulary: ContextWords, training: Training, settings: FeatureSettings) -> FeatureCounter:
     return partial(
-        Contexts.count_words, words=_words_at(settings.cooccurrence_order, vocabulary, training, settings)
+        ContextStream.count_words,
+        words=_words_at(settings.cooccurrence_order, vocabulary, training, settings),
     )
 
 
-def _mix(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) -> FeatureCounter:
+def _mix(vocabulary: ContextWords, training: Training, settings: FeatureSettings) -> FeatureCounter:
     words = np.union1d(
         _frequent_words(vocabulary, training, settings), _words_at(2, vocabulary, training, settings)
     )
@@ -63,7 +66,7 @@ def _mix(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) 
     )
 
 
-_KINDS: dict[FeatureKind, Callable[[Vocabulary, Training, FeatureSettings], FeatureCounter]] = {
+_KINDS: dict[FeatureKind, Callable[[ContextWords, Training, FeatureSettings], FeatureCounter]] = {
     "unigrams": _unigrams,
     "bigrams": partial(_pairs, ordered=True),
     "cooccurrences": partial(_pairs, ordered=False),
@@ -73,13 +76,13 @@ _KINDS: dict[FeatureKind, Callable[[Vocabulary, Training, FeatureSettings], Feat
 }
 
 
-def _frequent_words(vocabulary: Vocabulary, training: Training, settings: FeatureSettings) -> np.ndarray:
+def _frequent_words(vocabulary: ContextWords, training: Training, settings: FeatureSettings) -> np.ndarray:
     frequent = training.word_counts()[: len(vocabulary)] >= settings.min_frequency
     return np.flatnonzero(frequent & ~vocabulary.is_stop & ~(vocabulary.is_target & settings.exclude_target))
 
 
 def _words_at(
-    steps: int, vocabulary: Vocabulary, training: Training, settings: FeatureSettings
+    steps: int, vocabulary: ContextWords, training: Training, settings: FeatureSettings
 ) -> np.ndarray:
     """The words whose shortest path to the target, through significant co-occurrences, is this long."""
     seen = frontier = np.flatnonzero(vocabulary.is_target)
@@ -95,7 +98,7 @@ def _words_at(
     return frontier[frontier < len(vocabulary)]
 
 
-def _count_pairs(pairs: ScoredPairs, window: int, contexts: Contexts) -> sparse.csr_array:
+def _count_pairs(pairs: ScoredPairs, window: int, contexts: ContextStream) -> sparse.csr_array:
     n_words, ids, rows = len(contexts.vocabulary), contexts.ids.astype(np.int64), contexts.rows
     possible = np.maximum(pairs.first, pairs.second) < n_words
     keys = np.sort(pairs.first[possible].astype(np.int64) * n_words + pairs.second[possible])

@@ -12,7 +12,7 @@ from scipy import sparse
 from wsd_spark.clustering import UNCLUSTERED
 from wsd_spark.clustering.similarity import similarities
 from wsd_spark.instances.keys import lemma_of
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.methods.senseclusters.dictionary import Definition, Dictionary
 from wsd_spark.methods.senseclusters.matching import lemmas
 from wsd_spark.text.stop_words import StopWords
@@ -43,7 +43,9 @@ class Glossary:
         )
         return self._bags([" ".join(sense.gloss for sense in own) for own in senses], index).sign()
 
-    def name_clusters(self, word: str, contexts: Contexts, labels: np.ndarray) -> list[Definition | None]:
+    def name_clusters(
+        self, word: str, contexts: ContextStream, labels: np.ndarray
+    ) -> list[Definition | None]:
         """For each cluster, the sense of ``word`` whose definition shares most with its contexts (Lesk 1986).
 
         Lemmas count for more the rarer they are in the dictionary and the nearer to the head. A cluster that

@@ -8,7 +8,7 @@ import numpy as np
 from wsd_spark.counts.likelihood import excess, log_likelihood
 from wsd_spark.counts.pairs import count_pairs
 from wsd_spark.methods.senseclusters.association import significant_pairs
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.settings.discrimination import FeatureSettings, LabelSettings
 
 
@@ -21,7 +21,7 @@ class Label:
     words: list[str]
 
 
-def label_clusters(contexts: Contexts, clusters: np.ndarray, settings: LabelSettings) -> list[Label]:
+def label_clusters(contexts: ContextStream, clusters: np.ndarray, settings: LabelSettings) -> list[Label]:
     """A label for each cluster, given the cluster of each context."""
     vocabulary = contexts.vocabulary
     presence = contexts.bags(contexts.is_content).sign()
@@ -39,7 +39,7 @@ def label_clusters(contexts: Contexts, clusters: np.ndarray, settings: LabelSett
     ]
 
 
-def _top_bigrams(contexts: Contexts, settings: LabelSettings) -> list[str]:
+def _top_bigrams(contexts: ContextStream, settings: LabelSettings) -> list[str]:
     vocabulary = contexts.vocabulary
     pairs = significant_pairs(
         count_pairs(contexts.ids, vocabulary.pair_rule(window=settings.label_window, ordered=True)),

@@ -12,7 +12,7 @@ from rapidfuzz import fuzz, process
 
 from wsd_spark.arrays import groups
 from wsd_spark.errors import InputError
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.settings.discrimination import FeatureSettings
 from wsd_spark.text.stop_words import LANGUAGES
 from wsd_spark.text.tokens import BREAK
@@ -20,7 +20,7 @@ from wsd_spark.text.tokens import BREAK
 _FUZZY_CANDIDATES = 2000  # the most frequent words of each initial, which keeps matching linear
 
 
-def merge_spellings(contexts: Contexts, settings: FeatureSettings) -> Contexts:
+def merge_spellings(contexts: ContextStream, settings: FeatureSettings) -> ContextStream:
     """``contexts`` with each word replaced by the most frequent one that it matches.
 
     That is a real word, unlike a stem, so labels stay readable and a store or dictionary can know it.

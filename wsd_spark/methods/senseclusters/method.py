@@ -9,7 +9,7 @@ from scipy import sparse
 from wsd_spark.clustering import UNCLUSTERED, Clustering, check_size, cluster
 from wsd_spark.clustering.result import number_by_size
 from wsd_spark.clustering.similarity import Matrix, similarities
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.methods.senseclusters.glosses import Glossary
 from wsd_spark.methods.senseclusters.matching import merge_spellings
 from wsd_spark.methods.senseclusters.training import CorpusCounts, GlobalTraining, LocalTraining, Training
@@ -26,7 +26,7 @@ class Method:
     glossary: Glossary | None = None
     seed: int = 0
 
-    def cluster(self, contexts: Contexts, is_training: np.ndarray) -> Clustering:
+    def cluster(self, contexts: ContextStream, is_training: np.ndarray) -> Clustering:
         """Clusters the contexts that are not marked ``is_training``.
 
         Features come from those that are, from the corpus, or from both; without either, from the contexts
@@ -46,7 +46,7 @@ class Method:
             return Clustering(np.zeros_like(found.labels))
         return found
 
-    def vectorizers(self, contexts: Contexts, is_training: np.ndarray) -> list[Vectorizer]:
+    def vectorizers(self, contexts: ContextStream, is_training: np.ndarray) -> list[Vectorizer]:
         """One for each source of training."""
         sources: list[Training] = []
         if is_training.any() or self.settings.local_training or not self.corpus:
@@ -59,7 +59,7 @@ class Method:
     def _cluster(self, vectors: Matrix) -> Clustering:
         return cluster(vectors, self.settings, seed=self.seed)
 
-    def _cluster_with_backoff(self, contexts: Contexts, vectorizers: Sequence[Vectorizer]) -> Clustering:
+    def _cluster_with_backoff(self, contexts: ContextStream, vectorizers: Sequence[Vectorizer]) -> Clustering:
         """Contexts with enough features are clustered by them. Each of the others joins the cluster that is
         nearest in second order, since vectors of the two orders cannot be compared."""
         n_features = sum(np.diff(vectorizer.feature_counts(contexts).indptr) for vectorizer in vectorizers)

@@ -11,12 +11,13 @@ import pyarrow as pa
 from wsd_spark.counts.pairs import PairRule, PairTable, count_pairs
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.errors import InputError
-from wsd_spark.methods.default import Senses, WordSpace
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.windows import discriminate_senses
 from wsd_spark.methods.senseclusters.words import WordVectors
+from wsd_spark.senses.description import FoundSenses
+from wsd_spark.senses.space import WordSpace
 from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.store.store import Store
+from wsd_spark.store.store import Snapshot
 from wsd_spark.vectors.stored import read_vectors, read_words
 
 _ADJACENT = 2
@@ -31,7 +32,7 @@ class StoreCounts:
     like it; in a small corpus that has no such set, adjacent pairs are counted here.
     """
 
-    store: Store
+    store: Snapshot
     name: str
 
     @cached_property
@@ -101,8 +102,8 @@ class StoreCounts:
 
 
 def load_method(
-    store: Store, name: str, method: InduceMethodSettings, *, seed: int
-) -> tuple[Callable[[np.ndarray, WordSpace], Senses], dict]:
+    store: Snapshot, name: str, method: InduceMethodSettings, *, seed: int
+) -> tuple[Callable[[np.ndarray, WordSpace], FoundSenses], dict]:
     """``method`` as `induce` calls it, on the count set ``name``, and all that its result depends on."""
     counts = StoreCounts(store, name)
     chosen, corpus = counts.chosen, counts if method.global_training else None

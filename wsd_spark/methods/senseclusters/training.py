@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from wsd_spark.counts.pairs import Marginals, PairTable, count_pairs
 from wsd_spark.errors import InputError
-from wsd_spark.methods.senseclusters.contexts import Contexts, Vocabulary
+from wsd_spark.methods.senseclusters.contexts import ContextStream, ContextWords
 from wsd_spark.settings.discrimination import FeatureSettings
 from wsd_spark.text.word_index import WordIndex
 
@@ -22,7 +22,7 @@ class Training(Protocol):
     def words(self) -> pa.Array: ...
 
     @property
-    def contexts(self) -> Contexts: ...
+    def contexts(self) -> ContextStream: ...
 
     def word_counts(self) -> np.ndarray: ...
 
@@ -50,7 +50,7 @@ class CorpusCounts(Protocol):
 class LocalTraining(NamedTuple):
     """Counts in training contexts, which may be the very contexts to cluster."""
 
-    contexts: Contexts
+    contexts: ContextStream
     settings: FeatureSettings
 
     @property
@@ -76,14 +76,14 @@ class GlobalTraining:
     """Counts in a corpus, of which only the pairs that the contexts can use are held."""
 
     corpus: CorpusCounts
-    vocabulary: Vocabulary
+    vocabulary: ContextWords
 
     @property
     def words(self) -> pa.Array:
         return self._numbering[0]
 
     @property
-    def contexts(self) -> Contexts:
+    def contexts(self) -> ContextStream:
         raise InputError("LSA needs training contexts, and a count set has none: use --train, not --store")
 
     def word_counts(self) -> np.ndarray:

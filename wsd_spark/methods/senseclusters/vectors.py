@@ -9,7 +9,7 @@ from scipy import sparse
 from wsd_spark.clustering.similarity import Matrix, unit_rows
 from wsd_spark.errors import InputError
 from wsd_spark.methods.senseclusters.association import significant_pairs
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.methods.senseclusters.features import choose_features, within_context_limits
 from wsd_spark.methods.senseclusters.glosses import Glossary
 from wsd_spark.methods.senseclusters.scaling import scale
@@ -29,31 +29,31 @@ class Vectorizer:
     glossary: Glossary | None = None
     seed: int = 0
 
-    def first_order(self, contexts: Contexts) -> Matrix:
+    def first_order(self, contexts: ContextStream) -> Matrix:
         """The count of each feature."""
         return self._scale(self.feature_counts(contexts))
 
-    def second_order(self, contexts: Contexts) -> Matrix:
+    def second_order(self, contexts: ContextStream) -> Matrix:
         """The mean of its words' rows of the word matrix."""
         return mean_vectors(*self._counts_and_rows(contexts, self.word_vectors))
 
-    def joined(self, contexts: Contexts) -> Matrix:
+    def joined(self, contexts: ContextStream) -> Matrix:
         """First and second order side by side."""
         return join([self.first_order(contexts), self.second_order(contexts)])
 
-    def lsa(self, contexts: Contexts) -> Matrix:
+    def lsa(self, contexts: ContextStream) -> Matrix:
         """The mean of its features' rows of the feature × training context matrix."""
         count = choose_features(contexts.vocabulary, self.training, self.settings)
         counts, feature_vectors = count(contexts), self._scale(count(self.training.contexts).T.tocsr())
         kept = np.flatnonzero(within_context_limits(counts, self.settings))
         return mean_vectors(counts[:, kept], feature_vectors[kept])
 
-    def union(self, contexts: Contexts) -> Matrix:
+    def union(self, contexts: ContextStream) -> Matrix:
         """1 wherever the word matrix has an entry for any of its words."""
         counts, rows = self._counts_and_rows(contexts, self.word_matrix)
         return self._scale((counts @ abs(rows)).sign())
 
-    def feature_counts(self, contexts: Contexts) -> sparse.csr_array:
+    def feature_counts(self, contexts: ContextStream) -> sparse.csr_array:
         counts = choose_features(contexts.vocabulary, self.training, self.settings)(contexts)
         return counts[:, np.flatnonzero(within_context_limits(counts, self.settings))]
 
@@ -75,7 +75,7 @@ class Vectorizer:
         return matrix.maximum(glosses * (np.median(np.abs(matrix.data)) if matrix.nnz else 1))
 
     def _counts_and_rows(
-        self, contexts: Contexts, rows_for: Callable[[np.ndarray], Matrix]
+        self, contexts: ContextStream, rows_for: Callable[[np.ndarray], Matrix]
     ) -> tuple[sparse.csr_array, Matrix]:
         """The counts (contexts, m) of the m words that take part and have a row, and their rows."""
         vocabulary = contexts.vocabulary
@@ -92,7 +92,7 @@ class Vectorizer:
         return scale(matrix, self.settings, seed=self.seed)
 
 
-REPRESENTATIONS: dict[str, Callable[[Vectorizer, Contexts], Matrix]] = {
+REPRESENTATIONS: dict[str, Callable[[Vectorizer, ContextStream], Matrix]] = {
     "first-order": Vectorizer.first_order,
     "second-order": Vectorizer.second_order,
     "joined": Vectorizer.joined,

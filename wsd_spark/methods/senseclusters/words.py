@@ -10,7 +10,7 @@ from rapidfuzz import fuzz, process
 from wsd_spark.clustering import UNCLUSTERED, check_size, cluster
 from wsd_spark.clustering.similarity import Matrix, similarities, unit_rows
 from wsd_spark.errors import InputError
-from wsd_spark.methods.senseclusters.contexts import Contexts
+from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.methods.senseclusters.matching import merge_spellings
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.settings.clustering import ClusteringSettings, Similarity
@@ -34,7 +34,7 @@ class WordVectors:
         return cls([words[row] for row in rows.tolist()], vectors[rows])
 
     @classmethod
-    def learn(cls, contexts: Contexts, method: Method) -> Self:
+    def learn(cls, contexts: ContextStream, method: Method) -> Self:
         """The word vectors that ``method`` would build context vectors from."""
         contexts = merge_spellings(contexts, method.settings)
         (vectorizer,) = method.vectorizers(contexts, np.zeros(len(contexts), dtype=bool))

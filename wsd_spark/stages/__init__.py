@@ -1,1 +1,0 @@
-"""The Spark stages: which kernel runs over which partitions."""
