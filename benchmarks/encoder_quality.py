@@ -1,4 +1,4 @@
-"""Measures the encoder on gold sets, beside one cluster a word: the first table of docs/encoder.md.
+"""Measures the encoder on gold sets, beside one cluster a word: a table of docs/benchmarks.md.
 
 python benchmarks/encoder_quality.py DATA semeval2010 coarsewsd semcor-wsi [--model NAME]
 """

@@ -1,4 +1,4 @@
-"""PCNMA's quality, with and without D and the PCA: the tables of docs/pcnma.md.
+"""PCNMA's quality, with and without D and the PCA: the tables of docs/benchmarks.md.
 
     python benchmarks/pcnma_quality.py DATA CACHE development
     python benchmarks/pcnma_quality.py DATA CACHE semeval [--slices N]

@@ -1,1 +1,1 @@
-"""Speed and memory beside peers, on the same cores in the same run. See docs/performance.md."""
+"""Speed and memory beside peers, on the same cores in the same run. See docs/benchmarks.md."""

@@ -1,4 +1,4 @@
-"""The archive that docs/deployment.md has users ship, made without a package index."""
+"""The archive that docs/guides/deployment.md has users ship, made without a package index."""
 
 import tarfile
 from importlib import metadata

@@ -1,4 +1,4 @@
-"""The jobs by spark-submit on a standalone cluster, shipped as docs/deployment.md says."""
+"""The jobs by spark-submit on a standalone cluster, shipped as docs/guides/deployment.md says."""
 
 import re
 import shutil

@@ -1,4 +1,4 @@
-"""Settings of PCNMA. Sizes are the published ones; docs/pcnma.md says what settled the other defaults."""
+"""Settings of PCNMA. Sizes are the published ones; docs/methods/pcnma.md explains the other defaults."""
 
 from typing import Literal
 

@@ -1,4 +1,4 @@
 """Change over time: senses' shares by date, tests of their shifts, and ids across refreshes.
 
-See docs/changes.md and docs/refresh.md.
+See docs/guides/changes.md and docs/guides/refresh.md.
 """

@@ -33,7 +33,7 @@ class _Cues(NamedTuple):
     sample: Any  # the log of the sample's size: a large one falls into purer usages
 
 
-# Fitted on the development sets and on words of one meaning; docs/method.md has what each cue earns.
+# Fitted on the development sets and on words of one meaning; docs/benchmarks.md has what each cue earns.
 _WEIGHTS = _Cues(0.6, 0.21, 1.3, -0.55, 0.085)
 _USUAL, _USUAL_AFFINITY = _Cues(0.6, np.log(0.4), 1, 0.9, np.log(200)), 0.66
 

@@ -1,0 +1,48 @@
+site_name: wsd-spark
+site_description: Find the senses in which the words of a corpus are used, and tag every occurrence
+use_directory_urls: false # so that the built site also works from a disk
+
+theme:
+  name: readthedocs
+  highlightjs: false # it would be fetched from another host
+extra_css: [tables.css]
+
+markdown_extensions:
+  - toc: { permalink: true }
+
+# With --strict, a dead link, a dead anchor or a page that is missing below fails the build.
+validation:
+  omitted_files: warn
+  absolute_links: warn
+  unrecognized_links: warn
+  anchors: warn
+
+nav:
+  - Home: index.md
+  - Guides:
+      - guides/report.md
+      - guides/curation.md
+      - guides/changes.md
+      - guides/annotation.md
+      - guides/updates.md
+      - guides/refresh.md
+      - guides/operations.md
+      - guides/deployment.md
+      - guides/discriminate.md
+      - guides/evaluation.md
+      - guides/senseclusters.md
+      - guides/nsp.md
+  - Reference:
+      - reference/commands.md
+      - reference/python.md
+      - reference/inputs.md
+      - reference/instances.md
+      - reference/tables.md
+  - How it works:
+      - methods/stages.md
+      - methods/default.md
+      - methods/encoder.md
+      - methods/pcnma.md
+  - Measurements:
+      - benchmarks.md
+      - experiments.md
