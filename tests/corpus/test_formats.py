@@ -1,16 +1,19 @@
 import gzip
 import json
+import pkgutil
 from collections import Counter
 from datetime import date, datetime
+from typing import get_args
 
 import pyarrow as pa
 import pyarrow.parquet as pq
 import pytest
 
 from tests.corpus.reading_support import SAMPLES, conllu_tokens, read, texts, warc_record
-from wsd_spark.corpus import compression, stream
+from wsd_spark.corpus import compression, formats, stream
 from wsd_spark.corpus.document import Document
 from wsd_spark.errors import InputError
+from wsd_spark.settings.reading import Format
 
 EXPECTED = {
     "gigaword": [
@@ -76,6 +79,12 @@ TAGGED = ["gigaword", "trec", "reuters", "newsml", "nitf", "wikiextractor"]
 @pytest.fixture
 def file(tmp_path):
     return tmp_path / "input"
+
+
+def test_every_module_is_a_listed_format_and_plain_text_is_tried_last():
+    _, *names = get_args(Format)
+    assert sorted(names) == sorted(module.name for module in pkgutil.iter_modules(formats.__path__))
+    assert names[-1] == "text"
 
 
 @pytest.mark.parametrize("name", SAMPLES)

@@ -19,6 +19,12 @@ _ENTITY = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]
 _TREC_ENTITIES = {"hyph;": "-", "blank;": " "}
 
 
+def has_start_tag(stream: Stream, tag: str) -> bool:
+    """Whether "<" and the pattern ``tag`` stand in the head, first on a line or straight after a tag."""
+    head = stream.text_head
+    return "<" in head and bool(re.search(rf"(?m)(?:^|>)[ \t]*<{tag}", head))
+
+
 def boundary(name: str) -> re.Pattern[str]:
     """Matches the start tag of an element, capturing its attributes, or its end tag."""
     return re.compile(rf"<(?:(?i:{name})((?:\s[^<>]*+)?+)|/(?i:{name})\s*)>")

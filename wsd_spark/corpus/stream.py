@@ -7,6 +7,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from contextvars import ContextVar
+from functools import cached_property
 from typing import BinaryIO
 
 from wsd_spark.corpus.compression import read_chunks
@@ -18,6 +19,7 @@ from wsd_spark.settings.reading import ReadSettings
 HEAD_BYTES = 8192
 
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
+_CONTROL = re.compile(r"[\x00-\x08\x0e-\x19]")
 _decoding_for: ContextVar[Counter[str]] = ContextVar("decoding_for")
 
 
@@ -47,6 +49,18 @@ class Stream:
         self.chunks: Iterator[bytes] = itertools.chain([first], rest)
         self.encoding = self._declared_encoding() or settings.encoding
         self._is_in_unended_line = False
+
+    @cached_property
+    def is_binary(self) -> bool:
+        """A tenth of random bytes are control characters, whereas text has a stray one at most."""
+        head = self.head.decode(self.encoding, "replace")
+        return len(_CONTROL.findall(head)) > 1 + len(head) // 50 or head.startswith("%PDF-")
+
+    @cached_property
+    def text_head(self) -> str:
+        """``head`` as text, from its first visible character on. It is empty for a binary file."""
+        head = "" if self.is_binary else self.head.decode(self.encoding, "replace")
+        return head.replace("\r", "\n").lstrip("\ufeff \t\n")
 
     def error(self, place: str, problem: str) -> InputError:
         return (CutOffError if self._is_in_unended_line else InputError)(f"{self.url}, {place}: {problem}")

@@ -8,19 +8,20 @@ from pydantic import Field, field_validator, model_validator
 
 from wsd_spark.settings.base import Settings
 
+# The modules of corpus/formats/. With "auto", the first of them that recognises a file reads it.
 Format = Literal[
     "auto",
-    "text",
-    "gigaword",
+    "parquet",
+    "wet",
+    "jsonl",
+    "wikiextractor",
     "trec",
+    "gigaword",
     "reuters",
     "newsml",
     "nitf",
-    "wikiextractor",
-    "jsonl",
-    "parquet",
-    "wet",
     "conllu",
+    "text",
 ]
 DOCUMENT_TYPES = ("story", "multi", "advis", "other", "all")
 

@@ -11,10 +11,15 @@ from wsd_spark.corpus.stream import Pieces, Stream
 
 # The library leaves columns with other names than its own unparsed, which saves time.
 _COLUMNS = ("id", "form", *(f"unused {number}" for number in range(3, 10)), "spacing")
+_FIRST_WORD = re.compile(r"^1(?:-\d+)?(?:\t[^\t\n]+){9}\t*$", re.MULTILINE)
 _SPACES = re.compile("  +")
 _COMMENT = re.compile(r"^\s*#.*\n?", re.MULTILINE)
 _TAGGED_WORD = re.compile(r"^\d+\t[^\t]*\t[^\t]*\t[^_\t]", re.MULTILINE)
 _BARE_NEWDOC = {"newdoc": lambda key, value: (key, value or "")}
+
+
+def recognises(stream: Stream) -> bool:
+    return "\t" in stream.text_head and bool(_FIRST_WORD.search(stream.text_head))
 
 
 def read(stream: Stream) -> Iterator[Document]:

@@ -21,6 +21,10 @@ _USUAL_START = re.compile(
 _USUAL_END = "\n</P>\n</TEXT>\n"
 
 
+def recognises(stream: Stream) -> bool:
+    return markup.has_start_tag(stream, r"(?i:DOC\s[^<>]*\b(?:id|type)\s*=)")
+
+
 def read(stream: Stream) -> Iterator[Document]:
     wanted = stream.settings.document_types
     unwanted = "documents that are not stories" if wanted == ("story",) else "documents of other types"

@@ -9,9 +9,17 @@ from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.records import to_documents
 from wsd_spark.corpus.stream import Stream
 
+_START = re.compile(r'(?:\[\s*)?\{\s*"')
 _DECODER = json.JSONDecoder(strict=False)  # lets a raw tab pass
 _SURROGATE_ESCAPE = re.compile(r"\\u[dD][89a-fA-F]")
 _SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def recognises(stream: Stream) -> bool:
+    head = stream.text_head
+    # Where most lines are objects, the first is a bad one, which `read` will name.
+    n_objects, n_lines = head.count('\n{"'), len([line for line in head.split("\n") if line])
+    return bool(_START.match(head)) or (2 * n_objects >= max(n_lines, 1) and not head.startswith("<"))
 
 
 def read(stream: Stream) -> Iterator[Document]:

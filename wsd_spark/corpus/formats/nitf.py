@@ -3,10 +3,14 @@
 from collections.abc import Iterator
 from xml.etree.ElementTree import Element
 
-from wsd_spark.corpus import news_xml
+from wsd_spark.corpus import markup, news_xml
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.text.dates import parse_date
+
+
+def recognises(stream: Stream) -> bool:
+    return markup.has_start_tag(stream, r"nitf[\s>]")
 
 
 def read(stream: Stream) -> Iterator[Document]:

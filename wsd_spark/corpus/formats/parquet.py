@@ -17,6 +17,10 @@ from wsd_spark.corpus.stream import Stream
 _BATCH_ROWS = 256
 
 
+def recognises(stream: Stream) -> bool:
+    return stream.head.startswith((b"PAR1\x15", b"PAR1\x19"))
+
+
 def read(stream: Stream) -> Iterator[Document]:
     with ExitStack() as stack:
         file: IO[bytes] = stream.file
@@ -39,4 +43,6 @@ def _rows(stream: Stream, file: IO[bytes]) -> Iterator[dict[str, Any]]:
         for batch in table.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
             yield from batch.to_pylist()
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
+        if getattr(error, "errno", None):  # the storage failed, which says nothing about the file
+            raise
         raise CutOffError(f"{stream.url}: the Parquet file is truncated or damaged ({error})") from error

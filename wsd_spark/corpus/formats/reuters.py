@@ -12,6 +12,10 @@ _REUTERS = markup.boundary("REUTERS")
 _DAY = re.compile(r"\d\d?-[A-Za-z]{3}-\d{4}")  # the time that follows it is sometimes garbled
 
 
+def recognises(stream: Stream) -> bool:
+    return markup.has_start_tag(stream, r"(?i:REUTERS(?:\s[^<>]*)?>\s*<|!DOCTYPE\slewis)")
+
+
 def read(stream: Stream) -> Iterator[Document]:
     for number, attributes, content in markup.split_documents(stream, _REUTERS):
         date = markup.field(content, "DATE") or ""

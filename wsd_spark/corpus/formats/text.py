@@ -1,10 +1,18 @@
 """Plain text: each line, or each paragraph between blank lines, is a document named by its line number."""
 
+import re
 from collections.abc import Iterator
 from itertools import compress, count, repeat
 
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
+
+_MARKUP = re.compile(r"<(?:\?xml|!DOCTYPE|html|mediawiki|TEI|corpus|lexelt|DOC)\b", re.IGNORECASE)
+
+
+def recognises(stream: Stream) -> bool:
+    """Any text but markup, whose tags would be counted as words."""
+    return not stream.is_binary and not _MARKUP.match(stream.text_head)
 
 
 def read(stream: Stream) -> Iterator[Document]:

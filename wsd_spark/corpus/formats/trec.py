@@ -15,6 +15,10 @@ _DATED_ID = re.compile(r"(?i)([A-Z]+)(?:_[A-Z]{3}_)?(\d{8}|\d{6})[-.]")
 _SIX_DIGITS = re.compile(r"\d{6}")
 
 
+def recognises(stream: Stream) -> bool:
+    return markup.has_start_tag(stream, r"(?i:DOC(?:\s[^<>]*)?>\s*<(?:DOCNO|DOCID)|DOC\s*>\s*<)")
+
+
 def read(stream: Stream) -> Iterator[Document]:
     for number, _, content in markup.split_documents(stream, _DOC):
         doc_id = markup.field(content, "DOCNO", "DOCID") or str(number)

@@ -34,6 +34,10 @@ class _Content(io.RawIOBase):
         return self._position
 
 
+def recognises(stream: Stream) -> bool:
+    return stream.head.startswith((b"WARC/1.", b"WARC/0."))
+
+
 def read(stream: Stream) -> Iterator[Document]:
     records = WARCIterator(_Content(stream.chunks), no_record_parse=True)
     number = 0

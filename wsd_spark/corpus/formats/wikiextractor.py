@@ -19,6 +19,10 @@ _LEFTOVER = re.compile(
 )
 
 
+def recognises(stream: Stream) -> bool:
+    return markup.has_start_tag(stream, r"doc\s[^<>]*\b(?:title|url)=")
+
+
 def read(stream: Stream) -> Iterator[Document]:
     for number, attributes, content in markup.split_documents(stream, _DOC):
         named = dict(_ATTRIBUTE.findall(attributes))
