@@ -39,6 +39,8 @@ def test_other_languages():
     assert (
         stopped(load_stop_words("german"), "daß dass DASS Bank Über", keep_case=True) == "daß dass DASS Über"
     )
+    assert stopped(load_stop_words("danish"), "og hus jeg") == "og jeg"
+    assert stopped(load_stop_words("ko"), "그리고 은행") == "그리고"
     assert len({load_stop_words(code).digest for code in LANGUAGES}) == len(LANGUAGES)
     assert stopped(load_stop_words("None"), "the") == ""
 

@@ -2,12 +2,10 @@
 
 import hashlib
 import json
-import runpy
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
 from functools import cache
-from importlib.metadata import distribution
 from typing import Literal
 
 import numpy as np
@@ -79,12 +77,12 @@ def load_stop_words(spec: str, *, opener: Opener = Opener()) -> StopWords:  # no
 
 @cache
 def _library_list(language: str) -> StopWords:
-    # Only the module of lists is run: importing the whole package would load SciPy, Numba and JAX.
-    lists = runpy.run_path(str(distribution("bm25s").locate_file("bm25s/stopwords.py")))
+    from bm25s.tokenization import Tokenizer  # slow to import, and few commands need it
+
     if language == "english":
-        words = [*lists["STOPWORDS_EN_PLUS"], *_MORE_ENGLISH.split()]
+        words = [*Tokenizer(stopwords="english_plus").stopwords, *_MORE_ENGLISH.split()]
     else:
-        words = lists[f"STOPWORDS_{language.upper()}"]
+        words = Tokenizer(stopwords=language).stopwords
     return StopWords(_with_pieces(words), any_case=True)
 
 
