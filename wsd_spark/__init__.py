@@ -16,6 +16,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from wsd_spark.errors import InputError, StoreBusyError, WsdSparkError
+from wsd_spark.temporary import give_numba_a_cache
 
 __all__ = [
     "SAMPLE",
@@ -33,6 +34,8 @@ __all__ = [
 
 SAMPLE = Path(__file__).parent / "sample"
 """A folder with six months of model-written newswire, to try things on."""
+
+give_numba_a_cache()
 
 # Every task and every command imports this package, so the rest is loaded on first use.
 if TYPE_CHECKING:
