@@ -1,16 +1,26 @@
 """The one way to reach a path or URL, on the driver and in tasks."""
 
 import os
+import re
 from collections.abc import Mapping
+from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import Any
+from weakref import WeakSet
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
-from wsd_spark.errors import InputError
+from wsd_spark import passwords
+from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
 
 STORE_MARKER = "wsd-spark-store.json"
+
+# Object stores have no folders, and would answer a request for one by creating a misspelt bucket.
+_WITH_FOLDERS = {"file", "ftp", "hdfs", "sftp", "smb"}
+_ABOUT_CREDENTIALS = re.compile("Credential|Authentication|Profile")  # in the names of the clients' errors
+
+_reached: WeakSet[fsspec.AbstractFileSystem] = WeakSet()
 
 
 @dataclass(frozen=True)
@@ -26,22 +36,74 @@ class Opener:
         protocol = fsspec.utils.get_protocol(url)
         if protocol in LocalFileSystem.protocol:
             return LocalFileSystem(), LocalFileSystem._strip_protocol(url)
+        url = passwords.set_aside(url)
         try:
-            return fsspec.core.url_to_fs(url, **self.storage_options)
+            fs, path = fsspec.core.url_to_fs(_with_password(url), **self.storage_options)
+            _reach(fs, path)
         except (ImportError, ValueError) as error:
             raise InputError(f"cannot open {url}: {error}") from error
+        except (FileNotFoundError, WsdSparkError):
+            raise
+        except Exception as error:  # each protocol's client has errors of its own
+            raise _explain(url, error) from error
+        return fs, path
 
     def absolute(self, url: str) -> str:
         """``url`` in a form that means the same in a task, whatever its working folder."""
         fs, path = self.locate(url)
-        return path if isinstance(fs, LocalFileSystem) else url.rstrip("/")
+        return path if isinstance(fs, LocalFileSystem) else passwords.set_aside(url).rstrip("/")
 
     def resolved(self, url: str) -> str:
         """As `absolute`, with links followed: the name by which an input file goes."""
         return self.absolute(url) if "://" in self.absolute(url) else os.path.realpath(self.absolute(url))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        """A task gets the passwords along with the storage options."""
+        return _opener_in_task, (self.storage_options, passwords.known)
+
+
+def protocols(fs: fsspec.AbstractFileSystem) -> set[str]:
+    return {fs.protocol} if isinstance(fs.protocol, str) else set(fs.protocol)
+
 
 def make_folder(fs: fsspec.AbstractFileSystem, path: str) -> None:
-    """Only a disk needs folders made. An object store would answer by creating a misspelt bucket."""
-    if isinstance(fs, LocalFileSystem):
-        fs.makedirs(path, exist_ok=True)
+    """Make ``path`` and its parents, on a file system that has folders."""
+    if protocols(fs).isdisjoint(_WITH_FOLDERS):
+        return
+    for _ in range(path.count("/")):
+        # SFTP fails if another task makes one of the folders first, which can happen once for each.
+        with suppress(OSError):
+            fs.makedirs(path, exist_ok=True)
+            return
+    fs.makedirs(path, exist_ok=True)
+
+
+def _with_password(url: str) -> str:
+    complete = passwords.restore(url)
+    if any(complete.count(sign) > url.count(sign) for sign in "/?#"):
+        raise InputError(
+            f"the password in {url} has /, ? or #, which a URL cannot hold; give it as a storage option"
+        )
+    return complete
+
+
+def _reach(fs: fsspec.AbstractFileSystem, path: str) -> None:
+    """Clients connect at their first request, and some of fsspec's calls take any failure for "no file"."""
+    if fs not in _reached:
+        with suppress(OSError):  # the server has answered
+            fs.info(path)
+        _reached.add(fs)
+
+
+def _explain(url: str, error: Exception) -> WsdSparkError:
+    if not _ABOUT_CREDENTIALS.search(type(error).__name__):
+        return WsdSparkError(f"cannot reach {url}: {error}")
+    return CredentialsError(
+        f"cannot log in to {url}: {str(error).rstrip('.')}. Give credentials in the service's usual "
+        "variables or files, on every machine, or with --storage-option (anon=true for a public bucket)"
+    )
+
+
+def _opener_in_task(storage_options: Mapping[str, Any], known_passwords: dict[str, str]) -> Opener:
+    passwords.known.update(known_passwords)
+    return Opener(storage_options)

@@ -1,6 +1,8 @@
 """Input and store on an S3 server."""
 
 import csv
+import os
+import re
 import sys
 
 import fsspec
@@ -134,3 +136,18 @@ def test_a_missing_bucket_is_named_and_not_made(wsd, flags, options):
     printed = wsd("ingest", "s3://news/dumps", "--out", "s3://nwes/store", *flags, status=2)
     assert "nwes" in printed.err
     assert not fsspec.filesystem("s3", skip_instance_cache=True, **options).exists("nwes")
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
+        ["status", STORE],
+        ["count", "s3://news/dumps", "--out", "store"],
+        ["count", SAMPLE, "--out", "store", "--stop-words", "s3://news/stop.txt"],
+    ],
+)
+def test_missing_credentials_are_named(command, wsd, options, tmp_path, monkeypatch):
+    assert os.environ["AWS_EC2_METADATA_DISABLED"] == "true"  # or the client would ask that service
+    monkeypatch.chdir(tmp_path)
+    printed = wsd(*command, f"--storage-option=endpoint_url={options['endpoint_url']}", status=2)
+    assert re.search(r"cannot log in to s3://news/\S+: Unable to locate credentials", printed.err)

@@ -9,6 +9,7 @@ from typing import Any
 
 import click
 
+from wsd_spark import passwords
 from wsd_spark.errors import WsdSparkError
 
 # Each command's module, and its line in the help.
@@ -68,6 +69,7 @@ def run_command(arguments: Sequence[str] | None) -> int:
     """Run a command, given as on the command line, and return its exit status."""
     logger, handler = logging.getLogger("wsd_spark"), logging.StreamHandler(sys.stderr)
     logger.addHandler(handler)
+    arguments = [passwords.set_aside(word) for word in (sys.argv[1:] if arguments is None else arguments)]
     try:
         return cli.main(arguments, prog_name="wsd-spark", standalone_mode=False) or 0
     except click.ClickException as error:

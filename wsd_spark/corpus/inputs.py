@@ -12,6 +12,7 @@ from typing import Any, NamedTuple
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
+from wsd_spark import passwords
 from wsd_spark.errors import InputError
 from wsd_spark.files import STORE_MARKER, Opener
 
@@ -62,7 +63,7 @@ def find_inputs(paths: Sequence[str], opener: Opener) -> Listing:
     ignored: set[str] = set()
     if not any(paths):
         raise InputError("no input was given")
-    for url in filter(None, paths):
+    for url in map(passwords.set_aside, filter(None, paths)):
         fs, path = opener.locate(url)
         try:
             found = _list_local(path) if isinstance(fs, LocalFileSystem) else _list_remote(fs, path, url)
@@ -151,16 +152,26 @@ def _list_remote(fs: fsspec.AbstractFileSystem, path: str, url: str) -> Listing:
         for name, info in fs.glob(path, detail=True).items():
             found |= fs.find(name, detail=True) if info["type"] == "directory" else {name: info}
 
-    # A listed name lacks the protocol, the host and any chained URL, which tasks will need.
-    first, link, chained = url.partition("::")
-    prefix = first.removesuffix(path) if first.endswith(path) else first.rstrip("/").removesuffix(path)
+    url_of = _namer(url, path)
     listing = Listing([], [])
     for name, info in found.items():
         if clutter := _clutter(name, root, is_store):
-            listing.ignored.append(f"{prefix}{clutter}{link}{chained}")
+            listing.ignored.append(url_of(clutter))
         elif not name.endswith("/"):  # an object store's mark for a folder
-            listing.files.append(_remote_file(f"{prefix}{name}{link}{chained}", info))
+            listing.files.append(_remote_file(url_of(name), info))
     return listing
+
+
+def _namer(url: str, path: str) -> Callable[[str], str]:
+    """Gives the URL of a name that was listed under ``path``, which is what its file system made of ``url``.
+
+    The two end alike, and differ in how they begin: abfs://CONTAINER@ACCOUNT/news is CONTAINER/news.
+    """
+    first, link, chained = url.partition("::")
+    first, path = re.sub("(?<![:/])/+$", "", first), passwords.hide(path).rstrip("/")
+    alike = len(os.path.commonprefix([first[::-1], path[::-1]]))  # noqa: RUF071 (characters are meant)
+    url_start, path_start = first[: len(first) - alike], path[: len(path) - alike]
+    return lambda name: f"{url_start}{passwords.hide(name).removeprefix(path_start)}{link}{chained}"
 
 
 def _remote_file(url: str, info: dict[str, Any]) -> InputFile:

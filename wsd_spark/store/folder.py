@@ -24,7 +24,7 @@ from fsspec.implementations.local import LocalFileSystem
 from wsd_spark.errors import DamagedStoreError
 from wsd_spark.files import Opener
 from wsd_spark.store.manifest import DataFile
-from wsd_spark.store.writing import Write, naming_a_full_disk, sync_folder, upload, write_on_disk
+from wsd_spark.store.writing import Write, copy_remote, naming_a_full_disk, sync_folder, upload, write_on_disk
 
 WORK = "work"
 SCRATCH = "run"  # work/run-ID holds what no later run reads, so it is not synced
@@ -82,7 +82,7 @@ class Folder:
     def remove(self) -> None:
         fs, path = self.locate(self.path)
         fs.invalidate_cache()
-        with suppress(FileNotFoundError):
+        with _unless_missing(fs, path):
             fs.rm(path, recursive=True)
 
     def remove_files(self, paths: Sequence[str]) -> None:
@@ -90,10 +90,11 @@ class Folder:
         fs, root = self.locate("")
 
         def remove(path: str) -> None:
-            with suppress(FileNotFoundError):
+            with _unless_missing(fs, f"{root}/{path}"):
                 fs.rm_file(f"{root}/{path}")
 
-        with ThreadPoolExecutor(1 if self.is_on_disk else _REQUESTS_AT_ONCE) as requests:
+        # Only the object stores' clients, which are asynchronous, can be shared between threads.
+        with ThreadPoolExecutor(_REQUESTS_AT_ONCE if fs.async_impl else 1) as requests:
             list(requests.map(remove, paths))
 
     def write_bytes(self, name: str, content: bytes, *, rows: int = 0, exclusive: bool = False) -> DataFile:
@@ -105,7 +106,7 @@ class Folder:
         return fs.cat_file(path)
 
     def link(self, file: DataFile, name: str) -> DataFile:
-        """Give a file a second name here: a hard link on disk, and elsewhere a copy made by the server."""
+        """Give a file a second name here: a hard link on disk, and elsewhere a copy."""
         (fs, source), (_, target) = self.locate(file.path), self.locate(self._relative(name))
         if isinstance(fs, LocalFileSystem):
             with naming_a_full_disk(self.root):
@@ -113,7 +114,7 @@ class Folder:
                 with suppress(FileExistsError):  # from an earlier attempt, with the same content
                     Path(target).hardlink_to(source)
         else:
-            fs.cp_file(source, target)
+            copy_remote(fs, source, target, self._new_draft())
         return file.model_copy(update={"path": self._relative(name)})
 
     def write_table(self, name: str, table: pa.Table, **options: Any) -> DataFile:
@@ -199,16 +200,16 @@ class Folder:
     def _relative(self, name: str) -> str:
         return f"{self.path}/{name}".lstrip("/")
 
+    def _new_draft(self) -> str:
+        return self.locate(f"{WORK}/drafts/{uuid.uuid4().hex}")[1]
+
     def _create(self, name: str, write: Write, rows: int, *, exclusive: bool = False) -> DataFile:
         relative = self._relative(name)
         fs, path = self.locate(relative)
         if not isinstance(fs, LocalFileSystem):
-            size, checksum = upload(fs, path, write, exclusive=exclusive)
+            size, checksum = upload(fs, path, self._new_draft(), write, exclusive=exclusive)
             return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
-        draft, durable = (
-            Path(self.root, WORK, "drafts", uuid.uuid4().hex),
-            not relative.startswith(f"{WORK}/{SCRATCH}-"),
-        )
+        draft, durable = Path(self._new_draft()), not relative.startswith(f"{WORK}/{SCRATCH}-")
         with naming_a_full_disk(self.root):
             size, checksum = write_on_disk(Path(path), draft, write, exclusive=exclusive, durable=durable)
         return DataFile(path=relative, rows=rows, size=size, checksum=checksum)
@@ -220,3 +221,15 @@ def numbered_name(number: int) -> str:
 
 def part_name(number: int, suffix: str = "parquet") -> str:
     return f"part-{number:05}.{suffix}"
+
+
+@contextmanager
+def _unless_missing(fs: AbstractFileSystem, path: str) -> Iterator[None]:
+    """Lets the removal of a missing path pass, which HDFS reports as an input/output error."""
+    with suppress(FileNotFoundError):
+        try:
+            yield
+        except OSError as error:
+            if not isinstance(error, FileNotFoundError):
+                fs.info(path)
+            raise
