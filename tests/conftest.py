@@ -6,6 +6,7 @@ import pyarrow.parquet as pq
 import pytest
 from hypothesis import HealthCheck, settings
 
+from tests.engines import replace_spark
 from wsd_spark import main
 
 SAMPLE_TARGETS = "bank,plant,court,strike,cell,pitch,the river"
@@ -50,10 +51,7 @@ def spark():
 @pytest.fixture
 def in_process(monkeypatch):
     """Jobs run their tasks in this process: the same stages, in a fraction of Spark's time."""
-    from wsd_spark.engine.in_process import InProcessEngine
-    from wsd_spark.engine.job import Job
-
-    monkeypatch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
+    replace_spark(monkeypatch)
 
 
 @pytest.fixture

@@ -5,8 +5,7 @@ from functools import partial
 
 import numpy as np
 
-from wsd_spark.engine.session import spark_session
-from wsd_spark.engine.spark_engine import SparkEngine
+from wsd_spark.engine.starting import start_spark
 from wsd_spark.files import Opener
 from wsd_spark.linalg.blocks import Grid
 from wsd_spark.settings.running import SparkSettings
@@ -34,9 +33,7 @@ def gram(matrix, factor, strip):
 if __name__ == "__main__":
     folder = Folder(Opener(), sys.argv[1])
     matrix = StoredMatrix(folder / "matrix", Grid.for_matrix((SIZE, SIZE), SIZE * PER_ROW))
-    with spark_session(SparkSettings()) as (spark, log_file):
-        engine = SparkEngine(spark, folder, log_file)
-        engine.probe(lambda: None)
+    with start_spark(SparkSettings(), folder) as engine:
         n_entries = matrix.fill(engine, entries, range(0, SIZE, ROWS_PER_TASK))
         left, values, _ = matrix.svd(engine, RANK, power_iterations=4, seed=0)
         grams = engine.map("check", partial(gram, matrix, left), range(matrix.grid.blocks[0]))

@@ -3,7 +3,7 @@
 import subprocess
 import sys
 import time
-from contextlib import redirect_stderr, suppress
+from contextlib import nullcontext, redirect_stderr, suppress
 from dataclasses import dataclass
 from pathlib import Path
 from unittest.mock import patch
@@ -12,7 +12,6 @@ import psutil
 
 from wsd_spark import main
 from wsd_spark.engine.in_process import InProcessEngine
-from wsd_spark.engine.job import Job
 
 _SECONDS_BETWEEN_SAMPLES = 0.2
 
@@ -64,7 +63,7 @@ def run_here(*arguments, log: Path):
     with (
         log.open("a") as output,
         redirect_stderr(output),
-        patch.object(Job, "_start_spark", lambda job, inputs: InProcessEngine()),
+        patch("wsd_spark.engine.starting.start_spark", lambda *_: nullcontext(InProcessEngine())),
     ):
         if main(list(map(str, arguments))):
             raise SystemExit(f"{arguments[0]} failed; see {log}")

@@ -7,9 +7,9 @@ import pyarrow.parquet as pq
 import pytest
 
 from tests.annotation.treebank_support import conllu, text_of
+from tests.engines import forbid_spark
 from wsd_spark.annotation import annotating, parser
 from wsd_spark.annotation import stage as annotate
-from wsd_spark.engine.job import Job
 from wsd_spark.settings.annotating import DEFAULT_MODEL
 
 pytestmark = pytest.mark.usefixtures("in_process")
@@ -119,7 +119,7 @@ def test_a_missing_parser_is_named_before_spark_starts(wsd, tmp_path, monkeypatc
     text.write_text("They banked it.\n")
     wsd("ingest", text, "--out", tmp_path / "plain")
     wsd("run", treebank(tmp_path / "a.conllu", 0), "--out", store, *TARGETS)
-    monkeypatch.setattr(Job, "_start_spark", lambda *_: pytest.fail("Spark was started"))
+    forbid_spark(monkeypatch)
     for command in [
         ("annotate", tmp_path / "plain"),
         ("run", text, "--out", tmp_path / "new", *TARGETS),

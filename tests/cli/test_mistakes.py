@@ -2,16 +2,16 @@
 
 import pytest
 
+from tests.engines import forbid_spark
 from wsd_spark.cli.config import read_config
 from wsd_spark.engine.java import find_java
-from wsd_spark.engine.job import Job
 from wsd_spark.errors import InputError
 
 
 @pytest.fixture(autouse=True)
 def folder(tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Job, "_start_spark", lambda *_: pytest.fail("Spark was started"))
+    forbid_spark(monkeypatch)
     (tmp_path / "text.txt").write_text("red fox\n")
     (tmp_path / "empty.txt").touch()
     return tmp_path

@@ -4,10 +4,9 @@ import shutil
 
 import pytest
 
+from tests.engines import replace_spark
 from tests.report.support import MARKUP
 from wsd_spark import main
-from wsd_spark.engine.in_process import InProcessEngine
-from wsd_spark.engine.job import Job
 
 OFFLINE = [
     "--disable-gpu",
@@ -38,7 +37,7 @@ def reported_store(tmp_path_factory):
         "bank,plant,court,strike,cell,pitch,the river,river,café,water,said",
     )
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
+        replace_spark(patch)
         assert (
             main(["run", "--sample", str(folder / "odd.jsonl"), "--out", str(store), "--targets", targets])
             == 0

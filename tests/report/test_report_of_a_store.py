@@ -3,8 +3,8 @@ import shutil
 
 import pytest
 
+from tests.engines import forbid_spark
 from tests.report.support import MARKUP, scripts_of, words_of
-from wsd_spark.engine.job import Job
 from wsd_spark.report import pages
 
 OUTDATED = '<p id="outdated" class'
@@ -12,7 +12,7 @@ OUTDATED = '<p id="outdated" class'
 
 @pytest.fixture
 def no_spark(monkeypatch):
-    monkeypatch.setattr(Job, "_start_spark", lambda job, inputs: pytest.fail("Spark was started"))
+    forbid_spark(monkeypatch)
 
 
 @pytest.fixture

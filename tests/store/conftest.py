@@ -7,9 +7,8 @@ from pathlib import Path
 import pytest
 
 import wsd_spark
+from tests.engines import replace_spark
 from tests.store.faults import before_writes
-from wsd_spark.engine.in_process import InProcessEngine
-from wsd_spark.engine.job import Job
 
 SAMPLE = Path(wsd_spark.__file__).parent / "sample"
 FIRST, SECOND = SAMPLE / "nwa_eng_202401.sgml", SAMPLE / "mpx_eng_202402.sgml"
@@ -51,7 +50,7 @@ def changes(tmp_path_factory):
             pytest.MonkeyPatch.context() as patch,
             before_writes(lambda _, place, __: change.places.append(place)),
         ):
-            patch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
+            replace_spark(patch)
             assert wsd_spark.main(list(map(str, change.set_up(change.after)))) == 0
         return change
 

@@ -12,6 +12,7 @@ import pytest
 from tests.store.conftest import FIRST, SECOND
 from tests.store.faults import before_writes
 from wsd_spark.engine.job import job_on
+from wsd_spark.engine.starting import engine_for
 from wsd_spark.errors import StoreBusyError
 from wsd_spark.files import Opener
 from wsd_spark.settings.running import SparkSettings
@@ -118,7 +119,7 @@ def test_a_damaged_entry_locks_nothing(folder):
 
 
 def test_a_job_stops_if_the_store_changed_before_it_had_work(folder):
-    with job_on(folder.url, SparkSettings(), command="run") as job:
+    with job_on(Snapshot.current(folder), engine_for(SparkSettings()), command="run") as job:
         job.before.publish()
         with pytest.raises(StoreBusyError, match="changed"):
             job.lock()

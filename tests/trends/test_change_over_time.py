@@ -9,9 +9,8 @@ import numpy as np
 import pyarrow.parquet as pq
 import pytest
 
+from tests.engines import replace_spark
 from wsd_spark import main
-from wsd_spark.engine.in_process import InProcessEngine
-from wsd_spark.engine.job import Job
 from wsd_spark.files import Opener
 from wsd_spark.store.store import Snapshot
 from wsd_spark.trends import stage as trends
@@ -63,7 +62,7 @@ def archive(tmp_path_factory):
         write_month(dumps / f"{month}.jsonl", month, 100)
     write_month(dumps / "undated.jsonl", 1, 7, dated=False)
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(Job, "_start_spark", lambda job, inputs: InProcessEngine())
+        replace_spark(patch)
         assert main(["run", str(dumps), "--out", str(store), "--targets", ",".join(USES), *METHOD]) == 0
         write_month(dumps / "4.jsonl", 4, 200)
         assert main(["update", str(store), str(dumps)]) == 0

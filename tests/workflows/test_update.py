@@ -9,7 +9,7 @@ import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from wsd_spark.engine.job import Job
+from tests.engines import forbid_spark
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -79,7 +79,7 @@ def as_if_fresh(wsd, counted, archive, store, tmp_path):
 
 @pytest.fixture
 def no_spark(store, monkeypatch):
-    monkeypatch.setattr(Job, "_start_spark", lambda *_: pytest.fail("Spark was started"))
+    forbid_spark(monkeypatch)
 
 
 @st.composite

@@ -33,7 +33,7 @@ def annotate(store: str, given: Given) -> None:
     from wsd_spark.engine import job
 
     settings = given.get(AnnotateSettings)
-    with job.job_on(store, given.get(SparkSettings), command="annotate") as running:
+    with job.open_job(store, given.get(SparkSettings), command="annotate") as running:
         annotate.annotate(running, "corpus", settings)
     print_summary(running)
 

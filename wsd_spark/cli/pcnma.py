@@ -1,8 +1,7 @@
 """PCNMA on `run`, `induce` and `discriminate`."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Mapping, Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -14,11 +13,10 @@ from wsd_spark.settings.counting import DEFAULT_SET, TextSettings
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.pcnma import PcnmaSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_submitted
+from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
 from wsd_spark.settings.targets import TargetSettings
 
 if TYPE_CHECKING:
-    from wsd_spark.engine.engine import Engine
     from wsd_spark.engine.job import Job
     from wsd_spark.instances import Instance
     from wsd_spark.methods.pcnma.model import PcnmaModel
@@ -58,6 +56,7 @@ def discriminator(
 ) -> Callable[..., "WordClusters"]:
     """One model for all the words: the store's, or else one from all their training text."""
     from wsd_spark.annotation.parser import require_model
+    from wsd_spark.engine.starting import engine_for
     from wsd_spark.methods.pcnma.instances import name_targets
     from wsd_spark.methods.pcnma.instances_stage import assign_instances, learn, parse_instances
 
@@ -75,7 +74,7 @@ def discriminator(
     require_model(parser := given.get(AnnotateSettings).parser_model or parser)
 
     learnt, only_assigned = _sort_instances(tasks, learn=model is None)
-    with _engine(given.get(SparkSettings)) as engine:
+    with engine_for(given.get(SparkSettings), needs_spark=False)(None, None) as engine:
         training, others = (
             parse_instances(engine, instances, parser) for instances in (learnt, only_assigned)
         )
@@ -115,22 +114,6 @@ def _sort_instances(tasks: Sequence["WordTask"], *, learn: bool) -> tuple[list["
     own = {instance for task in tasks for instance in task.instances}
     learnt = {instance for task in tasks for instance in task.training or task.instances} if learn else set()
     return sorted(learnt, key=by_content), sorted(own - learnt, key=by_content)
-
-
-@contextmanager
-def _engine(settings: SparkSettings) -> Iterator["Engine"]:
-    from wsd_spark.engine.in_process import InProcessEngine
-
-    if not (settings.master or is_submitted()):
-        yield InProcessEngine()
-        return
-    from wsd_spark.engine.session import spark_session
-    from wsd_spark.engine.spark_engine import SparkEngine
-
-    with spark_session(settings) as (spark, log_file):
-        engine = SparkEngine(spark, log_file=log_file)
-        engine.probe(lambda: None)
-        yield engine
 
 
 def _describe(

@@ -67,7 +67,7 @@ def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
     tagging, trending, seed = given.get(TaggingSettings), given.get(TrendSettings), given.get(SeedChoice).seed
     if tagging.tagger == "encoder" and with_preset(given).get(PresetChoice).method != "encoder":
         raise InputError("--tagger encoder needs --preset encoder")
-    with job.job_on(out, given.get(SparkSettings), command="run", create=True) as running:
+    with job.open_job(out, given.get(SparkSettings), command="run", create=True) as running:
         require_parser_to_run(running.store, inputs, reading, targets, given)
         ingest.ingest(running, inputs, reading)
         count.count(running, DEFAULT_SET, counting, stop_words)
@@ -89,7 +89,7 @@ def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
     from wsd_spark.corpus import stage as ingest
     from wsd_spark.engine import job
 
-    with job.job_on(out, given.get(SparkSettings), command="ingest", create=True) as running:
+    with job.open_job(out, given.get(SparkSettings), command="ingest", create=True) as running:
         ingest.ingest(running, inputs, given.get(IngestSettings))
     print_summary(running)
 
@@ -106,7 +106,7 @@ def count(inputs: tuple[str, ...], out: str, given: Given) -> None:
 
     name, reading = _own_set(given), given.get(IngestSettings)
     counting, stop_words = counting_settings(given)
-    with job.job_on(out, given.get(SparkSettings), command="count", create=bool(inputs)) as running:
+    with job.open_job(out, given.get(SparkSettings), command="count", create=bool(inputs)) as running:
         if inputs:
             ingest.ingest(running, inputs, reading)
         elif any(setting in given for setting in IngestSettings.model_fields):
@@ -125,7 +125,7 @@ def embed(store: str, given: Given) -> None:
     from wsd_spark.vectors import stage as embed
 
     name, settings = _own_set(given), given.get(EmbedSettings)
-    with job.job_on(store, given.get(SparkSettings), command="embed") as running:
+    with job.open_job(store, given.get(SparkSettings), command="embed") as running:
         embed.embed(running, name, settings, seed=given.get(SeedChoice).seed)
         if name == DEFAULT_SET and settings.weighting == "ppmi":  # then `discriminate --store` needs no more
             frames.embed_frames(running, name)
@@ -152,7 +152,7 @@ def induce(store: str, given: Given) -> None:
 
     _own_set(given)
     find_senses = inducer(given, target_settings(given))
-    with job.job_on(store, given.get(SparkSettings), command="induce") as running:
+    with job.open_job(store, given.get(SparkSettings), command="induce") as running:
         find_senses(running)
     print_summary(running)
 
@@ -178,7 +178,7 @@ def tag(store: str, inputs: tuple[str, ...], given: Given) -> None:
     )
     if "keep_duplicates" not in given:  # nothing is counted here, so a resent story does no harm
         reading = reading.model_copy(update={"keep_duplicates": True})
-    with job.job_on(store, given.get(SparkSettings), command="tag") as running:
+    with job.open_job(store, given.get(SparkSettings), command="tag") as running:
         running.store.result("senses")
         require_parser_to_tag(running.store, inputs, reading)
         for text in (

@@ -33,7 +33,7 @@ def report(store: str, given: Given) -> None:
 
     settings = given.get(SparkSettings)
     on_spark = bool(settings.master) or is_submitted()
-    with job.job_on(store, settings, command="report", spark=on_spark) as running:
+    with job.open_job(store, settings, command="report", needs_spark=on_spark) as running:
         report.report(running)
     restore_report_page(running.store.folder, running.store.manifest)
     print_summary(running)

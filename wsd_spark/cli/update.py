@@ -47,7 +47,7 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
         click.echo("\n".join(_describe(plan, settings, most=None)))
         return
     skip_bad_files = given.get(IngestSettings).skip_bad_files if "skip_bad_files" in given else None
-    with job.job_on(store, given.get(SparkSettings), command="update") as running:
+    with job.open_job(store, given.get(SparkSettings), command="update") as running:
         plan = _plan(running.store, inputs, settings, given)
         click.echo("\n".join(_describe(plan, settings, most=_FILES_NAMED)), err=True)
         reading = IngestSettings.from_stored(running.store.result("corpus").recipe.settings)

@@ -5,6 +5,8 @@ from collections.abc import Iterable, Iterator
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.arrays import groups
+
 SCHEMA = "key int, shard int, sender int, sequence int, last boolean, data binary"
 
 # Spark 3.5 limits an Arrow batch by rows alone, so long blocks travel in fragments.
@@ -85,3 +87,9 @@ def _spark_hash(values: np.ndarray) -> np.ndarray:
     mixed = (mixed ^ mixed >> 16) * np.uint32(0x85EBCA6B)
     mixed = (mixed ^ mixed >> 13) * np.uint32(0xC2B2AE35)
     return (mixed ^ mixed >> 16).view(np.int32)
+
+
+def table_blocks(table: pa.Table, shards: np.ndarray) -> Iterator[tuple[int, bytes]]:
+    """A block for each shard that gets a row. ``shards`` has the shard of each row."""
+    for shard, rows in groups(shards):
+        yield shard, table_to_block(table.take(rows))

@@ -6,6 +6,7 @@ Items and results are small descriptions of work; tasks read and write the data 
 import math
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from pathlib import Path
 from typing import TypeVar
 
 import numpy as np
@@ -23,6 +24,8 @@ class Engine(ABC):
 
     slots: int
     memory: int
+    log_file: Path | None = None
+    is_spark = False
 
     @abstractmethod
     def map(self, label: str, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:

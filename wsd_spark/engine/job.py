@@ -4,14 +4,14 @@ import logging
 import time
 import uuid
 from collections.abc import Callable, Iterator, Mapping, Sequence
-from contextlib import ExitStack, contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 from typing import Any
 
 from wsd_spark.engine.engine import Engine
-from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.starting import StartEngine, engine_for
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import STORE_MARKER, Opener
 from wsd_spark.settings.running import SparkSettings
@@ -37,15 +37,13 @@ class Site:
 class Job:
     """``store`` is the version in the making; readers see none of it until the job ends well."""
 
-    def __init__(
-        self, store: Snapshot, settings: SparkSettings, resources: ExitStack, *, command: str, spark: bool
-    ) -> None:
+    def __init__(self, store: Snapshot, start: StartEngine, resources: ExitStack, *, command: str) -> None:
         self.store = self.before = store
         self.is_update = False  # then vectors and senses stay, though the text that they came from has grown
         self.seconds: dict[str, float | None] = {}  # for each stage met; None if it was done already
         self.results: dict[str, Result] = {}
         self.log_file: Path | None = None
-        self._settings, self._resources, self._uses_spark = settings, resources, spark
+        self._start, self._resources = start, resources
         self._scratch = store.new_folder(WORK, SCRATCH)
         self._command = command
         self._lock: Lock | None = None
@@ -60,14 +58,15 @@ class Job:
         sources: Sequence[str] = (),
         growing: Sequence[str] = (),
         inputs: Sequence[tuple[str, int, Any]] = (),
+        revision: int = 1,
     ) -> Result:
         """The result called ``name``, computed unless the store has one from the same recipe.
 
         ``growing`` are sources too: those whose change leaves the earlier result worth building on.
+        A stage raises its ``revision`` when a change of code changes its output. Results of other revisions
+        are neither reused nor built on.
         """
-        fingerprints = {source: self.store.result(source).fingerprint for source in (*sources, *growing)}
-        kind = name.partition("/")[0]
-        recipe = Recipe(stage=kind, settings=dict(settings), sources=fingerprints, inputs=list(inputs))
+        recipe = self.recipe(name, settings, [*sources, *growing], inputs, revision)
         result = self.store.manifest.results.get(name)
         if result is None or result.fingerprint != recipe.fingerprint:
             self.lock()
@@ -75,13 +74,42 @@ class Job:
         self.seconds.setdefault(name, None)
         if result is None:
             self._note(stage=name)
-            engine = self._started_engine([url for url, *_ in inputs[:1]])
+            engine = self.engine([url for url, *_ in inputs[:1]])
             start = time.monotonic()
             result = self._compute(recipe, compute, engine, self._earlier(name, recipe, growing))
             self.seconds[name] = seconds = time.monotonic() - start
             logger.info("%s: %s", name, _describe(result.counters, seconds))
         self.put(name, result)
         return result
+
+    def recipe(
+        self,
+        name: str,
+        settings: Mapping[str, Any],
+        sources: Sequence[str],
+        inputs: Sequence[tuple[str, int, Any]] = (),
+        revision: int = 1,
+    ) -> Recipe:
+        """The recipe that `stage` would give a result now."""
+        return Recipe(
+            stage=name.partition("/")[0],
+            revision=revision,
+            settings=dict(settings),
+            sources={source: self.store.result(source).fingerprint for source in sources},
+            inputs=list(inputs),
+        )
+
+    def engine(self, inputs: Sequence[str] = ()) -> Engine:
+        """Started on first use. Its tasks prove that they can reach the store and ``inputs``."""
+        if self._engine is None:
+            self.lock()
+            self._resources.callback(self._scratch.remove)
+            start, check = time.monotonic(), partial(_check_access, self._scratch, inputs)
+            self._engine = self._resources.enter_context(self._start(self._scratch, check))
+            self.log_file = self._engine.log_file
+            if self._engine.is_spark:
+                self.seconds = {"start Spark": time.monotonic() - start, **self.seconds}
+        return self._engine
 
     def put(self, name: str, result: Result) -> None:
         """Make ``result`` part of the version in the making."""
@@ -147,35 +175,13 @@ class Job:
         self.store.keep(result)
         return Result.model_validate_json(result.model_dump_json())  # as a later run will read it
 
-    def _started_engine(self, inputs: list[str]) -> Engine:
-        if self._engine is None:
-            self._resources.callback(self._scratch.remove)
-            self._engine = self._start_spark(inputs) if self._uses_spark else InProcessEngine(self._scratch)
-        return self._engine
-
-    def _start_spark(self, inputs: list[str]) -> Engine:
-        start = time.monotonic()
-        # Importing PySpark takes half a second, which a job with nothing to do can save.
-        from wsd_spark.engine.session import spark_session
-        from wsd_spark.engine.spark_engine import SparkEngine
-
-        spark, self.log_file = self._resources.enter_context(spark_session(self._settings))
-        engine = SparkEngine(spark, self._scratch, self.log_file)
-        engine.probe(partial(_check_access, self._scratch, inputs))
-        self.seconds = {"start Spark": time.monotonic() - start, **self.seconds}
-        logger.info("Spark is running, %d tasks at a time", engine.slots)
-        return engine
-
 
 @contextmanager
-def job_on(
-    url: str, settings: SparkSettings, *, command: str, create: bool = False, spark: bool = True
-) -> Iterator[Job]:
-    """A job on the store at ``url``. The lock is taken, and Spark started, only once there is work to do."""
-    store = (Snapshot.open_or_new if create else Snapshot.open)(url, Opener(settings.storage_options))
+def job_on(store: Snapshot, start: StartEngine, *, command: str) -> Iterator[Job]:
+    """A job on ``store``. The lock is taken, and the engine started, only once there is work to do."""
     refuse_if_busy(store.folder)
     with ExitStack() as resources:
-        job = Job(store, settings, resources, command=command, spark=spark)
+        job = Job(store, start, resources, command=command)
         yield job
         job.publish()
     if dropped := [name for name in store.manifest.results if name not in job.store.manifest.results]:
@@ -191,7 +197,7 @@ def _remove_scratch_of_killed_runs(work: Folder) -> None:
                 (work / name).remove()
 
 
-def _check_access(scratch: Folder, inputs: list[str]) -> None:
+def _check_access(scratch: Folder, inputs: Sequence[str]) -> None:
     try:
         scratch.read_bytes(replace(scratch, path="").file(STORE_MARKER))
         scratch.write_bytes(f"probe-{uuid.uuid4().hex}", b"")
@@ -208,3 +214,11 @@ def _describe(counters: Mapping[str, int], seconds: float) -> str:
     counts = ", ".join(f"{count:,} {name}" for name, count in counters.items())
     name, count = next(iter(counters.items()))
     return f"{counts} in {seconds:.1f} s ({count / seconds:,.0f} {name} a second)"
+
+
+def open_job(
+    url: str, settings: SparkSettings, *, command: str, create: bool = False, needs_spark: bool = True
+) -> AbstractContextManager[Job]:
+    """A job on the store at ``url``, with the engine that ``settings`` ask for."""
+    store = (Snapshot.open_or_new if create else Snapshot.open)(url, Opener(settings.storage_options))
+    return job_on(store, engine_for(settings, needs_spark=needs_spark), command=command)

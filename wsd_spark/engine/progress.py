@@ -22,10 +22,11 @@ _SECONDS_BETWEEN_REPORTS = 10
 class Step:
     """While open, logs the tasks done and their rate every few seconds."""
 
-    def __init__(self, label: str, n_tasks: int, scratch: Folder | None) -> None:
+    def __init__(self, label: str, n_tasks: int, scratch: Folder | None = None) -> None:
         self._label, self._n_tasks = label, n_tasks
         self._marks = scratch / f"progress-{uuid.uuid4().hex}" if scratch else None
         self._ended = threading.Event()
+        self._done_here = 0
         self._start = time.monotonic()
 
     def __enter__(self) -> Self:
@@ -44,11 +45,18 @@ class Step:
         """``generate``, leaving a mark when it is exhausted."""
         return partial(_exhaust_and_mark, self._marks, generate)
 
+    def counting(self, items: Iterable[Any]) -> Iterator[Any]:
+        """``items``, each counted as done when the next is asked for. Tasks in this process need no marks."""
+        for item in items:
+            yield item
+            self._done_here += 1
+
     def _report(self) -> None:
         while not self._ended.wait(_SECONDS_BETWEEN_REPORTS):
             seconds = time.monotonic() - self._start
-            if self._marks:
-                done = min(len(self._marks.names()), self._n_tasks)  # a retried task leaves a second mark
+            if self._marks or self._done_here:
+                n_marks = len(self._marks.names()) if self._marks else self._done_here
+                done = min(n_marks, self._n_tasks)  # a retried task leaves a second mark
                 logger.info(
                     "  %s: %d of %d tasks, %.1f a minute",
                     self._label,

@@ -35,10 +35,12 @@ _INPUT_ERROR = "wsd-spark input error "
 class SparkEngine(Engine):
     """Runs tasks on a session, once `probe` has been called."""
 
+    is_spark = True
+
     def __init__(
         self, spark: SparkSession, scratch: Folder | None = None, log_file: Path | None = None
     ) -> None:
-        self._spark, self._scratch, self._log_file = spark, scratch, log_file
+        self._spark, self._scratch, self.log_file = spark, scratch, log_file
         self.slots = self.memory = 0
 
     def probe(self, check: Callable[[], None]) -> None:
@@ -83,7 +85,7 @@ class SparkEngine(Engine):
             )
             return {number: pickle.loads(outcome) for number, outcome in results.collect()}
         except Exception as error:
-            raise _explain(str(error), self._log_file) from error
+            raise _explain(str(error), self.log_file) from error
 
     @contextmanager
     def _small_batches(self) -> Iterator[None]:

@@ -1,9 +1,12 @@
 """The base of every group of settings."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import Any, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict
+
+# Marks a setting that released stores lack: ``name: Annotated[bool, ADDED] = Field(default=False, ...)``.
+ADDED = object()
 
 
 class Settings(BaseModel):
@@ -19,3 +22,16 @@ class Settings(BaseModel):
     def from_stored(cls, values: Mapping[str, Any]) -> Self:
         """This group's settings, picked out of a mapping that may hold others too."""
         return cls.model_validate({name: values[name] for name in cls.model_fields if name in values})
+
+    def stored(self) -> dict[str, Any]:
+        """The values for a recipe. An `ADDED` one is left out at its default, so old results stay valid."""
+        fields = type(self).model_fields
+        unsaid = {
+            name
+            for name, field in fields.items()
+            if ADDED in field.metadata and getattr(self, name) == field.default
+        }
+        return self.model_dump(mode="json", exclude=unsaid)
+
+
+Group = TypeVar("Group", bound=Settings)

@@ -7,6 +7,8 @@ from typing import Any
 
 from pydantic import BaseModel
 
+from wsd_spark.settings.base import Group
+
 FORMAT = 1
 
 
@@ -24,13 +26,16 @@ class Recipe(BaseModel, frozen=True):
     """All that a stage's output depends on. Equal recipes give equal output."""
 
     stage: str
+    revision: int = 1  # of the stage's code
     settings: dict[str, Any]
     sources: dict[str, str] = {}  # the name of each result that is read, and its recipe's fingerprint
     inputs: list[tuple[str, int, Any]] = []  # each input file's URL, size and time of change
 
     @property
     def fingerprint(self) -> str:
-        content = json.dumps(self.model_dump(mode="json"), sort_keys=True)
+        """The first revision is left out, since the first release recorded none."""
+        unsaid = {"revision"} if self.revision == 1 else None
+        content = json.dumps(self.model_dump(mode="json", exclude=unsaid), sort_keys=True)
         return hashlib.sha256(content.encode()).hexdigest()[:24]
 
 
@@ -40,6 +45,7 @@ class Output(BaseModel, frozen=True):
     tables: dict[str, list[DataFile]]
     counters: dict[str, int] = {}
     notices: list[str] = []
+    state: dict[str, int] = {}  # what a later stage needs to know, and users do not
 
 
 class Result(Output, frozen=True):
@@ -48,13 +54,12 @@ class Result(Output, frozen=True):
     recipe: Recipe
     fingerprint: str
 
+    def settings(self, group: type[Group]) -> Group:
+        """Those settings of its recipe that belong to ``group``."""
+        return group.from_stored(self.recipe.settings)
+
     def rows(self, table: str) -> int:
         return sum(file.rows for file in self.tables[table])
-
-
-def inventory(senses: Result) -> str:
-    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
-    return senses.recipe.settings.get("inventory", senses.fingerprint)
 
 
 class Manifest(BaseModel, frozen=True):
@@ -89,3 +94,8 @@ class Manifest(BaseModel, frozen=True):
         """The result of ``stage`` that ``result`` was computed from."""
         sources = (self.results[name] for name in result.recipe.sources)
         return next(source for source in sources if source.recipe.stage == stage)
+
+
+def inventory(senses: Result) -> str:
+    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
+    return senses.recipe.settings.get("inventory", senses.fingerprint)

@@ -3,8 +3,8 @@ import shutil
 import numpy as np
 import pytest
 
+from tests.engines import forbid_spark
 from wsd_spark import SAMPLE, Store, main
-from wsd_spark.engine.job import Job
 
 
 @pytest.fixture(scope="module")
@@ -94,5 +94,5 @@ def test_instances_are_clustered_in_any_order(model, wsd, tmp_path):
 @pytest.mark.usefixtures("model")
 def test_a_mistake_is_named_before_spark_starts(wsd, flags, message, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
-    monkeypatch.setattr(Job, "_start_spark", lambda *_: pytest.fail("Spark was started"))
+    forbid_spark(monkeypatch)
     assert message in wsd("run", "--sample", "--out", "store", *flags.split(), status=2).err
