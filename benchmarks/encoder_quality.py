@@ -29,7 +29,13 @@ def row(name: str, tagged: gold.GoldSet, reader: Reader) -> str:
     ours, one = found.scores, found.baseline
     shares = (
         *(ours.adjusted_rand, ours.v_measure, ours.paired_f, (ours.v_measure * ours.paired_f) ** 0.5),
-        *(ours.supervised_recall, ours.b_cubed_f, one.b_cubed_f),
+        *(
+            ours.supervised_recall,
+            ours.b_cubed_f,
+            one.b_cubed_f,
+            ours.b_cubed_f_weighted,
+            one.b_cubed_f_weighted,
+        ),
     )
     return " | ".join(
         [name, f"{ours.clusters:.1f}", *(f"{100 * share:.1f}" for share in shares), f"{rate:.0f}"]
@@ -44,7 +50,10 @@ def row(name: str, tagged: gold.GoldSet, reader: Reader) -> str:
 def main(data: Path, sets: tuple[str, ...], model: str, every: int) -> None:
     reader = load_reader(model)
     print(f"{model}, in {reader.network.runs_in}")
-    print("set | clusters | ARI | V | paired F | VF | recall | B-cubed F | that of one cluster | a second")
+    print(
+        "set | clusters | ARI | V | paired F | VF | recall | B-cubed F | that of one cluster"
+        " | B-cubed F weighted by instances | that of one cluster | instances a second"
+    )
     for name in sets:
         tagged = gold.SETS[name](data)
         print(row(name, tagged.only(set(sorted(tagged.answers)[::every])), reader), flush=True)

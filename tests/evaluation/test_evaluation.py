@@ -31,6 +31,13 @@ def test_semeval_measures_weight_words_by_instances_and_the_others_do_not():
     assert list(keyed.words) == ["art.n"]
 
 
+def test_b_cubed_f_is_given_as_a_plain_mean_and_weighted_by_instances():
+    one_cluster = evaluate(GOLD, GOLD).baseline
+    art, bar = 2 / 3, 5 / 7  # recall is 1, and precision 1/2 over four instances and 5/9 over three
+    assert one_cluster.b_cubed_f == pytest.approx((art + bar) / 2)
+    assert one_cluster.b_cubed_f_weighted == pytest.approx((4 * art + 3 * bar) / 7)
+
+
 def test_filters_remove_instances_before_scoring():
     evaluation = evaluate(GOLD, GOLD, EvaluationSettings(percent_filter=40))
     assert [word.scores.instances for word in evaluation.words.values()] == [4, 2]

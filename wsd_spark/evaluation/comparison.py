@@ -43,4 +43,5 @@ def compare(first: Evaluation, second: Evaluation) -> dict[str, PairedTest]:
             [getattr(second.words[word].scores, measure) for word in words],
         )
         for measure in MEASURES
+        if measure != "b_cubed_f_weighted"  # for a single word it is b_cubed_f again
     }

@@ -19,6 +19,7 @@ _TITLES = {
     "b_cubed_precision": "B-cubed precision",
     "b_cubed_recall": "B-cubed recall",
     "b_cubed_f": "B-cubed F",
+    "b_cubed_f_weighted": "B-cubed F, weighted",
     "precision": "mapped precision",
     "recall": "mapped recall",
     "f": "mapped F",

@@ -9,8 +9,13 @@ import numpy as np
 from wsd_spark.evaluation import measures
 from wsd_spark.evaluation.confusion import Confusion
 
-# SemEval-2010's scorers weight words by their instances; all other measures are plain means over words.
-_WEIGHTS = {"v_measure": "instances", "paired_f": "instances", "supervised_recall": "held_out"}
+# These weight words by their instances, as the published figures do; the others are plain means over words.
+_WEIGHTS = {
+    "v_measure": "instances",
+    "paired_f": "instances",
+    "supervised_recall": "held_out",
+    "b_cubed_f_weighted": "instances",
+}
 _TOTALS = ("instances", "unclustered", "held_out")
 
 
@@ -30,6 +35,7 @@ class Scores:
     b_cubed_precision: float
     b_cubed_recall: float
     b_cubed_f: float
+    b_cubed_f_weighted: float
     precision: float
     recall: float
     f: float
@@ -45,6 +51,7 @@ def score_word(confusion: Confusion, *, hits: int, held_out: int) -> Scores:
     complete = confusion.complete
     precision, recall = measures.mapped_precision_recall(confusion)
     b_cubed = measures.b_cubed_precision_recall(complete)
+    b_cubed_f = measures.harmonic_mean(*b_cubed)
     return Scores(
         instances=confusion.instances,
         unclustered=int(confusion.unclustered.sum()),
@@ -57,7 +64,8 @@ def score_word(confusion: Confusion, *, hits: int, held_out: int) -> Scores:
         adjusted_rand=measures.adjusted_rand(complete),
         b_cubed_precision=b_cubed[0],
         b_cubed_recall=b_cubed[1],
-        b_cubed_f=measures.harmonic_mean(*b_cubed),
+        b_cubed_f=b_cubed_f,
+        b_cubed_f_weighted=b_cubed_f,
         precision=precision,
         recall=recall,
         f=measures.harmonic_mean(precision, recall),
