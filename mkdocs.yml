@@ -18,12 +18,17 @@ validation:
   anchors: warn
 
 nav:
-  - Home: index.md
+  - Start:
+      - Contents: index.md
+      - Tutorial: tutorial.md
+      - glossary.md
   - Guides:
+      - guides/corpus.md
+      - guides/senses.md
+      - guides/annotation.md
       - guides/report.md
       - guides/curation.md
       - guides/changes.md
-      - guides/annotation.md
       - guides/updates.md
       - guides/refresh.md
       - guides/operations.md
@@ -38,11 +43,14 @@ nav:
       - reference/inputs.md
       - reference/instances.md
       - reference/tables.md
+      - reference/measures.md
+      - reference/format.md
   - How it works:
       - methods/stages.md
       - methods/default.md
       - methods/encoder.md
       - methods/pcnma.md
+      - methods/senseclusters.md
   - Measurements:
       - benchmarks.md
       - experiments.md
