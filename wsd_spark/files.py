@@ -19,6 +19,8 @@ STORE_MARKER = "wsd-spark-store.json"
 # Object stores have no folders, and would answer a request for one by creating a misspelt bucket.
 _WITH_FOLDERS = {"file", "ftp", "hdfs", "sftp", "smb"}
 _ABOUT_CREDENTIALS = re.compile("Credential|Authentication|Profile")  # in the names of the clients' errors
+_WRAPPER = re.compile(r"(zip|tar|libarchive|\w*cached?)(://|$)")  # protocols that read through another
+_ESCAPED_BYTE = re.compile(r"\\x([89a-f][0-9a-f])")
 
 _reached: WeakSet[fsspec.AbstractFileSystem] = WeakSet()
 
@@ -33,12 +35,17 @@ class Opener:
 
     def locate(self, url: str) -> tuple[fsspec.AbstractFileSystem, str]:
         """The file system of ``url``, and the path within it."""
-        protocol = fsspec.utils.get_protocol(url)
-        if protocol in LocalFileSystem.protocol:
-            return LocalFileSystem(), LocalFileSystem._strip_protocol(url)
+        _, link, _ = split_chain(url)
+        if not link and ("://" not in url or url.partition("://")[0] in LocalFileSystem.protocol):
+            return LocalFileSystem(), _as_spelt(LocalFileSystem(), LocalFileSystem._strip_protocol(url))
         url = passwords.set_aside(url)
         try:
-            fs, path = fsspec.core.url_to_fs(_with_password(url), **self.storage_options)
+            complete = _with_password(url)
+            if link or "::" not in complete:
+                fs, path = fsspec.core.url_to_fs(complete, **self.storage_options)
+            else:  # fsspec would take the name for a chain
+                fs, _ = fsspec.core.url_to_fs(complete.partition("::")[0], **self.storage_options)
+                path = fs._strip_protocol(complete)
             _reach(fs, path)
         except (ImportError, ValueError) as error:
             raise InputError(f"cannot open {url}: {error}") from error
@@ -46,7 +53,7 @@ class Opener:
             raise
         except Exception as error:  # each protocol's client has errors of its own
             raise _explain(url, error) from error
-        return fs, path
+        return fs, _as_spelt(fs, path)
 
     def absolute(self, url: str) -> str:
         """``url`` in a form that means the same in a task, whatever its working folder."""
@@ -55,11 +62,23 @@ class Opener:
 
     def resolved(self, url: str) -> str:
         """As `absolute`, with links followed: the name by which an input file goes."""
-        return self.absolute(url) if "://" in self.absolute(url) else os.path.realpath(self.absolute(url))
+        absolute = self.absolute(url)
+        return legible(absolute if "://" in absolute else os.path.realpath(absolute))
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A task gets the passwords along with the storage options."""
         return _opener_in_task, (self.storage_options, passwords.known)
+
+
+def split_chain(url: str) -> tuple[str, str, str]:
+    """Partitions zip://NAME::ARCHIVE and the like. Any other "::" is part of a name."""
+    first, link, rest = url.partition("::")
+    return (first, link, rest) if _WRAPPER.match(first) or "://" in rest else (url, "", "")
+
+
+def legible(name: str) -> str:
+    r"""``name`` fit for tables and messages: a byte that is not UTF-8 is spelt out, as in caf\xe9.txt."""
+    return name.encode(errors="surrogateescape").decode(errors="backslashreplace")
 
 
 def protocols(fs: fsspec.AbstractFileSystem) -> set[str]:
@@ -76,6 +95,12 @@ def make_folder(fs: fsspec.AbstractFileSystem, path: str) -> None:
             fs.makedirs(path, exist_ok=True)
             return
     fs.makedirs(path, exist_ok=True)
+
+
+def _as_spelt(fs: fsspec.AbstractFileSystem, path: str) -> str:
+    """The way back from `legible`."""
+    raw = _ESCAPED_BYTE.sub(lambda byte: chr(0xDC00 + int(byte[1], 16)), path)
+    return raw if raw != path and not fs.exists(path) and fs.exists(raw) else path
 
 
 def _with_password(url: str) -> str:

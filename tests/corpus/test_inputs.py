@@ -6,7 +6,7 @@ import pytest
 
 from tests.corpus.reading_support import texts
 from wsd_spark.corpus.inputs import find_inputs
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
 
 DATA = ["_part.txt", "a.txt", "licensed_goods.txt", "sub/b.gz", "sub/deep/c.txt", "x[1].txt", "x1.txt"]
@@ -87,6 +87,43 @@ def test_links_and_relative_paths(tmp_path, monkeypatch):
     for path in ("corpus", "corpus/*", "./elsewhere/../corpus/"):
         urls = [file.url for file in find_inputs([path], Opener()).files]
         assert urls == [str(tmp_path / name) for name in ("corpus/a", "corpus/gone", "elsewhere/a")]
+
+
+def test_a_deep_glob_follows_links_and_not_their_loops(tmp_path):
+    for name in "dumps/a.gz", "disk/2024/b.gz", "disk/2024/c.txt":
+        (tmp_path / name).parent.mkdir(parents=True, exist_ok=True)
+        (tmp_path / name).write_text("word")
+    for name, target in {"dumps/more": "../disk", "dumps/loop": ".", "disk/back": "../dumps"}.items():
+        (tmp_path / name).symlink_to(target)
+    assert names(tmp_path, "dumps/**/*.gz")[0] == ["disk/2024/b.gz", "dumps/a.gz"]
+    assert names(tmp_path, "dumps/**/2024/*")[0] == ["disk/2024/b.gz", "disk/2024/c.txt"]
+
+
+@pytest.mark.parametrize("path", ["", "**/*.txt", "*/deep/*"])
+@pytest.mark.parametrize("root", ["file"], indirect=True)
+def test_a_folder_that_cannot_be_listed_is_not_passed_over(root, path, monkeypatch):
+    def scandir(folder, real=os.scandir):
+        if folder.endswith("deep"):
+            raise PermissionError(13, "Permission denied", folder)
+        return real(folder)
+
+    with monkeypatch.context() as patch, pytest.raises(WsdSparkError, match="deep: Permission") as caught:  # noqa: PT012
+        patch.setattr(os, "scandir", scandir)
+        names(root, path)
+    assert caught.value.exit_status == 1
+
+
+@pytest.mark.parametrize("path", ["lake", "lake/news/**/*.parquet", "lake/news/data/day=1/a.parquet"])
+@pytest.mark.parametrize(
+    ("log", "kind"),
+    [("_delta_log/0.json", "delta"), (".hoodie/a", "hudi"), ("metadata/v1.metadata.json", "iceberg")],
+)
+def test_a_table_with_a_log_of_deletions_is_refused(root, path, log, kind):
+    fsspec.open(f"{root}/lake/news/data/day=1/a.parquet", "wb").open().close()
+    assert names(root, path)[0] == ["lake/news/data/day=1/a.parquet"]
+    fsspec.open(f"{root}/lake/news/{log}", "wb").open().close()
+    with pytest.raises(InputError, match=f'lake/news is a table .*format."{kind}".*DataFrame'):
+        names(root, path)
 
 
 def test_a_pipe_is_refused(tmp_path):

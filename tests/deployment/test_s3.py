@@ -13,6 +13,7 @@ from tests.deployment.processes import LOOPBACK, free_port, started
 from tests.deployment.results import TARGETS, assert_same_results
 from tests.deployment.standalone import REPOSITORY
 from tests.store.faults import before_publishing, held_up
+from wsd_spark.corpus.inputs import find_inputs
 from wsd_spark.errors import StoreBusyError
 from wsd_spark.files import Opener
 from wsd_spark.store.journal import read_runs
@@ -51,6 +52,16 @@ def store(spark, wsd, flags):
     """After the first time, the run finds every stage done."""
     wsd("run", "s3://news/dumps", "--out", STORE, *TARGETS, *flags)
     return STORE
+
+
+@pytest.mark.parametrize("pattern", ["*.txt", "**/*.txt", "", "a.txt"])
+def test_a_second_listing_sees_what_others_have_written_since(options, pattern, tmp_path):
+    other, folder = fsspec.filesystem("s3", skip_instance_cache=True, **options), f"s3://news/{tmp_path.name}"
+    other.pipe_file(f"{folder}/a.txt", b"one")
+    find_inputs([f"{folder}/*.txt", folder], Opener(options))
+    other.pipe({f"{folder}/a.txt": b"longer", f"{folder}/b.txt": b"two"})
+    sizes = [file.size for file in find_inputs([f"{folder}/{pattern}"], Opener(options)).files]
+    assert sizes == ([6] if pattern == "a.txt" else [6, 3])
 
 
 def test_results_equal_those_on_disk(store, options, sample_store):

@@ -25,7 +25,7 @@ if TYPE_CHECKING:
 Group = TypeVar("Group", bound=Settings)
 
 _OPPOSITES = {"ordered": "unordered"}
-_VALUES_WITH_COMMAS = ("conf", "storage_option")
+_VALUES_WITH_COMMAS = ("conf", "storage_option", "forget")
 
 
 @dataclass(frozen=True, repr=False)  # the values may hold secrets

@@ -59,12 +59,14 @@ def update(store: str, inputs: tuple[str, ...], dry_run: bool, given: Given) -> 
 
 def _plan(store: "Snapshot", inputs: Sequence[str], settings: UpdateSettings, given: Given) -> "UpdatePlan":
     from wsd_spark.corpus.inputs import find_inputs
+    from wsd_spark.corpus.stored import read_ledger
     from wsd_spark.corpus.update_plan import plan_update
 
     refuse_conflicts(given, store)
     if settings.refresh:
         store.result("senses")
-    return plan_update(store, find_inputs(inputs, store.folder.opener) if inputs else None, settings)
+    ledger, opener = read_ledger(store.folder, store.result("corpus")), store.folder.opener
+    return plan_update(ledger, find_inputs(inputs, opener) if inputs else None, settings, opener)
 
 
 def _describe(plan: "UpdatePlan", settings: UpdateSettings, *, most: int | None) -> Iterator[str]:
@@ -77,6 +79,7 @@ def _describe(plan: "UpdatePlan", settings: UpdateSettings, *, most: int | None)
         "only moved": [f"{held.file} to {file.url}" for held, file in plan.moved if held.file != file.url],
         "forgotten": [held.file for held in plan.forgotten],
         "not in the input, and kept": [held.file for held in plan.missing],
+        "skipped as bad, until it changes": plan.bad,
         "note": describe_unfinished(plan.unfinished),
     }
     for kind, lines in kinds.items():

@@ -1,31 +1,41 @@
 """Turns the paths, folders, globs and URLs that a user names into a list of files."""
 
+import fnmatch
 import os
 import posixpath
 import re
 import stat
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cache
+from itertools import product
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 import fsspec
 from fsspec.implementations.local import LocalFileSystem
 
 from wsd_spark import passwords
-from wsd_spark.errors import InputError
-from wsd_spark.files import STORE_MARKER, Opener
+from wsd_spark.errors import InputError, WsdSparkError
+from wsd_spark.files import STORE_MARKER, Opener, legible, split_chain
 
 MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
 _NOT_DATA = re.compile(
-    r"""\..* | .*~ | __MACOSX | __pycache__ | Thumbs\.db | desktop\.ini
+    r"""\..* | .*~ | __MACOSX | __pycache__ | lost\+found | Thumbs\.db | desktop\.ini
     | (?:0*_?README|LICEN[CS]E|COPYING)(?:\.(?:txt|md|rst|html?|pdf|1st))? | (?-i:README|LICEN[CS]E)[-_.].*
-    | _SUCCESS | _temporary | _(?:common_|spark_)?metadata | _delta_log | _(?:started|committed)_\w+
+    | _SUCCESS | _temporary | _(?:common_|spark_)?metadata | _(?:started|committed)_\w+
     | .*_\$folder\$ | .*\.(?:crc|md5|sha1|sha256|dtd) | (?:MD5|SHA\d+)SUMS?(?:\.txt)?""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
 _WILDCARD = re.compile(r"[*?[]")
+_PARTITIONS = re.compile(r"(/(\w+=[^/]*|\d+))*/[^/]*\.parquet\Z")
+# For each kind of table, the folder of its log, and how the name of some file there ends.
+_TABLE_LOGS = {
+    "Delta": ("_delta_log", ""),
+    "Hudi": (".hoodie", ""),
+    "Iceberg": ("metadata", ".metadata.json"),
+}
 _VERSION_KEYS = (
     "ETag",
     "etag",
@@ -68,13 +78,14 @@ def find_inputs(paths: Sequence[str], opener: Opener) -> Listing:
         try:
             found = _list_local(path) if isinstance(fs, LocalFileSystem) else _list_remote(fs, path, url)
         except OSError as error:
-            raise InputError(f"cannot list {error.filename or url}: {error.strerror or error}") from error
+            raise _failure(f"cannot list {error.filename or url}", error) from error
         if not found.files:
             raise InputError(f"{url} {_why_nothing(fs, path, found)}")
-        files.update((file.url, file) for file in found.files)
-        ignored.update(found.ignored)
+        files.update((name := legible(file.url), InputFile(name, *file[1:])) for file in found.files)
+        ignored.update(map(legible, found.ignored))
     if len(files) > MAX_FILES:
         raise InputError(f"the input has {len(files):,} files; the limit is {MAX_FILES:,}")
+    _refuse_managed_tables(list(files), opener)
     return Listing(sorted(files.values()), sorted(ignored - files.keys()))
 
 
@@ -82,9 +93,42 @@ def describe_file(url: str, opener: Opener) -> InputFile:
     """One listed file as it is now."""
     fs, path = opener.locate(url)
     if isinstance(fs, LocalFileSystem):
-        return next(iter(_list_local(path).files), InputFile(url, 0, ""))
+        return next(iter(_list_local(path).files), InputFile(url, 0, ""))._replace(url=url)
     fs.invalidate_cache()
     return _remote_file(url, fs.info(path) if fs.exists(path) else {})
+
+
+@contextmanager
+def open_input(url: str, opener: Opener) -> Iterator[BinaryIO]:
+    """An absent file raises InputError. Other failures of the storage may pass, and have status 1."""
+    fs, path = opener.locate(url)
+    try:
+        with fs.open(path, "rb") as file:
+            yield file
+    except OSError as error:
+        raise _failure(f"cannot read {url}", error) from error
+
+
+def _failure(what: str, error: OSError) -> WsdSparkError:
+    message = legible(f"{what}: {error.strerror or repr(error)}")
+    if isinstance(error, FileNotFoundError | IsADirectoryError):
+        return InputError(message)
+    return WsdSparkError(f"{message}. Nothing was skipped; the next run tries again")
+
+
+def _refuse_managed_tables(urls: list[str], opener: Opener) -> None:
+    """Such a table keeps the Parquet files of deleted and replaced rows, which only its log tells apart."""
+    homes = {_PARTITIONS.sub("", url) for url in urls if url.endswith(".parquet")}
+    folders = {home[: end.end()] for home in homes for end in re.finditer(r"[^:/](?=/|\Z)", home)}
+    for folder, (kind, (log, ending)) in product(sorted(folders), _TABLE_LOGS.items()):
+        with suppress(OSError):
+            fs, path = opener.locate(f"{folder}/{log}")
+            if any(name.endswith(ending) for name in fs.ls(path, detail=False)):
+                raise InputError(
+                    f"{folder} is a table of {kind}, whose files also hold deleted rows. Read it with "
+                    f'spark.read.format("{kind.lower()}"), and give that DataFrame to wsd_spark.run() '
+                    "or wsd_spark.update()"
+                )
 
 
 def _why_nothing(fs: fsspec.AbstractFileSystem, path: str, found: Listing) -> str:
@@ -118,28 +162,45 @@ def _list_local(path: str) -> Listing:
                 if _NOT_DATA.fullmatch(entry.name):
                     listing.ignored.append(entry.path)
                 else:
-                    todo.append(os.path.realpath(entry.path) if entry.is_symlink() else entry.path)
+                    todo.append(_real_path(entry))
         elif name != path:
             listing.ignored.append(name)
     return listing
 
 
 def _glob_local(pattern: Path, ignored: list[str]) -> list[str]:
+    """The standard library's globs pass over unreadable folders, and over links or else round their loops."""
     root = next(parent for parent in pattern.parents if parent.is_dir())
-    parts = [part if part == "**" else re.sub(r"\*+", "*", part) for part in pattern.relative_to(root).parts]
-    is_store = cache(lambda folder: Path(folder, STORE_MARKER).exists())
-    real_folder = cache(os.path.realpath)
-    matches = []
-    for match in root.glob("/".join(parts)):
-        if clutter := _clutter(str(match), str(root), is_store):
-            ignored.append(clutter)
+    matches, seen = [], set()
+    todo = [(os.path.realpath(root), pattern.relative_to(root).parts)]
+    while todo:
+        if (step := todo.pop()) in seen:
+            continue
+        seen.add(step)
+        place, parts = step
+        if not parts:
+            matches.append(place)
+        elif Path(place, STORE_MARKER).exists():
+            ignored.append(place)
         else:
-            folder, name = os.path.split(match)
-            matches.append(os.path.realpath(match) if match.is_symlink() else f"{real_folder(folder)}/{name}")
+            is_deep = parts[0] == "**"  # any number of folders, or none
+            todo += [(place, parts[1:])] if is_deep else []
+            rest = parts if is_deep else parts[1:]
+            for entry in os.scandir(place):
+                if fnmatch.fnmatchcase(entry.name, parts[0]) and (not rest or entry.is_dir()):
+                    if _NOT_DATA.fullmatch(entry.name):
+                        ignored.append(entry.path)
+                    else:
+                        todo.append((_real_path(entry), rest))
     return matches
 
 
+def _real_path(entry: os.DirEntry[str]) -> str:
+    return os.path.realpath(entry.path) if entry.is_symlink() else entry.path
+
+
 def _list_remote(fs: fsspec.AbstractFileSystem, path: str, url: str) -> Listing:
+    fs.invalidate_cache()  # the client outlives a call, and would repeat its last listing
     if fs.isfile(path):
         return Listing([_remote_file(url, fs.info(path))], [])
     root = path.rstrip("/")
@@ -167,7 +228,7 @@ def _namer(url: str, path: str) -> Callable[[str], str]:
 
     The two end alike, and differ in how they begin: abfs://CONTAINER@ACCOUNT/news is CONTAINER/news.
     """
-    first, link, chained = url.partition("::")
+    first, link, chained = split_chain(url)
     first, path = re.sub("(?<![:/])/+$", "", first), passwords.hide(path).rstrip("/")
     alike = len(os.path.commonprefix([first[::-1], path[::-1]]))  # noqa: RUF071 (characters are meant)
     url_start, path_start = first[: len(first) - alike], path[: len(path) - alike]

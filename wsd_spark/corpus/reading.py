@@ -7,6 +7,7 @@ from types import ModuleType
 from typing import get_args
 
 from wsd_spark.corpus.document import Document
+from wsd_spark.corpus.inputs import open_input
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
@@ -22,18 +23,14 @@ def read_documents(
     """The selected documents of one file, in its order.
 
     Whatever is skipped or repaired is counted in ``tally``, under reasons that are fit to print. A bad file
-    raises InputError, possibly after some of its documents have been yielded.
+    raises InputError, possibly after some of its documents have been yielded. See also `open_input`.
     """
-    fs, path = opener.locate(url)
-    try:
-        with fs.open(path, "rb") as file:
-            stream = Stream(file, url, settings, tally)
-            if not stream.head:
-                tally["empty files"] += 1
-                return
+    with open_input(url, opener) as file:
+        stream = Stream(file, url, settings, tally)
+        if stream.head:
             yield from _select(_format_of(stream).read(stream), settings, tally)
-    except OSError as error:
-        raise InputError(f"cannot read {url}: {error.strerror or repr(error)}") from error
+        else:
+            tally["empty files"] += 1
 
 
 def _format_of(stream: Stream) -> ModuleType:

@@ -18,7 +18,7 @@ from wsd_spark.corpus.resent_stage import DOCUMENT_FORMAT
 from wsd_spark.corpus.stored import DOCUMENT_BITS
 from wsd_spark.corpus.stories import fingerprint
 from wsd_spark.engine.job import Site
-from wsd_spark.errors import InputError
+from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.store import schemas
@@ -117,6 +117,8 @@ def _rows(
         reading.unfinished[number] = "it changed while it was read"
     elif rules.expect_uploads and isinstance(fault, CutOffError) and age(file.url, opener) < UPLOAD_SECONDS:
         reading.unfinished[number] = str(fault).removeprefix(file.url).lstrip(",: ")
+    elif fault and has_changed(file, opener):  # such as on a disk that was unmounted meanwhile
+        raise WsdSparkError(f"{file.url} changed or vanished while it was read; run this again") from fault
     elif fault and not rules.settings.skip_bad_files:
         raise InputError(f"{fault} (--skip-bad-files goes on without this file)") from fault
     elif fault:

@@ -1,5 +1,6 @@
 """Ingest: input files become the documents table, with each story once, and a ledger of those files."""
 
+import logging
 from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -8,18 +9,20 @@ from functools import partial
 import pyarrow as pa
 import xxhash
 
-from wsd_spark.corpus.arrivals import describe_unfinished
+from wsd_spark.corpus.arrivals import describe_unfinished, named_as_uploads
 from wsd_spark.corpus.inputs import Listing, find_inputs
 from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
 from wsd_spark.corpus.resent_stage import set_copies_aside
-from wsd_spark.corpus.stored import HeldFile, held_files, next_file, read_ledger, write_ledger
-from wsd_spark.corpus.update_plan import UpdatePlan
+from wsd_spark.corpus.stored import held_files, next_file, read_ledger, write_ledger
+from wsd_spark.corpus.update_plan import FileState, HeldFile, UpdatePlan
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.errors import InputError
 from wsd_spark.settings.ingesting import IngestSettings
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
+
+logger = logging.getLogger(__name__)
 
 _FILES_NAMED = 5
 
@@ -36,6 +39,7 @@ class _Change:
     settings: IngestSettings
     first_file: int = 0
     base: Result | None = None
+    skip_bad_files: bool | None = None  # for this change alone, in place of the setting
 
 
 def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
@@ -43,10 +47,12 @@ def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
     if job.store.is_model:
         raise InputError(f"{job.store.folder.url} is an exported model; name another store for a corpus")
     listing, corpus = _list_files(job, paths), job.store.manifest.results.get("corpus")
+    held = held_files(job.store.folder, corpus) if corpus else []
     if (
         corpus
         and IngestSettings.from_stored(corpus.recipe.settings) == settings
-        and sorted(held.as_listed for held in held_files(job.store.folder, corpus)) == listing.files
+        and sorted(file.as_listed for file in held) == listing.files
+        and all(file.state == "read" or (file.is_bad and settings.skip_bad_files) for file in held)
     ):
         job.put("corpus", corpus)
         return corpus
@@ -75,13 +81,18 @@ def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None
     """Carry out ``plan`` on one of the store's texts. Only its new and replaced files are read."""
     base = job.store.result(text)
     settings = IngestSettings.from_stored(base.recipe.settings)
-    if skip_bad_files is not None:
-        settings = settings.model_copy(update={"skip_bad_files": skip_bad_files})
-    return _change(job, text, _Change(plan, settings, next_file(job.store), base))
+    return _change(job, text, _Change(plan, settings, next_file(job.store), base, skip_bad_files))
 
 
 def _list_files(job: Job, paths: Sequence[str]) -> Listing:
-    listing = find_inputs(paths, job.store.folder.opener)
+    """Without uploads, as in an update, unless one is the very file that was asked for."""
+    opener = job.store.folder.opener
+    found = find_inputs(paths, opener)
+    is_one_file = len(paths) == 1 and found.files[0].url == opener.resolved(paths[0])
+    uploads = {} if is_one_file else named_as_uploads(found.files)
+    for notice in describe_unfinished(uploads):
+        logger.warning("note: %s", notice)
+    listing = found._replace(files=[file for file in found.files if file.url not in uploads])
     if all(file.size == 0 and file.modified for file in listing.files):
         raise InputError(f"the corpus is empty: there is no text in {', '.join(paths)}")
     return listing
@@ -92,6 +103,8 @@ def _change(job: Job, name: str, change: _Change) -> Result:
     if change.base:
         stored["after"] = change.base.fingerprint
         stored["forgotten"] = [held.file_number for held in change.plan.forgotten]
+    if change.skip_bad_files is not None:
+        stored["skipped_bad_files"] = change.skip_bad_files
     sources = [] if name == "corpus" or job.store.is_model else ["corpus"]
     return job.stage(
         name, partial(_ingest, change), settings=stored, sources=sources, inputs=change.plan.to_read
@@ -100,19 +113,18 @@ def _change(job: Job, name: str, change: _Change) -> Result:
 
 def _ingest(change: _Change, site: Site) -> Output:
     base, files = change.base, dict(enumerate(change.plan.to_read, change.first_file))
-    reading = read_files(site, files, change.settings, expect_uploads=base is not None)
+    settings = change.settings
+    if change.skip_bad_files is not None:
+        settings = settings.model_copy(update={"skip_bad_files": change.skip_bad_files})
+    reading = read_files(site, files, settings, expect_uploads=base is not None)
     notices = describe_unfinished({files[number].url: why for number, why in reading.unfinished.items()})
     if len(reading.unfinished) == len(files) and not change.plan.forgotten:
         raise NothingArrivedError(*notices)
 
     ledger = _ledger(change, reading, site.out)
-    left_out = [
-        *(held.file_number for held in ledger if held.state != "read"),
-        *reading.bad,
-        *reading.unfinished,
-    ]
+    left_out = [*(held.file_number for held in ledger if held.state != "read"), *reading.unfinished]
     held_parts = base.tables if base else {}
-    tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=change.settings.keep_duplicates)
+    tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=settings.keep_duplicates)
 
     skipped = reading.skipped + [
         Skipped(url, "files that are not data", 1, None) for url in change.plan.ignored
@@ -140,27 +152,28 @@ def _ingest(change: _Change, site: Site) -> Output:
 
 
 def _ledger(change: _Change, reading: Reading, folder: Folder) -> list[HeldFile]:
-    arrived = [
-        HeldFile(number, *file, reading.digests[number], "bad" if number in reading.bad else "read")
-        for number, file in enumerate(change.plan.to_read, change.first_file)
-        if number not in reading.unfinished
-    ]
-    states = {held.file: held.state for held in arrived}
-    # A file stays as it is until its replacement has been read whole.
-    stays = {held.file for held, _ in change.plan.replaced if held.state == "read" != states.get(held.file)}
-    ended = {held: held._replace(state="forgotten") for held in change.plan.forgotten} | {
-        held: held._replace(state="replaced")
-        for held, _ in change.plan.replaced
-        if held.file in states and held.file not in stays
-    }
+    predecessors = {file: held for held, file in change.plan.replaced}
+    ended: dict[HeldFile, FileState] = dict.fromkeys(change.plan.forgotten, "forgotten")
+    arrived = []
+    for number, file in enumerate(change.plan.to_read, change.first_file):
+        if number in reading.unfinished:
+            continue
+        state: FileState = "bad" if number in reading.bad else "read"
+        if (before := predecessors.get(file)) and (before.state, state) == ("read", "bad"):
+            state = "refused"  # a file stays as it is until its replacement has been read whole
+        elif before:
+            ended[before] = "replaced"
+        arrived.append(HeldFile(number, *file, reading.digests[number], state))
     earlier = read_ledger(folder, change.base) if change.base else []
-    return [ended.get(held, held) for held in earlier] + [held for held in arrived if held.file not in stays]
+    renewed = {held.file for held in (*ended, *arrived)}
+    ended |= {held: "replaced" for held in earlier if held.state == "refused" and held.file in renewed}
+    return [held._replace(state=ended.get(held, held.state)) for held in earlier] + arrived
 
 
 def _write_skipped(
     out: Folder, base: Result | None, skipped: list[Skipped], ledger: list[HeldFile]
 ) -> DataFile:
-    current = {held.file_number for held in ledger if held.state in ("read", "bad")}
+    current = {held.file_number for held in ledger if held.is_current or held.is_bad}
     earlier = out.read_table(base.tables["skipped"][0]).to_pylist() if base else []
     rows = [row for row in earlier if row["file_number"] in current]
     rows += [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped]

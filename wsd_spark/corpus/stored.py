@@ -1,11 +1,10 @@
 """The table "files" of a result that holds documents: every input file that it has ever taken in."""
 
 from collections.abc import Iterable
-from typing import Literal, NamedTuple
 
 import pyarrow as pa
 
-from wsd_spark.corpus.inputs import InputFile
+from wsd_spark.corpus.update_plan import HeldFile
 from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Result
@@ -14,28 +13,13 @@ from wsd_spark.store.store import Snapshot
 DOCUMENT_BITS = 40  # a doc_key is its file's number above its own number within the file
 
 
-class HeldFile(NamedTuple):
-    """An input file as it was last seen. Its number is never given to another."""
-
-    file_number: int
-    file: str
-    size: int
-    modified: str
-    digest: str
-    state: Literal["read", "bad", "replaced", "forgotten"]
-
-    @property
-    def as_listed(self) -> InputFile:
-        return InputFile(self.file, self.size, self.modified)
-
-
 def read_ledger(folder: Folder, text: Result) -> list[HeldFile]:
     return [HeldFile(**row) for row in folder.read_table(text.tables["files"][0]).to_pylist()]
 
 
 def held_files(folder: Folder, text: Result) -> list[HeldFile]:
     """The files that ``text`` stands for now."""
-    return [held for held in read_ledger(folder, text) if held.state in ("read", "bad")]
+    return [held for held in read_ledger(folder, text) if held.is_current]
 
 
 def write_ledger(out: Folder, files: Iterable[HeldFile]) -> DataFile:

@@ -6,14 +6,40 @@ It reads an input file only to learn whether one that looks new has the content 
 import fnmatch
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from typing import Literal, NamedTuple
 
-from wsd_spark.corpus.arrivals import digest, why_unfinished
+from wsd_spark.corpus.arrivals import digest, final_name, why_unfinished
 from wsd_spark.corpus.inputs import InputFile, Listing
-from wsd_spark.corpus.stored import HeldFile, held_files
 from wsd_spark.errors import InputError
-from wsd_spark.files import Opener
+from wsd_spark.files import Opener, legible
 from wsd_spark.settings.updating import UpdateSettings
-from wsd_spark.store.store import Snapshot
+
+# A "refused" file is a bad one that was to replace a good one, which has stayed.
+FileState = Literal["read", "bad", "refused", "replaced", "forgotten"]
+
+
+class HeldFile(NamedTuple):
+    """A row of the ledger: an input file as it was last seen. Its number is never given to another."""
+
+    file_number: int
+    file: str
+    size: int
+    modified: str
+    digest: str
+    state: FileState
+
+    @property
+    def as_listed(self) -> InputFile:
+        return InputFile(self.file, self.size, self.modified)
+
+    @property
+    def is_current(self) -> bool:
+        return self.state in ("read", "bad")
+
+    @property
+    def is_bad(self) -> bool:
+        """Earlier releases also called a file bad that was there but unreadable, and so has no digest."""
+        return self.state in ("bad", "refused") and bool(self.digest or not self.modified)
 
 
 @dataclass
@@ -26,6 +52,7 @@ class UpdatePlan:
     unfinished: dict[str, str] = field(default_factory=dict)  # a file, and the sign that it is arriving
     forgotten: list[HeldFile] = field(default_factory=list)
     missing: list[HeldFile] = field(default_factory=list)  # not in the input, and kept
+    bad: list[str] = field(default_factory=list)  # skipped by an earlier run, and unchanged since
     ignored: list[str] = field(default_factory=list)
 
     @property
@@ -37,24 +64,30 @@ class UpdatePlan:
         return bool(self.new or self.replaced or self.forgotten)
 
 
-def plan_update(store: Snapshot, archive: Listing | None, settings: UpdateSettings) -> UpdatePlan:
+def plan_update(
+    ledger: Sequence[HeldFile], archive: Listing | None, settings: UpdateSettings, opener: Opener
+) -> UpdatePlan:
     """Without an ``archive``, files can only be forgotten."""
-    listing, opener = archive or Listing([], []), store.folder.opener
-    plan = UpdatePlan(ignored=listing.ignored)
-    held = {file.as_listed: file for file in held_files(store.folder, store.result("corpus"))}
-    to_forget = _named(settings.forget, list(held.values()), opener)
-    changed = [file for file in listing.files if not held.pop(file, None)]
-    plan.unfinished = why_unfinished(changed, opener, min_age=settings.min_age)
-    absent = {file.file: file for file in held.values() if file.file not in plan.unfinished}
+    listing, held = archive or Listing([], []), [file for file in ledger if file.is_current]
+    to_forget = {file for pattern in settings.forget for file in _named(pattern, held, opener)}
+    known = {file.as_listed: file for file in ledger if file.state == "read" or file.is_bad}
+    changed = [file for file in listing.files if file not in known]
+    plan = UpdatePlan(
+        unfinished=why_unfinished(changed, opener, min_age=settings.min_age),
+        bad=[file.url for file in listing.files if file in known and known[file].is_bad],
+        ignored=listing.ignored,
+    )
+    staying = {file.url for file in listing.files if file in known} | plan.unfinished.keys()
+    absent = {file.file: file for file in held if file.file not in staying}
 
     arrived = [file for file in changed if file.url not in plan.unfinished]
     plan.moved = _match_contents(absent, arrived, opener)
-    known = {file for _, file in plan.moved}
-    for file in arrived:
-        if file in known:
-            continue
-        if file.url in absent:
-            plan.replaced.append((absent.pop(file.url), file))
+    moved = {file for _, file in plan.moved}
+    # An upload that was read before its end is replaced by the file that it has become.
+    names = {final_name(name): name for name in absent} | {name: name for name in absent}
+    for file in (file for file in arrived if file not in moved):
+        if before := absent.pop(names.get(file.url, ""), None):
+            plan.replaced.append((before, file))
         else:
             plan.new.append(file)
 
@@ -76,8 +109,10 @@ def _match_contents(
 ) -> list[tuple[HeldFile, InputFile]]:
     """Pairs with equal content, which are taken out of ``absent``. A file that kept its name goes first."""
     by_content: dict[str, dict[str, HeldFile]] = {}
+    urls = {file.url for file in arrived}
     for held in absent.values():
-        by_content.setdefault(held.digest, {})[held.file] = held
+        if held.state == "read" or held.file not in urls:  # touching a bad file has it tried again
+            by_content.setdefault(held.digest, {})[held.file] = held
     sizes = {held.size for held in absent.values()}
     digests = {file: digest(file.url, opener) for file in arrived if file.size in sizes}
     pairs = []
@@ -88,19 +123,21 @@ def _match_contents(
     return pairs
 
 
-def _named(patterns: Sequence[str], files: list[HeldFile], opener: Opener) -> set[HeldFile]:
-    """The files that paths, folders, globs or bare file names stand for. None of them has to exist."""
-    named = set()
-    for pattern in patterns:
-        path = opener.resolved(pattern)
-        matches = {
-            held
-            for held in files
-            if f"{held.file}/".startswith(f"{path}/") or fnmatch.fnmatchcase(held.file, path)
-        } or {held for held in files if fnmatch.fnmatchcase(held.file.rpartition("/")[2], pattern)}
-        if not matches:
-            raise InputError(
-                f"--forget: the store holds no file {pattern}; `wsd-spark status` lists its files"
-            )
-        named |= matches
-    return named
+def _named(typed: str, files: list[HeldFile], opener: Opener) -> list[HeldFile]:
+    """The files that a value of --forget stands for. Commas separate patterns unless the whole is one."""
+    for patterns in [typed], [part.strip() for part in typed.split(",")]:
+        matches = [_matching(pattern, files, opener) for pattern in patterns if pattern]
+        if matches and all(matches):
+            return [file for match in matches for file in match]
+    raise InputError(f"--forget: the store holds no file {typed}; `wsd-spark status` lists its files")
+
+
+def _matching(pattern: str, files: list[HeldFile], opener: Opener) -> list[HeldFile]:
+    """By path, folder or bare name, and only failing those as a glob. No file has to exist."""
+    path, name = legible(opener.resolved(pattern)), legible(pattern)
+    return (
+        [held for held in files if f"{held.file}/".startswith(f"{path}/")]
+        or [held for held in files if held.file.rpartition("/")[2] == name]
+        or [held for held in files if fnmatch.fnmatchcase(held.file, path)]
+        or [held for held in files if fnmatch.fnmatchcase(held.file.rpartition("/")[2], name)]
+    )

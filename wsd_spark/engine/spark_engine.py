@@ -29,7 +29,7 @@ Batches = Iterator[pa.RecordBatch]
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
 _BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
-_INPUT_ERROR = "wsd-spark input error "
+_OWN_ERROR = "wsd-spark error "
 
 
 class SparkEngine(Engine):
@@ -139,16 +139,17 @@ def _pickled(task: Callable[[Batches], Iterable[tuple[int, Any]]], batches: Batc
 
 
 def _guarded(task: Callable[[Batches], Batches], batches: Batches) -> Batches:
-    """Spark passes a task's error on as text, so an input error is marked to be found again."""
+    """Spark passes a task's error on as text, so one of our own is marked to be found again."""
     try:
         yield from task(batches)
-    except InputError as error:
-        raise RuntimeError(_INPUT_ERROR + json.dumps(str(error))) from None
+    except WsdSparkError as error:
+        raise RuntimeError(f"{_OWN_ERROR}{error.exit_status} {json.dumps(str(error))}") from None
 
 
 def _explain(failure: str, log_file: Path | None) -> WsdSparkError:
-    if marked := re.search(_INPUT_ERROR + r'(".*")', failure):
-        return InputError(json.loads(marked[1]))
+    if marked := re.search(_OWN_ERROR + r'(\d+) (".*")', failure):
+        kind = InputError if int(marked[1]) == InputError.exit_status else WsdSparkError
+        return kind(json.loads(marked[2]))
     if missing := re.search(r"No module named '[\w.]+'|Cannot run program \".*?\"", failure):
         return InputError(
             f"the executors' Python cannot run wsd-spark ({missing[0]}); "
