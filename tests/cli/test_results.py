@@ -90,3 +90,13 @@ def test_reading_results_needs_no_spark(sample_store, tmp_path):
 assert [wsd_spark.main([name, {str(sample_store)!r}, *rest]) for name, *rest in {commands}] == [0, 0, 0]
 assert "pyspark" not in sys.modules"""
     subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_a_token_of_a_megabyte_is_shown_shortened(wsd, in_process, tmp_path):
+    lines = [f"bank {'x' * 1_000_000} {word}" for word in ("river", "loan", "mud")] + ["red fox ran"] * 20
+    (tmp_path / "text").write_text("\n".join(lines))
+    wsd("run", tmp_path / "text", "--out", tmp_path / "store", "--targets", "bank", "--min-occurrences", 3)
+    for command in "show", "neighbours":
+        printed = wsd(command, tmp_path / "store", "bank").out
+        assert "xxx…" in printed
+        assert len(printed) < 5000

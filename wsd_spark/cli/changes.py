@@ -1,13 +1,12 @@
 """The command that compares two periods. It starts no Spark."""
 
-import textwrap
 from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 import click
 
 from wsd_spark.cli.options import Given, with_settings
-from wsd_spark.cli.results import open_store, print_lines
+from wsd_spark.cli.results import open_store, print_lines, wrap
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.running import StorageSettings
 
@@ -45,7 +44,7 @@ def _describe(found: "Changes") -> Iterator[str]:
         yield f"\n{word.word}: {word.shift:.0%} of its uses moved (q = {word.q:.2g})"
         for sense in word.senses:
             title = f"{sense.sense}. {sense.name or sense.label}" if sense.sense else "no sense"
-            yield _wrap(f"  {sense.earlier:4.0%} -> {sense.later:4.0%}  ", title)
+            yield wrap(f"  {sense.earlier:4.0%} -> {sense.later:4.0%}  ", title)
         yield from _evidence(word)
 
     yield _heading("Uses that fit no known sense", found.words_unfit, len(found.unfit))
@@ -67,10 +66,6 @@ def _heading(title: str, n_words: int, n_listed: int) -> str:
 
 def _evidence(word: "ShiftedWord | UnfitWord") -> Iterator[str]:
     if word.markers:
-        yield _wrap("  now with: ", ", ".join(word.markers))
+        yield wrap("  now with: ", ", ".join(word.markers))
     for use in word.examples:
-        yield _wrap(f"  {use.date}  ", use.text)
-
-
-def _wrap(lead: str, text: str) -> str:
-    return textwrap.fill(text, 110, initial_indent=lead, subsequent_indent=" " * len(lead))
+        yield wrap(f"  {use.date}  ", use.text)

@@ -13,6 +13,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.settings.association import CountFileSettings, RankingSettings
 from wsd_spark.settings.running import SetChoice, StorageSettings
 from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
+from wsd_spark.text.excerpts import shortened
 
 if TYPE_CHECKING:
     from wsd_spark.store.store import Snapshot
@@ -139,7 +140,7 @@ def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
 
 def _describe(entry: "WordEntry", n_examples: int) -> Iterator[str]:
     senses = {0: "no senses induced", 1: "1 sense"}.get(len(entry.senses), f"{len(entry.senses)} senses")
-    yield f"{entry.word}: {entry.count:,} occurrences, {senses}"
+    yield f"{shortened(entry.word)}: {entry.count:,} occurrences, {senses}"
     if entry.lemma_targets:
         yield f"see also: {', '.join(entry.lemma_targets)}"
     for sense in entry.senses:
@@ -158,8 +159,8 @@ def _describe(entry: "WordEntry", n_examples: int) -> Iterator[str]:
     if entry.collocations:
         yield f"\n{'collocation':<32}{'count':>10}{'G²':>12}"
     for pair in entry.collocations:
-        yield f"{pair['word1'] + ' ' + pair['word2']:<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
+        yield f"{shortened(pair['word1'] + ' ' + pair['word2']):<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
 
 
 def wrap(lead: str, text: str) -> str:
-    return textwrap.fill(text, _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))
+    return textwrap.fill(shortened(text), _WIDTH, initial_indent=lead, subsequent_indent=" " * len(lead))

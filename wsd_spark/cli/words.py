@@ -17,6 +17,7 @@ from wsd_spark.settings.discrimination import (
 )
 from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, StorageSettings
+from wsd_spark.text.excerpts import shortened
 
 if TYPE_CHECKING:
     import numpy as np
@@ -55,7 +56,7 @@ def cluster_words(source: str, words: tuple[str, ...], given: Given) -> None:
         rows = np.arange(min(given.get(WordListSettings).word_count, len(vectors.words)))
     clusters = vectors.cluster(rows, given.get(ClusteringSettings), seed=given.get(SeedChoice).seed)
     for label, members in clusters.items():
-        click.echo(f"{label + 1 or 'unclustered'}\t{' '.join(members)}")
+        click.echo(f"{label + 1 or 'unclustered'}\t{shortened(' '.join(members))}")
 
 
 @click.command()
@@ -69,7 +70,7 @@ def neighbours(source: str, words: tuple[str, ...], given: Given) -> None:
     count, measure = given.get(WordListSettings).neighbours, given.get(SimilarityChoice).similarity
     for row in rows:
         for neighbour, similarity in vectors.neighbours(row, count=count, measure=measure):
-            click.echo(f"{vectors.words[row]}\t{neighbour}\t{similarity:.3f}")
+            click.echo(f"{vectors.words[row]}\t{shortened(neighbour)}\t{similarity:.3f}")
 
 
 def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVectors", "np.ndarray"]:

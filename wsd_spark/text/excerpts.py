@@ -1,6 +1,14 @@
 """The text around an occurrence, for examples and concordances."""
 
+import re
+
 _CHARACTERS_EACH_SIDE = 100
+_LONG_WORD = re.compile(r"(?<!\S)(\S{250})\S+")  # longer than an excerpt in a script without spaces
+
+
+def shortened(text: str) -> str:
+    """``text`` with its overlong words cut. A token can be a megabyte of Base64."""
+    return _LONG_WORD.sub(r"\1…", text)
 
 
 def surroundings(text: str, start: int, end: int) -> tuple[str, str]:
