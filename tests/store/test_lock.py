@@ -11,6 +11,7 @@ import pytest
 
 from tests.store.conftest import FIRST, SECOND
 from tests.store.faults import before_writes
+from wsd_spark.engine import progress
 from wsd_spark.engine.job import job_on
 from wsd_spark.engine.starting import engine_for
 from wsd_spark.errors import StoreBusyError
@@ -87,10 +88,31 @@ def test_a_run_elsewhere_keeps_the_lock_for_the_lease_and_is_then_shut_out(folde
     assert Snapshot.current(folder).manifest.version == 1
 
 
-def test_a_run_that_is_alive_on_this_machine_keeps_the_lock_past_the_lease(folder):
-    with Lock(folder, "update"):
-        rewrite_newest_entry(folder, last_seen=datetime.now(UTC) - timedelta(days=1))
+@pytest.mark.parametrize(
+    ("old", "where"),
+    [("last_seen", {}), ("started", {}), ("started", ELSEWHERE)],
+    ids=["stopped", "hung", "hung afar"],
+)
+def test_a_stalled_run_keeps_the_lock_and_raises_an_alarm(folder, wsd, status, old, where):
+    with Lock(folder, "vacuum"):
+        rewrite_newest_entry(folder, **where, **{old: datetime.now(UTC) - timedelta(days=1)})
+        found = status(folder.url)
+        assert found["last_run"]["state"] == found["running"]["state"] == "stalled"
+        assert "has stalled" in wsd("status", folder.url).out
+        said = wsd("update", folder.url, FIRST, status=1).err
+    assert f"(process {os.getpid()} on" in said
+
+
+def test_a_long_run_has_not_stalled_while_its_tasks_finish(folder, monkeypatch):
+    monkeypatch.setattr(progress, "_SECONDS_BETWEEN_REPORTS", 0.01)
+    scratch = folder / "work/run-1"
+    with Lock(folder, "update"), progress.Step("count", 2, scratch) as step:
+        rewrite_newest_entry(folder, started=datetime.now(UTC) - timedelta(days=1))
         assert states(folder) == ["running"]
+        scratch.remove()
+        assert states(folder) == ["stalled"]
+        step.marking(lambda: None)()
+        assert any(states(folder) == ["running"] or time.sleep(0.01) for _ in range(3000))
 
 
 @pytest.mark.parametrize("change", [{}, {"host": "another container"}, {"kernel": "before the reboot"}])
@@ -135,7 +157,7 @@ def test_a_job_that_was_given_up_for_dead_publishes_nothing(when, changes, wsd, 
         if number == change.places.index(when):
             folder = store_folder(str(store), Opener())
             rewrite_newest_entry(folder, **ELSEWHERE, last_seen=datetime.now(UTC) - timedelta(hours=1))
-            assert vacuum(folder, keep=1)
+            assert vacuum(folder, 1, lambda _: set())
 
     with before_writes(take_over):
         assert "took over" in wsd(*command, status=75).err

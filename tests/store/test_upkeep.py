@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import click
+import duckdb
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 
 from tests.deployment.results import assert_same_results
@@ -90,7 +93,7 @@ def test_verify_finds_damage_in_any_file(store, wsd, damage, problem, shows_in_s
 
 
 def test_the_advice_of_verify_mends_the_store(changes, store, wsd):
-    path = min(path for path in listed(store, 2) - listed(store, 1) if "/pairs/" in path)
+    path = min(path for path in listed(store, 2) - listed(store, 1) if "/documents/" in path)
     flip_a_bit(store / path)
     printed = wsd("verify", store, status=1)
     assert printed.out == f"{path} is damaged: its checksum has changed (version 2)\n"
@@ -230,6 +233,27 @@ def test_a_vacuum_that_is_killed_leaves_a_whole_store(littered, changes, wsd):
             assert all((littered / file["path"]).exists() for table in tables for file in table)
     assert files(littered, "data") == listed(littered, 4)
     assert_same_results(littered, changes["update"].after, tables=["documents", "pairs", "tags"])
+
+
+def test_a_folder_from_path_is_whole_or_unreadable(wsd, rows, tmp_path, monkeypatch):
+    monkeypatch.setattr("wsd_spark.engine.in_process.MOST_TASK_MEMORY", 1 << 19)  # several parts
+    store = tmp_path / "store"
+    wsd("count", FIRST, SECOND, "--out", store)
+    old = wsd("path", store, "documents").out.strip()
+    wsd("update", store, "--forget", FIRST)
+    n_left = len(rows(store, "documents"))
+    assert pq.read_table(old).num_rows > n_left
+    wsd("vacuum", store, "--keep", 1)
+    assert "nothing to remove" in wsd("vacuum", store, "--keep", 1).err
+    with pytest.raises(pa.ArrowInvalid, match="incomplete-after-vacuum"):
+        pq.read_table(old)
+    with pytest.raises(duckdb.Error, match="incomplete-after-vacuum"):
+        duckdb.read_parquet(f"{old}/*.parquet").fetchall()
+    assert len(rows(store, "documents")) == n_left
+
+    wsd("count", FIRST, "--out", store)
+    wsd("vacuum", store, "--keep", 1)
+    assert not Path(old).exists()
 
 
 def test_vacuum_keeps_a_folder_that_was_moved_and_linked(store, wsd, tmp_path):

@@ -1,4 +1,4 @@
-"""The commands that look after a store. None of them starts Spark."""
+"""The commands that look after a store. Only a repair starts Spark."""
 
 from collections.abc import Iterable, Iterator
 from typing import TYPE_CHECKING
@@ -7,14 +7,15 @@ import click
 
 from wsd_spark.cli.options import Given, with_settings
 from wsd_spark.cli.results import print_lines
-from wsd_spark.cli.summary import spell_size
+from wsd_spark.cli.summary import print_summary, spell_size
 from wsd_spark.errors import DamagedStoreError
 from wsd_spark.settings.operations import VacuumSettings, VerifySettings
-from wsd_spark.settings.running import StorageSettings
+from wsd_spark.settings.running import SparkSettings, StorageSettings
 
 if TYPE_CHECKING:
     from wsd_spark.store.folder import Folder
     from wsd_spark.store.vacuum import Garbage
+    from wsd_spark.store.verify import Verification
 
 _store = click.argument("store")
 _VERSIONS_NAMED = 8
@@ -38,24 +39,27 @@ def status(store: str, as_json: bool, given: Given) -> None:
 
 @click.command()
 @_store
-@with_settings(VerifySettings, StorageSettings)
+@with_settings(VerifySettings, SparkSettings)
 def verify(store: str, given: Given) -> None:
-    """Check that no file is missing or damaged. The exit status is 1 if one is."""
+    """Check that no file is missing or damaged. The exit status is 1 if one is, and is not repaired."""
     from wsd_spark.store.verify import verify
 
-    quick = given.get(VerifySettings).quick
-    versions, files, faults = verify(_folder(store, given), size_only=quick)
+    folder, settings = _folder(store, given), given.get(VerifySettings)
+    versions, files, faults = found = verify(folder, size_only=settings.quick)
     if not faults:
         what = f"{len(files):,} files ({spell_size(sum(file.size for file in files))})"
-        click.echo(
-            f"ok: the {what} of {_versions(versions)} have the right {'sizes' if quick else 'checksums'}"
-        )
+        checked = "sizes" if settings.quick else "checksums"
+        click.echo(f"ok: the {what} of {_versions(versions)} have the right {checked}")
         return
     print_lines(f"{fault.path} {fault.problem} ({_versions(fault.versions)})" for fault in faults)
-    hit = {number for fault in faults for number in fault.versions}
-    raise DamagedStoreError(
-        f"{store} has missing or damaged files: {len(faults):,}. {_remedy(versions, hit)}"
-    )
+    if not found.is_repairable(folder):
+        remedy = _remedy(versions, {number for fault in faults for number in fault.versions})
+    elif not settings.repair:
+        remedy = "Copy them back from a backup, or compute them again from the stored text: verify --repair"
+    else:
+        _repair(store, found, given.get(SparkSettings))
+        return
+    raise DamagedStoreError(f"{store} has missing or damaged files: {len(faults):,}. {remedy}")
 
 
 @click.command()
@@ -80,8 +84,10 @@ def rollback(store: str, given: Given) -> None:
 def vacuum(store: str, dry_run: bool, given: Given) -> None:
     """Remove old versions, and whatever no kept version uses."""
     from wsd_spark.store.vacuum import find_garbage, vacuum
+    from wsd_spark.tables.reading import view_names
 
-    garbage = (find_garbage if dry_run else vacuum)(_folder(store, given), given.get(VacuumSettings).keep)
+    keep = given.get(VacuumSettings).keep
+    garbage = (find_garbage if dry_run else vacuum)(_folder(store, given), keep, view_names)
     print_lines(_describe_garbage(garbage, "would remove" if dry_run else "removed"), err=not dry_run)
 
 
@@ -89,6 +95,16 @@ def _folder(url: str, given: Given) -> "Folder":
     from wsd_spark.store.store import store_folder
 
     return store_folder(url, given.opener())
+
+
+def _repair(url: str, found: "Verification", settings: SparkSettings) -> None:
+    from wsd_spark.engine.job import open_job
+    from wsd_spark.workflows.repair import repair
+
+    with open_job(url, settings, command="verify") as job:
+        repair(job, found)
+    print_summary(job)
+    click.echo("the new version is whole; `wsd-spark vacuum --keep 1` gives up the damaged ones", err=True)
 
 
 def _flags() -> set[str]:

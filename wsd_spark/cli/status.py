@@ -50,8 +50,8 @@ def _section(title: str, rows: list[str]) -> Iterator[str]:
 def _describe_run(run: RunRecord) -> str:
     what = f"{run.command} of {show_time(run.started)}"
     stage = f" in the stage {run.stage}" if run.stage else ""
-    if run.state == "running":
-        return f"{what} is going{stage} (process {run.pid} on {run.host})"
+    if going := {"running": "is going", "stalled": "has stalled"}.get(run.state):
+        return f"{what} {going}{stage} (process {run.pid} on {run.host})"
     seconds = (run.last_seen - run.started).total_seconds()
     outcome = "was killed" if run.state == "killed" else f"{run.state} after {seconds:,.0f} s"
     return f"{what} {outcome}{stage}" + (f", and published version {run.version}" if run.version else "")

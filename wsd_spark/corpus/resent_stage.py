@@ -23,6 +23,7 @@ from wsd_spark.text.word_index import padded_bytes
 DOCUMENT_FORMAT = {
     "use_dictionary": ["date", "source", "file", "language"],
     "write_statistics": ["doc_key", "date"],
+    "write_page_checksum": True,
     "write_batch_size": 32,  # pages end only between batches, and huge pages are slow to read
 }
 TABLES = ("documents", "resent")
@@ -58,7 +59,7 @@ def _send_stories(
     folder: Folder, left_out: list[int], n_shards: int, parts: _Parts
 ) -> Iterator[tuple[int, bytes]]:
     for _, (_, part) in parts:
-        table = folder.read_table(part, COPY_ORDER)
+        table = folder.peek(part, COPY_ORDER)
         is_wanted = ~_is_from(table["doc_key"].to_numpy(), left_out)
         stories = table.filter(is_wanted & pc.is_valid(table["fingerprint"]).to_numpy())
         digits, offsets = padded_bytes(stories["fingerprint"])
@@ -79,7 +80,7 @@ def _write_parts(
     copy_keys = [out.read_arrays(file, ["doc_key"])[0] for file in copies]
     written: dict[str, list[DataFile]] = {table: [] for table in TABLES}
     for number, (home, part) in parts:
-        keys = out.read_table(part, ["doc_key"])["doc_key"].to_numpy()
+        keys = out.peek(part, ["doc_key"])["doc_key"].to_numpy()
         is_copy = np.zeros(len(keys), bool)
         for shard in copy_keys:
             is_copy |= np.isin(keys, shard[slice(*np.searchsorted(shard, [keys[0], keys[-1] + 1]))])

@@ -154,6 +154,8 @@ class Job:
     def _earlier(self, name: str, recipe: Recipe, growing: Sequence[str]) -> Result | None:
         if not growing or not (earlier := self.before.manifest.results.get(name)):
             return None
+        if earlier.fingerprint == recipe.fingerprint:  # it is being repaired
+            return None
         as_then = recipe.sources | {source: earlier.recipe.sources.get(source) for source in growing}
         return (
             earlier

@@ -13,6 +13,7 @@ from functools import partial
 from typing import Any, Self
 
 from wsd_spark.store.folder import Folder
+from wsd_spark.store.journal import note_progress
 
 logger = logging.getLogger(__name__)
 
@@ -30,6 +31,8 @@ class Step:
         self._start = time.monotonic()
 
     def __enter__(self) -> Self:
+        if self._marks:
+            note_progress(self._marks.parent)
         threading.Thread(target=self._report, daemon=True).start()
         return self
 
@@ -52,11 +55,15 @@ class Step:
             self._done_here += 1
 
     def _report(self) -> None:
+        noted = 0
         while not self._ended.wait(_SECONDS_BETWEEN_REPORTS):
             seconds = time.monotonic() - self._start
             if self._marks or self._done_here:
                 n_marks = len(self._marks.names()) if self._marks else self._done_here
                 done = min(n_marks, self._n_tasks)  # a retried task leaves a second mark
+                if self._marks and done > noted:
+                    note_progress(self._marks.parent)
+                    noted = done
                 logger.info(
                     "  %s: %d of %d tasks, %.1f a minute",
                     self._label,

@@ -93,7 +93,7 @@ def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
 def count_documents(store: Snapshot, files: list[DataFile]) -> Picked:
     """For each file of documents, how many are of each source and date."""
     for file in files:
-        documents = store.folder.read_table(file, ["source", "date"])
+        documents = store.folder.peek(file, ["source", "date"])
         yield (
             "documents",
             documents.group_by(["source", "date"], use_threads=False).aggregate([([], "count_all")]),

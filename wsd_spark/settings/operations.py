@@ -6,9 +6,12 @@ from wsd_spark.settings.base import Settings
 
 
 class VerifySettings(Settings):
-    """How closely files are checked."""
+    """How closely files are checked, and what is done about damage."""
 
     quick: bool = Field(default=False, description="Check only that each file is there, with the right size.")
+    repair: bool = Field(
+        default=False, description="Compute damaged counts and tags again from the stored text."
+    )
 
 
 class VacuumSettings(Settings):

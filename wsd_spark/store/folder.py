@@ -2,6 +2,7 @@
 
 A task's files have fixed names and fixed content, and appear whole or not at all. A retried or
 speculative task therefore replaces a file by its equal, and a table's folder never holds a row twice.
+Reading checks a file against its checksum, so that damage never passes into a new file that looks whole.
 """
 
 import posixpath
@@ -103,7 +104,10 @@ class Folder:
 
     def read_bytes(self, file: DataFile) -> bytes:
         fs, path = self.locate(file.path)
-        return fs.cat_file(path)
+        with self._naming_damage(file):
+            content = fs.cat_file(path)
+            _check(file, content)
+        return content
 
     def link(self, file: DataFile, name: str) -> DataFile:
         """Give a file a second name here: a hard link on disk, and elsewhere a copy."""
@@ -125,13 +129,17 @@ class Folder:
         )
 
     def read_table(self, file: DataFile, columns: Sequence[str] | None = None) -> pa.Table:
-        with self.open(file) as source:
-            return pq.ParquetFile(source).read(columns, use_threads=False)
+        return pq.ParquetFile(self._open(file)).read(columns, use_threads=False)
+
+    def peek(self, file: DataFile, columns: Sequence[str]) -> pa.Table:
+        """Small columns of a large Parquet file. The rest is not read, so only their pages are checked."""
+        fs, path = self.locate(file.path)
+        with self._naming_damage(file), fs.open(path, "rb") as source:
+            return pq.ParquetFile(source, page_checksum_verification=True).read(columns, use_threads=False)
 
     def read_head(self, file: DataFile, n_rows: int) -> pa.Table:
         """Up to ``n_rows`` first rows of a Parquet file that has some."""
-        with self.open(file) as source:
-            return pa.table(next(pq.ParquetFile(source).iter_batches(n_rows, use_threads=False)))
+        return pa.table(next(pq.ParquetFile(self._open(file)).iter_batches(n_rows, use_threads=False)))
 
     def write_arrays(
         self, name: str, arrays: Mapping[str, np.ndarray | pa.Array], *, rows: int = 0, compress: bool = False
@@ -149,27 +157,13 @@ class Folder:
 
     def read_arrays(self, file: DataFile, names: Sequence[str]) -> list[Any]:
         """Read-only NumPy arrays, or Arrow arrays for strings. On disk they are mapped, not copied."""
-        with self.open(file) as source:
+        with self._open(file) as source:
             schema = pa.ipc.open_file(source).schema
             fields = [schema.get_field_index(name) for name in names]
             options = pa.ipc.IpcReadOptions(included_fields=fields, use_threads=False)
             batch = pa.ipc.open_file(source, options=options).get_batch(0)
         arrays = [batch[name].values for name in names]
         return [array.to_numpy() if pa.types.is_primitive(array.type) else array for array in arrays]
-
-    @contextmanager
-    def open(self, file: DataFile) -> Iterator[IO[bytes]]:
-        """Where reading fails because the file is not as it was written, the error says so."""
-        fs, path = self.locate(file.path)
-        try:
-            with pa.memory_map(path) if isinstance(fs, LocalFileSystem) else fs.open(path, "rb") as source:
-                yield source
-        except (OSError, ValueError, pa.ArrowException) as error:
-            if file.checksum and (fault := self.fault(file)):
-                raise DamagedStoreError(
-                    f"{self.root}/{file.path} {fault}; `wsd-spark verify` checks the whole store"
-                ) from error
-            raise
 
     def fault(self, file: DataFile, *, size_only: bool = False) -> str | None:
         """How a file differs from what was written, such as "is missing"."""
@@ -197,6 +191,27 @@ class Folder:
                 for folder in {folder for path in paths for folder in Path(path).parents}:
                     sync_folder(self.root / folder)
 
+    def _open(self, file: DataFile) -> pa.BufferReader:
+        """The whole content, checked. On disk it is mapped."""
+        fs, path = self.locate(file.path)
+        if not isinstance(fs, LocalFileSystem):
+            return pa.BufferReader(self.read_bytes(file))
+        with self._naming_damage(file), pa.memory_map(path) as mapped:
+            content = mapped.read_buffer()
+            _check(file, content)
+        return pa.BufferReader(content)
+
+    @contextmanager
+    def _naming_damage(self, file: DataFile) -> Iterator[None]:
+        try:
+            yield
+        except (OSError, ValueError, pa.ArrowException) as error:
+            if file.checksum and (fault := self.fault(file)):
+                raise DamagedStoreError(
+                    f"{self.root}/{file.path} {fault}; `wsd-spark verify` says how to mend the store"
+                ) from error
+            raise
+
     def _relative(self, name: str) -> str:
         return f"{self.path}/{name}".lstrip("/")
 
@@ -221,6 +236,13 @@ def numbered_name(number: int) -> str:
 
 def part_name(number: int, suffix: str = "parquet") -> str:
     return f"part-{number:05}.{suffix}"
+
+
+def _check(file: DataFile, content: bytes | pa.Buffer) -> None:
+    """Scratch files are exempt: they live for minutes, and some are read at every step of an iteration."""
+    is_scratch = file.path.startswith(f"{WORK}/")
+    if file.checksum and not is_scratch and xxhash.xxh3_64_hexdigest(content) != file.checksum:
+        raise OSError(f"{file.path} was not read as it was written")
 
 
 @contextmanager

@@ -2,22 +2,25 @@
 
 import tempfile
 from collections.abc import Iterator
+from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from pathlib import Path
 from typing import Literal
 
 from pydantic import AwareDatetime, BaseModel, ValidationError
 
-from wsd_spark.errors import StoreBusyError
-from wsd_spark.store.folder import Folder, numbered_name
+from wsd_spark.errors import StoreBusyError, WsdSparkError
+from wsd_spark.store.folder import WORK, Folder, numbered_name
 from wsd_spark.store.pulse import has_pulse, this_machine
 
 JOURNAL = "journal"
 PULSE_SUFFIX = ".pulse"
 LEASE = timedelta(minutes=5)  # far above the drift between clocks, and below a scheduler's usual retry delay
+PATIENCE = timedelta(hours=6)  # far above the longest task, and below the day between nightly runs
+_PROGRESS = "progress"
 
 # These change no count and no tag, so they do not hide the failure of the run before them.
-_UPKEEP = ("curate", "report", "rollback", "vacuum")
+_UPKEEP = ("curate", "report", "rollback", "vacuum", "verify")
 
 
 class StageRecord(BaseModel, frozen=True):
@@ -26,11 +29,11 @@ class StageRecord(BaseModel, frozen=True):
 
 
 class RunRecord(BaseModel, frozen=True):
-    """How a run went. One that is killed leaves "running"; `read_runs` finds out that it is not."""
+    """How a run went. One that is killed or stalls leaves "running"; `read_runs` finds out the truth."""
 
     number: int
     command: str
-    state: Literal["running", "succeeded", "failed", "killed"] = "running"
+    state: Literal["running", "stalled", "succeeded", "failed", "killed"] = "running"
     error: str | None = None
     started: AwareDatetime
     last_seen: AwareDatetime
@@ -57,31 +60,40 @@ def read_runs(folder: Folder) -> Iterator[RunRecord]:
     """The entries, newest first, with their true states."""
     for age, number in enumerate(reversed((folder / JOURNAL).numbers())):
         if run := _read(folder, number):
-            is_killed = run.state == "running" and (age > 0 or not _is_alive(folder, run))
-            yield run.model_copy(update={"state": "killed"}) if is_killed else run
+            state = "killed" if age and run.state == "running" else _true_state(folder, run)
+            yield run.model_copy(update={"state": state})
 
 
 def last_run(folder: Folder) -> RunRecord | None:
-    """The last to end, upkeep aside."""
+    """The last to end, upkeep aside, or one that has stalled."""
     ended = (run for run in read_runs(folder) if run.state != "running")
-    return next((run for run in ended if run.command not in _UPKEEP), None)
+    return next((run for run in ended if run.command not in _UPKEEP or run.state == "stalled"), None)
 
 
 def refuse_if_busy(folder: Folder) -> int:
     """Returns the newest number, which the next run has to follow. Writes nothing."""
     number = newest_number(folder)
     run = _read(folder, number) if number else None
-    if run and run.state == "running" and _is_alive(folder, run):
-        message = (
-            f"the store {folder.root} is busy: `{run.command}` has been writing to it since "
-            f"{show_time(run.started)} (process {run.pid} on {run.host}); try again later"
+    if not run or (state := _true_state(folder, run)) not in ("running", "stalled"):
+        return number
+    since = f"since {show_time(run.started)} (process {run.pid} on {run.host})"
+    if state == "stalled":  # not StoreBusyError, which schedulers pass over
+        raise WsdSparkError(
+            f"`{run.command}` has held the lock of {folder.root} {since}, and is stopped or hangs; "
+            "end that process, and run this again"
         )
-        if _pulse(folder, run) is None:
-            message += (
-                f". If that run has died, its lock ends by itself at {show_time(run.last_seen + LEASE)}"
-            )
-        raise StoreBusyError(message)
-    return number
+    message = (
+        f"the store {folder.root} is busy: `{run.command}` has been writing to it {since}; try again later"
+    )
+    if _pulse(folder, run) is None:
+        message += f". If that run has died, its lock ends by itself at {show_time(run.last_seen + LEASE)}"
+    raise StoreBusyError(message)
+
+
+def note_progress(scratch: Folder) -> None:
+    """Record that a run's work has advanced. A run that hangs goes on renewing its lease, but not this."""
+    with suppress(Exception):  # no run fails for want of a note, whatever the storage's client raises
+        scratch.write_bytes(_PROGRESS, datetime.now(UTC).isoformat().encode())
 
 
 def check_lock(folder: Folder, number: int) -> None:
@@ -117,9 +129,23 @@ def _read(folder: Folder, number: int) -> JournalEntry | None:
         return None
 
 
-def _is_alive(folder: Folder, run: JournalEntry) -> bool:
-    pulse = _pulse(folder, run)
-    return datetime.now(UTC) < run.last_seen + LEASE if pulse is None else pulse
+def _true_state(folder: Folder, run: JournalEntry) -> str:
+    """Of the newest entry."""
+    if run.state != "running":
+        return run.state
+    pulse, now = _pulse(folder, run), datetime.now(UTC)
+    has_lease = now < run.last_seen + LEASE
+    if not (has_lease if pulse is None else pulse):
+        return "killed"
+    return "running" if has_lease and now < _last_progress(folder, run) + PATIENCE else "stalled"
+
+
+def _last_progress(folder: Folder, run: JournalEntry) -> datetime:
+    times, work = [run.started], folder / WORK
+    for name in work.names():
+        with suppress(OSError, ValueError):
+            times.append(datetime.fromisoformat(work.read_bytes((work / name).file(_PROGRESS)).decode()))
+    return max(times)
 
 
 def _pulse(folder: Folder, run: JournalEntry) -> bool | None:

@@ -20,7 +20,7 @@ from pathlib import Path
 from pydantic import ValidationError
 
 from wsd_spark.errors import DamagedStoreError, InputError, StoreBusyError, WsdSparkError
-from wsd_spark.files import STORE_MARKER, Opener, make_folder
+from wsd_spark.files import STORE_MARKER, Opener, legible, make_folder
 from wsd_spark.store.folder import Folder, numbered_name
 from wsd_spark.store.journal import check_lock
 from wsd_spark.store.manifest import Manifest, Recipe, Result
@@ -123,12 +123,12 @@ class Snapshot:
         return self.folder / parent / f"{label}-{uuid.uuid4().hex[:12]}"
 
     def finished(self, recipe: Recipe) -> Result | None:
-        """The result of this recipe, if any run has finished it and its files are still there."""
+        """The result of this recipe, if any run has finished it and its files are still whole."""
         if not (result := read_finished(self.folder, recipe.fingerprint)):
             return None
         known = files_of(self.manifest)
         unseen = (file for table in result.tables.values() for file in table if file.path not in known)
-        return None if any(self.folder.fault(file, size_only=True) for file in unseen) else result
+        return None if any(self.folder.fault(file) for file in unseen) else result
 
     def keep(self, result: Result) -> None:
         self._check_lock()
@@ -184,6 +184,8 @@ def store_folder(url: str, opener: Opener, *, may_be_new: bool = False) -> Folde
     if not url.strip():
         raise InputError("the store's path is empty")
     folder = Folder(opener, opener.absolute(url))
+    if legible(folder.root) != folder.root:
+        raise InputError(f"the path of a store must be in UTF-8, and {legible(folder.root)} is not")
     fs, path = folder.locate("")
     try:
         if fs.isfile(path):

@@ -4,7 +4,8 @@ Whatever names a file goes before that file: manifests, then finished stages, th
 is killed leaves a whole store, and the next one finishes its work.
 """
 
-from collections.abc import Iterator
+import posixpath
+from collections.abc import Callable, Iterator
 from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from itertools import islice
@@ -18,10 +19,16 @@ from wsd_spark.store.manifest import Manifest
 from wsd_spark.store.store import FINISHED, Snapshot, read_finished
 from wsd_spark.store.versions import MANIFESTS, files_of, line_of_versions, lost_version, version_numbers
 from wsd_spark.store.writing import sync_folder
-from wsd_spark.tables.reading import view_names
 
 _RUNS_KEPT = 50
 _FILES_BETWEEN_CHECKS = 200  # of the lock
+
+# Someone may have kept the path of a table's folder. Where only some of its files can go, this file makes
+# readers of Parquet fail, who would otherwise take the rest for the whole table.
+_TOMBSTONE = "incomplete-after-vacuum.parquet"
+_EPITAPH = b"This folder no longer holds a whole table. `wsd-spark path` prints one that does.\n"
+
+ViewNames = Callable[[Snapshot], set[str]]  # the folders of views/ that a version may hand out
 
 
 @dataclass(frozen=True)
@@ -31,39 +38,43 @@ class Garbage:
     kept: list[int]
     dropped: list[int]
     files: dict[str, dict[str, int]]  # in the order of removal
+    broken_up: set[str]  # the folders of tables that lose some of their files, and keep others
 
     def __bool__(self) -> bool:
         return any(self.files.values())
 
 
-def find_garbage(folder: Folder, keep: int) -> Garbage:
+def find_garbage(folder: Folder, keep: int, view_names: ViewNames) -> Garbage:
     """Takes no lock, and writes nothing. The files of a run that is going would look like garbage."""
     _kept_versions(folder, keep=1)  # a newer format comes before any other refusal
     journal.refuse_if_busy(folder)
-    return _garbage(folder, keep)
+    return _garbage(folder, keep, view_names)
 
 
-def vacuum(folder: Folder, keep: int) -> Garbage:
+def vacuum(folder: Folder, keep: int, view_names: ViewNames) -> Garbage:
     """Returns what was removed."""
-    if not (garbage := find_garbage(folder, keep)):
+    if not (garbage := find_garbage(folder, keep, view_names)):
         return garbage
     with ExitStack() as held:
         lock = _lock_on_any_disk(folder, held)
-        garbage = _garbage(folder, keep)
+        garbage = _garbage(folder, keep, view_names)
         for place, sizes in garbage.files.items():
+            for table in garbage.broken_up if place == "data" else ():
+                (folder / table).write_bytes(_TOMBSTONE, _EPITAPH)
             _remove(folder / place, list(sizes), lock)
         _shorten_journal(folder, lock)
         Snapshot.current(folder).show_report()  # a run may have been killed before it could
     return garbage
 
 
-def _garbage(folder: Folder, keep: int) -> Garbage:
+def _garbage(folder: Folder, keep: int, view_names: ViewNames) -> Garbage:
     kept = _kept_versions(folder, keep)
     numbers = [manifest.version for manifest in kept]
     dropped = [number for number in version_numbers(folder) if number not in numbers]
     used = {path for manifest in kept for path in files_of(manifest)}
     # A folder that was moved to another disk has left a symbolic link, which is listed like a file.
     used |= {str(parent) for path in used for parent in PurePosixPath(path).parents}
+    used |= {f"{path}/{_TOMBSTONE}" for path in used}
     views = {name for manifest in kept for name in view_names(Snapshot(folder, manifest))}
     manifests = {f"{MANIFESTS}/{numbered_name(number)}" for number in dropped}
     is_garbage = {
@@ -77,7 +88,8 @@ def _garbage(folder: Folder, keep: int) -> Garbage:
         place: {path: size for path, size in _sizes(folder / place) if goes(path)}
         for place, goes in is_garbage.items()
     }
-    return Garbage(numbers, dropped, files)
+    shrinking = {posixpath.dirname(path) for path in files["data"] if path.endswith(".parquet")}
+    return Garbage(numbers, dropped, files, shrinking & used)
 
 
 def _kept_versions(folder: Folder, keep: int) -> list[Manifest]:

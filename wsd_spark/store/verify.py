@@ -9,13 +9,22 @@ from typing import NamedTuple
 
 from wsd_spark.errors import InputError
 from wsd_spark.store.folder import Folder, numbered_name
-from wsd_spark.store.manifest import DataFile
-from wsd_spark.store.versions import MANIFESTS, files_of, line_of_versions, lost_version, version_numbers
+from wsd_spark.store.manifest import DataFile, Manifest, Result
+from wsd_spark.store.versions import (
+    MANIFESTS,
+    files_of,
+    line_of_versions,
+    lost_version,
+    read_manifest,
+    version_numbers,
+)
 
 logger = logging.getLogger(__name__)
 
 _READERS = 8  # they wait for storage; the checksum itself runs at several GB a second
 _SECONDS_BETWEEN_REPORTS = 10
+# These follow from the stored text as it is now, whereas vectors and senses came from it as it once was.
+_REPAIRABLE = {"tokens", "counts", "annotations", "tags", "tallies", "trends", "report"}
 
 
 class Fault(NamedTuple):
@@ -28,6 +37,21 @@ class Verification(NamedTuple):
     versions: list[int]  # newest first
     files: list[DataFile]
     faults: list[Fault]
+
+    def damaged_results(self, manifest: Manifest) -> dict[str, Result]:
+        paths = {fault.path for fault in self.faults}
+        return {
+            name: result
+            for name, result in manifest.results.items()
+            if any(file.path in paths for files in result.tables.values() for file in files)
+        }
+
+    def is_repairable(self, folder: Folder) -> bool:
+        """Whether the current version is damaged, but only in results that can be computed again."""
+        if not self.versions or any(fault.path.startswith(MANIFESTS) for fault in self.faults):
+            return False
+        damaged = self.damaged_results(read_manifest(folder, self.versions[0]))
+        return bool(damaged) and all(result.recipe.stage in _REPAIRABLE for result in damaged.values())
 
 
 def verify(folder: Folder, *, size_only: bool = False) -> Verification:

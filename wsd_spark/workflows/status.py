@@ -38,7 +38,7 @@ class Status(BaseModel, frozen=True):
     settings: dict[str, dict[str, Any]]  # by result
     counters: dict[str, dict[str, int]]  # by result
     running: RunRecord | None
-    last_run: RunRecord | None  # the last to end, upkeep aside
+    last_run: RunRecord | None  # the last to end, upkeep aside, or one that has stalled
     runs: list[RunRecord]  # the recent ones of any kind, newest first
 
 
@@ -56,7 +56,7 @@ def read_status(folder: Folder) -> Status:
         inputs=[InputStatus(file=file.file, size=file.size, state=file.state) for file in held],
         settings={name: result.recipe.settings for name, result in manifest.results.items()},
         counters={name: result.counters for name, result in manifest.results.items()},
-        running=next((run for run in recent if run.state == "running"), None),
+        running=next((run for run in recent if run.state in ("running", "stalled")), None),
         last_run=last_run(folder),
         runs=recent,
     )

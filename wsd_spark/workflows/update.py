@@ -17,6 +17,7 @@ from wsd_spark.engine.job import Job
 from wsd_spark.report.stage import report
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import tags_of
 from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.succession_stage import mark_known_text, refresh
@@ -40,6 +41,19 @@ def update(job: Job, plan: UpdatePlan, *, refresh_senses: bool, skip_bad_files: 
             report(job)
 
 
+def follow_text(job: Job, before: Snapshot) -> None:
+    """Bring the counts, annotations and tags that ``before`` has into line with the job's text."""
+    for name in before.manifest.results:
+        if name.startswith("counts/"):
+            counted = CountSet.of(before, before.result(name))
+            count(job, name.removeprefix("counts/"), counted.settings, counted.stop_words)
+    for text in job.store.texts:
+        if annotations := before.manifest.results.get(annotations_of(text)):
+            annotate(job, text, AnnotateSettings.from_stored(annotations.recipe.settings))
+        if tags := before.manifest.results.get(tags_of(text)):
+            tag(job, text, TaggingSettings.from_stored(tags.recipe.settings))
+
+
 def _note_moves(job: Job, plan: UpdatePlan) -> None:
     """Record where files are now, so that the next update need not read them to know them."""
     job.lock()
@@ -57,15 +71,7 @@ def _take_in(job: Job, plan: UpdatePlan, skip_bad_files: bool | None) -> bool:
     try:
         revise(job, "corpus", plan, skip_bad_files=skip_bad_files)
         _release_texts(job)
-        for name in before.manifest.results:
-            if name.startswith("counts/"):
-                counted = CountSet.of(before, before.result(name))
-                count(job, name.removeprefix("counts/"), counted.settings, counted.stop_words)
-        for text in job.store.texts:
-            if annotations := before.manifest.results.get(annotations_of(text)):
-                annotate(job, text, AnnotateSettings.from_stored(annotations.recipe.settings))
-            if tags := before.manifest.results.get(tags_of(text)):
-                tag(job, text, TaggingSettings.from_stored(tags.recipe.settings))
+        follow_text(job, before)
     except NothingArrivedError as nothing:
         for notice in nothing.args:
             logger.warning("note: %s", notice)
