@@ -1,6 +1,7 @@
 import pytest
 
 from wsd_spark import InputError, passwords
+from wsd_spark.settings.base import Settings
 
 
 @pytest.mark.parametrize(
@@ -39,3 +40,12 @@ def test_a_password_goes_to_no_other_user_or_host():
     passwords.set_aside("sftp://ann:secret@one/news")
     for url in "sftp://ann@two/news", "sftp://bob@one/news", "sftp://ann@one:2222/news", "ftp://ann@one/news":
         assert passwords.restore(url) == url
+
+
+def test_settings_hold_no_password():
+    class Lists(Settings):
+        one: str
+        several: tuple[str, ...]
+
+    url, shown = "sftp://ann:secret@host/stop.txt", "sftp://ann@host/stop.txt"
+    assert Lists(one=url, several=["bank", url]).stored() == {"one": shown, "several": ["bank", shown]}

@@ -55,7 +55,7 @@ def test_the_earliest_copy_of_a_story_counts_and_short_lines_may_recur(wsd, rows
 def test_one_large_gzip_is_cut_into_parts_for_all_cores(wsd, rows, tmp_path, monkeypatch):
     (tmp_path / "all.gz").write_bytes(gzip.compress(noise(400)))
     wsd("count", tmp_path / "all.gz", "--out", tmp_path / "whole")
-    monkeypatch.setattr("wsd_spark.engine.in_process.MOST_TASK_MEMORY", 1 << 19)
+    monkeypatch.setattr("wsd_spark.engine.in_process.local_task_memory", lambda _: 1 << 19)
     wsd("count", tmp_path / "all.gz", "--out", tmp_path / "cut")
     assert len(list(tmp_path.glob("cut/data/corpus-*/documents/*"))) > 4
     assert sorted(map(str, rows(tmp_path / "cut", "pairs"))) == sorted(

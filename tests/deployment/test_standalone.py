@@ -12,6 +12,7 @@ from tests.deployment.environment import pack_environment
 from tests.deployment.processes import LOOPBACK, signal_all, started
 from tests.deployment.results import TARGETS, assert_same_results
 from tests.deployment.standalone import HOSTS, REPOSITORY, SPARK_HOME, conf_flags, standalone_cluster
+from wsd_spark import SAMPLE
 
 CONF = REPOSITORY / "conf"
 EAGER_SPECULATION = {
@@ -44,13 +45,13 @@ def shipped(tmp_path_factory):
 
 @pytest.fixture
 def submit(cluster, tmp_path):
-    def start(flags, job, *arguments):
+    def start(flags, job, *arguments, executor_cores=1):
         properties = {
             "spark.pyspark.python": cluster.python,
             "spark.pyspark.driver.python": sys.executable,
             "spark.driver.host": LOOPBACK,
             "spark.ui.enabled": "false",
-            "spark.executor.cores": 1,
+            "spark.executor.cores": executor_cores,
             "spark.cores.max": len(HOSTS),
         }
         command = [SPARK_HOME / "bin/spark-submit", "--master", cluster.url, *flags, *conf_flags(properties)]
@@ -82,6 +83,15 @@ def test_workers_without_the_package_get_a_plain_message(submit, tmp_path):
     with submit([], "count.py", REPOSITORY / "wsd_spark/sample", "--out", "store") as job:
         output = job.finish(status=2)
     assert re.search(r"^wsd-spark: the executors' Python cannot run wsd-spark .*--archives", output, re.M)
+    assert "Traceback" not in output
+    assert not (tmp_path / "store").exists()
+
+
+def test_workers_with_too_few_cores_are_not_waited_for_in_silence(submit, tmp_path):
+    flags = conf_flags({"spark.scheduler.maxRegisteredResourcesWaitingTime": "1s"})
+    with submit(flags, "count.py", SAMPLE, "--out", "store", "--executor-wait", 3, executor_cores=2) as job:
+        output = job.finish(status=1)
+    assert re.search(r"^wsd-spark: no executor has run a task in 3 s .*spark.executor.cores", output, re.M)
     assert "Traceback" not in output
     assert not (tmp_path / "store").exists()
 

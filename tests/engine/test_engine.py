@@ -1,12 +1,14 @@
 from collections import Counter
+from threading import Event
 
 import pytest
+from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
 
+from wsd_spark.engine import spark_engine
 from wsd_spark.engine.blocks import FRAGMENT_BYTES, partition_keys
-from wsd_spark.engine.memory import task_memory
 from wsd_spark.engine.spark_engine import SparkEngine
-from wsd_spark.errors import InputError, WsdSparkError
+from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
 
 
 @pytest.fixture(scope="module")
@@ -40,7 +42,11 @@ def test_blocks_of_any_size_arrive_whole_and_in_order(engine):
 
 @pytest.mark.parametrize(
     ("raised", "status", "message"),
-    [(InputError('naïve.gz, "line" 3'), 2, '^naïve.gz, "line" 3$'), (OSError(28, "No space"), 1, "No space")],
+    [
+        (InputError('naïve.gz, "line" 3'), 2, '^naïve.gz, "line" 3$'),
+        (CredentialsError("cannot log in"), 2, "^cannot log in$"),
+        (OSError(28, "No space"), 1, "No space"),
+    ],
 )
 def test_a_failure_in_a_task_comes_back_as_one_line(engine, raised, status, message):
     def fail(_):
@@ -58,17 +64,31 @@ def test_work_is_shared_evenly_and_in_order(engine):
     assert engine.share_out("abcd", [9] * 4, 15) == [["a"], ["b"], ["c"], ["d"]]
 
 
-@pytest.mark.parametrize(
-    ("properties", "mebibytes"),
-    [
-        ({}, 384),
-        ({"executor.memory": "20g", "executor.cores": "4"}, 512),
-        ({"executor.memoryOverhead": "1200", "executor.cores": "2"}, 600),
-        ({"executor.pyspark.memory": "64GB", "executor.cores": "4"}, 1024),
-    ],
-)
-def test_on_a_cluster_memory_follows_the_overhead(properties, mebibytes):
-    class Session:
-        conf = {f"spark.{name}": value for name, value in (properties | {"master": "yarn"}).items()}  # noqa: RUF012
+class Configured:
+    """A session that knows only the given properties, and refuses others as Databricks serverless does."""
 
-    assert task_memory(Session(), 100) == mebibytes << 20
+    def __init__(self, spark, properties):
+        self.range, self.conf, self._properties = spark.range, self, properties
+
+    def get(self, name, default=None):
+        return self._properties.get(name) or self.set(name, default)
+
+    def set(self, name, value):
+        raise AnalysisException(f"[CONFIG_NOT_AVAILABLE] Configuration {name} is not available.")
+
+
+@pytest.mark.parametrize(
+    ("properties", "slots"), [({}, 2), ({"spark.task.cpus": "0.5"}, 4), ({"spark.task.cpus": "2"}, 1)]
+)
+def test_a_session_that_refuses_properties_will_do(spark, properties, slots):
+    engine = SparkEngine(Configured(spark, properties))
+    engine.probe(lambda: None, 600)
+    assert (engine.slots, engine.memory) == (slots, (384 << 20) // max(1, slots // 2))
+    assert engine.shuffle("test", lambda item: [(0, item)], [b"a"], lambda _, got: [*got], 1) == [[b"a"]]
+
+
+def test_executors_that_come_late_are_counted(monkeypatch):
+    have_come, counts = Event(), iter([2, 64])
+    monkeypatch.setattr(spark_engine, "_USUAL_WAIT", 0)
+    monkeypatch.setattr(spark_engine.logger, "warning", lambda *_: have_come.set())
+    assert spark_engine._await_executors(lambda: have_come.wait() and next(counts), 600) == 64

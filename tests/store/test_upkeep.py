@@ -236,7 +236,7 @@ def test_a_vacuum_that_is_killed_leaves_a_whole_store(littered, changes, wsd):
 
 
 def test_a_folder_from_path_is_whole_or_unreadable(wsd, rows, tmp_path, monkeypatch):
-    monkeypatch.setattr("wsd_spark.engine.in_process.MOST_TASK_MEMORY", 1 << 19)  # several parts
+    monkeypatch.setattr("wsd_spark.engine.in_process.local_task_memory", lambda _: 1 << 19)  # several parts
     store = tmp_path / "store"
     wsd("count", FIRST, SECOND, "--out", store)
     old = wsd("path", store, "documents").out.strip()

@@ -107,7 +107,7 @@ def histories(draw):
 @given(histories(), st.sampled_from([20_000, 10**9]))
 def test_any_order_and_grouping_of_dumps_counts_as_one_run(wsd, counted, states, memory):
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wsd_spark.engine.in_process.MOST_TASK_MEMORY", memory)
+        patch.setattr("wsd_spark.engine.in_process.local_task_memory", lambda _: memory)
         archive, updated, fresh = (Path(folder, name) for name in ("archive", "updated", "fresh"))
 
         def count_all(store):

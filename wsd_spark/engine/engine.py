@@ -16,8 +16,6 @@ from wsd_spark.arrays import groups
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
-MOST_TASK_MEMORY = 1 << 30  # larger buffers are no faster
-
 
 class Engine(ABC):
     """Runs tasks. ``slots`` of them run at once, each with ``memory`` bytes to plan for."""

@@ -4,7 +4,8 @@ import tempfile
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import IO
 
-from wsd_spark.engine.engine import MOST_TASK_MEMORY, Engine, Item, Outcome
+from wsd_spark.engine.engine import Engine, Item, Outcome
+from wsd_spark.engine.memory import local_task_memory
 from wsd_spark.engine.progress import Step
 
 
@@ -12,7 +13,7 @@ class InProcessEngine(Engine):
     """A shuffle goes through a temporary file, so memory is that of one task."""
 
     def __init__(self) -> None:
-        self.slots, self.memory = 1, MOST_TASK_MEMORY
+        self.slots, self.memory = 1, local_task_memory(1)
 
     def map(self, label: str, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         with Step(label, len(items)) as step:

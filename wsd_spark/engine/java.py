@@ -1,4 +1,4 @@
-"""The Java that a session of our own runs on: whether it will do, and how to start it quickly."""
+"""The Java that a session of our own runs on: whether it will do, how to start it quickly, and its files."""
 
 import hashlib
 import os
@@ -6,22 +6,35 @@ import re
 import shlex
 import shutil
 import subprocess
+import tempfile
+import time
+from contextlib import suppress
+from functools import cache
 from pathlib import Path
-from typing import NamedTuple
+from typing import IO, NamedTuple
 
 import pyspark
 from platformdirs import user_cache_path
 
 from wsd_spark.errors import InputError
+from wsd_spark.store.pulse import has_pulse, start_pulse
+from wsd_spark.temporary import private_folder
 
 # In local mode the JVM only passes blocks of bytes around, so it is set up to start quickly and stay small.
 _SMALL_JVM = ("-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC", "-Xms256m")
 _FIRST_WITH_ARCHIVES = 17
+_LOGS_KEPT = 10
 
 
 class Java(NamedTuple):
     version: int
     description: str  # as `java -version` prints it
+
+
+class JvmFiles(NamedTuple):
+    log: Path
+    scratch: Path
+    pulse: IO[bytes] | None  # tells other runs that the scratch folder is in use
 
 
 def find_java() -> Java:
@@ -41,9 +54,24 @@ def find_java() -> Java:
     return Java(int(version[1]), said)
 
 
+@cache
+def jvm_files() -> JvmFiles:
+    """Those of this process's one JVM. Removes old logs, and the scratch folders of ended runs."""
+    folder = private_folder()
+    for pulse in folder.glob("spark-*/pulse"):
+        if has_pulse(pulse) is False:
+            shutil.rmtree(pulse.parent, ignore_errors=True)
+    for log in sorted(folder.glob("spark-*.log"), reverse=True)[_LOGS_KEPT - 1 :]:
+        if not has_pulse(log.with_suffix("") / "pulse"):
+            with suppress(OSError):
+                log.unlink()
+    scratch = Path(tempfile.mkdtemp(prefix=time.strftime("spark-%Y%m%d-%H%M%S-"), dir=folder))
+    return JvmFiles(scratch.with_suffix(".log"), scratch, start_pulse(scratch / "pulse"))
+
+
 def local_options(java: Java) -> str:
     """The JVM's options in local mode."""
-    return shlex.join([*_SMALL_JVM, *_class_archive(java)])
+    return shlex.join([*_SMALL_JVM, f"-Djava.io.tmpdir={jvm_files().scratch}", *_class_archive(java)])
 
 
 def _class_archive(java: Java) -> list[str]:

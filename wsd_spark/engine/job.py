@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from typing import Any
 
+import psutil
+
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.starting import StartEngine, engine_for
 from wsd_spark.errors import InputError, WsdSparkError
@@ -205,6 +207,11 @@ def _check_access(scratch: Folder, inputs: Sequence[str]) -> None:
         scratch.write_bytes(f"probe-{uuid.uuid4().hex}", b"")
         for fs, path in map(scratch.opener.locate, inputs):
             fs.info(path)
+    except PermissionError as error:
+        raise InputError(
+            f"the executors, which run as the user {psutil.Process().username()}, are denied access "
+            f"({error}); that user must be allowed to read the input and to write to the store"
+        ) from error
     except OSError as error:
         raise InputError(
             f"the executors cannot reach the input or the store ({error}); on a cluster, both must be on "

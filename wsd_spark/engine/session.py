@@ -1,22 +1,24 @@
 """Starts Spark, or joins the session that spark-submit or the caller has set up."""
 
+import atexit
 import os
 import re
 import sys
-import tempfile
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from pathlib import Path
 from threading import Thread
 
 from pyspark.sql import SparkSession
 
-from wsd_spark.engine.java import find_java, local_options
-from wsd_spark.errors import InputError, WsdSparkError
+from wsd_spark.engine.failures import explain, explaining
+from wsd_spark.engine.java import find_java, jvm_files, local_options
+from wsd_spark.errors import InputError
 from wsd_spark.settings.running import SparkSettings, is_submitted
 
 _MASTER = re.compile(r"local(\[(\*|[1-9]\d*)(, *\d+)?\])?|local-cluster\[.+\]|yarn|(spark|k8s|sc)://.+")
+_NO_START = "Spark did not start"
 
 _LOCAL_PROPERTIES = {
     "spark.driver.host": "127.0.0.1",
@@ -53,17 +55,19 @@ def spark_session(settings: SparkSettings) -> Iterator[tuple[SparkSession, Path 
     if active := _lent.get() or SparkSession.getActiveSession():
         yield active, None
         return
-    if settings.master and not _MASTER.fullmatch(settings.master):
-        raise InputError(
-            f"--master {settings.master!r} is none of local[N], local[*], yarn, spark://, k8s:// and sc://"
-        )
     spark, log_file = _start(settings)
     try:
         yield spark, log_file
     finally:
         if log_file:
             _spare_the_wait_for_accumulators(spark)
-        spark.stop()
+        _stop(spark)
+
+
+def start_for_good(settings: SparkSettings) -> None:
+    """Make sure of an active session from now to the program's end."""
+    if not (_lent.get() or SparkSession.getActiveSession()):
+        atexit.register(_stop, _start(settings)[0])
 
 
 def is_local(master: str) -> bool:
@@ -71,6 +75,10 @@ def is_local(master: str) -> bool:
 
 
 def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
+    if settings.master and not _MASTER.fullmatch(settings.master):
+        raise InputError(
+            f"--master {settings.master!r} is none of local[N], local[*], yarn, spark://, k8s:// and sc://"
+        )
     builder = SparkSession.Builder()
     master = settings.master or os.environ.get("SPARK_REMOTE") or "local[*]"
     if master.startswith("sc://"):
@@ -80,7 +88,8 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
             raise InputError(f"Spark Connect needs the extra `connect` of wsd-spark: {error}") from error
     if is_submitted():
         builder = builder.master(settings.master) if settings.master else builder
-        spark = builder.config(map=dict(settings.properties)).getOrCreate()
+        with explaining(_NO_START):
+            spark = builder.config(map=dict(settings.properties)).getOrCreate()
         if is_local(str(spark.sparkContext.master)):
             spark.sparkContext.pythonExec = sys.executable
         return spark, None
@@ -94,15 +103,19 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
             map={**_LOCAL_PROPERTIES, "spark.driver.defaultJavaOptions": local_options(java)}
         )
     builder = builder.appName("wsd-spark").master(master).config("spark.ui.showConsoleProgress", "false")
-    with _stderr_to_file() as log_file:
-        try:
+    log_file = jvm_files().log
+    try:
+        with _stderr_to(log_file):
             return builder.config(map=dict(settings.properties)).getOrCreate(), log_file
-        except Exception as error:
-            said = f"{log_file.read_text(errors='replace')}\n{error}"
-            cause = re.search(r"(?:Exception|Error|Invalid \w+.*?): .+", said)
-            raise WsdSparkError(
-                f"Spark did not start: {cause[0] if cause else ''} (see {log_file})"
-            ) from error
+    except Exception as error:
+        said = f"{log_file.read_text(errors='replace')}\n{error}"
+        cause = re.search(r"(?:[\w.]*(?:Exception|Error)|Invalid \w+.*?): (?s:.+)", said)
+        raise explain(_NO_START, cause[0] if cause else said, log_file) from error
+
+
+def _stop(spark: SparkSession) -> None:
+    with suppress(ConnectionError):  # the JVM has died, which the job has reported
+        spark.stop()
 
 
 def _spare_the_wait_for_accumulators(spark: SparkSession) -> None:
@@ -112,15 +125,14 @@ def _spare_the_wait_for_accumulators(spark: SparkSession) -> None:
 
 
 @contextmanager
-def _stderr_to_file() -> Iterator[Path]:
+def _stderr_to(log_file: Path) -> Iterator[None]:
     """A JVM started meanwhile inherits the file, for its own log and that of its Python workers."""
-    descriptor, name = tempfile.mkstemp(prefix="wsd-spark-", suffix=".log")
     sys.stderr.flush()
     original = os.dup(2)
-    os.dup2(descriptor, 2)
     try:
-        yield Path(name)
+        with log_file.open("ab") as file:
+            os.dup2(file.fileno(), 2)
+        yield
     finally:
         os.dup2(original, 2)
         os.close(original)
-        os.close(descriptor)

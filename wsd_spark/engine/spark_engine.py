@@ -1,27 +1,33 @@
 """The engine on Spark. It uses only DataFrames and ``mapInArrow``, which work on Spark 3.5, on 4 and over
 Spark Connect."""
 
-import json
+import logging
 import pickle
-import re
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from concurrent.futures import Future, wait
+from contextlib import ExitStack, contextmanager, suppress
 from functools import partial
 from itertools import chain, groupby
 from pathlib import Path
+from threading import Thread
 from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
 from wsd_spark.engine import blocks
 from wsd_spark.engine.engine import Engine, Item, Outcome
-from wsd_spark.engine.memory import task_memory
+from wsd_spark.engine.failures import explaining, marking_our_errors
+from wsd_spark.engine.memory import cluster_task_memory, local_task_memory
 from wsd_spark.engine.progress import Step
-from wsd_spark.errors import InputError, WsdSparkError
+from wsd_spark.engine.session import is_local
+from wsd_spark.errors import WsdSparkError
 from wsd_spark.store.folder import Folder
+
+logger = logging.getLogger(__name__)
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -29,7 +35,12 @@ Batches = Iterator[pa.RecordBatch]
 warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
 _BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
-_OWN_ERROR = "wsd-spark error "
+_FAILED = "a Spark task failed"
+_USUAL_WAIT = 30  # seconds
+_WHY_NO_EXECUTORS = (
+    "the cluster may be busy, or none of its workers may have the cores and memory that spark.executor.cores "
+    "and spark.executor.memory ask for"
+)
 
 
 class SparkEngine(Engine):
@@ -43,17 +54,25 @@ class SparkEngine(Engine):
         self._spark, self._scratch, self.log_file = spark, scratch, log_file
         self.slots = self.memory = 0
 
-    def probe(self, check: Callable[[], None]) -> None:
+    def probe(self, check: Callable[[], None], most_seconds: float | None = None) -> None:
         """Run ``check`` in every slot before any long work, and learn how many there are."""
-        # Left to itself, Spark makes a partition for each core: the portable way to count them.
-        rows = self._spark.range(1 << 16)
-        self.slots = len(self._collect(rows, partial(_probe, check)))
-        self.memory = task_memory(self._spark, self.slots)
+
+        def count_cores() -> int:
+            # Left to itself, Spark makes a partition for each core: the portable way to count them.
+            return len(self._collect(self._spark.range(1 << 16), partial(_probe, check)))
+
+        with explaining(_FAILED, self.log_file):
+            is_here = is_local(self._setting("master", ""))
+            cores = (
+                count_cores() if is_here or not most_seconds else _await_executors(count_cores, most_seconds)
+            )
+            self.slots = max(1, int(cores / float(self._setting("task.cpus", "1"))))
+            self.memory = local_task_memory(self.slots) if is_here else cluster_task_memory(self._setting)
 
     def map(self, label: str, work: Callable[[Item], Outcome], items: Sequence[Item]) -> list[Outcome]:
         if not len(items):
             return []
-        with Step(label, len(items), self._scratch) as step:
+        with Step(label, len(items), self._scratch) as step, explaining(_FAILED, self.log_file):
             outcomes = self._collect(self._tasks(len(items)), partial(_map, step.marking(work), items))
         return [outcomes[number] for number in range(len(items))]
 
@@ -66,7 +85,8 @@ class SparkEngine(Engine):
         n_shards: int,
     ) -> list[Outcome]:
         keys = blocks.partition_keys(n_shards)
-        with Step(label, len(items) + n_shards, self._scratch) as step, self._small_batches():
+        step = Step(label, len(items) + n_shards, self._scratch)
+        with step, explaining(_FAILED, self.log_file), self._small_batches():
             sender = partial(_guarded, partial(_send, step.marking_end(send), items, keys))
             sent = self._tasks(len(items)).mapInArrow(sender, blocks.SCHEMA)
             routed = sent.repartition(n_shards, "key").sortWithinPartitions("shard", "sender", "sequence")
@@ -79,22 +99,44 @@ class SparkEngine(Engine):
     def _collect(
         self, rows: DataFrame, task: Callable[[Batches], Iterable[tuple[int, Any]]]
     ) -> dict[int, Any]:
-        try:
-            results = rows.mapInArrow(
-                partial(_guarded, partial(_pickled, task)), "number long, outcome binary"
-            )
-            return {number: pickle.loads(outcome) for number, outcome in results.collect()}
-        except Exception as error:
-            raise _explain(str(error), self.log_file) from error
+        results = rows.mapInArrow(partial(_guarded, partial(_pickled, task)), "number long, outcome binary")
+        return {number: pickle.loads(outcome) for number, outcome in results.collect()}
+
+    def _setting(self, name: str, default: str) -> str:
+        with suppress(PySparkException):  # Databricks serverless refuses all but a few names
+            return self._spark.conf.get(f"spark.{name}", None) or default
+        return default
 
     @contextmanager
     def _small_batches(self) -> Iterator[None]:
-        before = str(self._spark.conf.get(_BATCH_ROWS))
-        self._spark.conf.set(_BATCH_ROWS, str(blocks.ROWS_PER_BATCH))
-        try:
+        with ExitStack() as undo:
+            with suppress(PySparkException):  # as in `_setting`; Spark 4 limits a batch's bytes too
+                before = str(self._spark.conf.get(_BATCH_ROWS))
+                self._spark.conf.set(_BATCH_ROWS, str(blocks.ROWS_PER_BATCH))
+                undo.callback(self._spark.conf.set, _BATCH_ROWS, before)
             yield
-        finally:
-            self._spark.conf.set(_BATCH_ROWS, before)
+
+
+def _await_executors(count_cores: Callable[[], int], most_seconds: float) -> int:
+    """Spark itself waits for ever, and says so only in its log."""
+    cores: Future[int] = Future()
+
+    def count() -> None:
+        try:
+            cores.set_result(count_cores())
+        except Exception as error:
+            cores.set_exception(error)
+
+    Thread(target=count, daemon=True).start()  # a pool's thread would keep the program from ending
+    if wait([cores], min(_USUAL_WAIT, most_seconds)).done:
+        return cores.result()
+    logger.warning("waiting up to %g s for executors: %s", most_seconds, _WHY_NO_EXECUTORS)
+    if not wait([cores], max(0, most_seconds - _USUAL_WAIT)).done:
+        raise WsdSparkError(
+            f"no executor has run a task in {most_seconds:g} s (--executor-wait): {_WHY_NO_EXECUTORS}"
+        )
+    cores.result()
+    return count_cores()  # the first count was planned before they came
 
 
 def _numbers(batches: Batches) -> list[int]:
@@ -139,22 +181,5 @@ def _pickled(task: Callable[[Batches], Iterable[tuple[int, Any]]], batches: Batc
 
 
 def _guarded(task: Callable[[Batches], Batches], batches: Batches) -> Batches:
-    """Spark passes a task's error on as text, so one of our own is marked to be found again."""
-    try:
+    with marking_our_errors():
         yield from task(batches)
-    except WsdSparkError as error:
-        raise RuntimeError(f"{_OWN_ERROR}{error.exit_status} {json.dumps(str(error))}") from None
-
-
-def _explain(failure: str, log_file: Path | None) -> WsdSparkError:
-    if marked := re.search(_OWN_ERROR + r'(\d+) (".*")', failure):
-        kind = InputError if int(marked[1]) == InputError.exit_status else WsdSparkError
-        return kind(json.loads(marked[2]))
-    if missing := re.search(r"No module named '[\w.]+'|Cannot run program \".*?\"", failure):
-        return InputError(
-            f"the executors' Python cannot run wsd-spark ({missing[0]}); "
-            "install it there, or ship a packed environment with --archives"
-        )
-    python_errors = re.findall(r"^[\w.]*(?:Error|Exception)\b.*", failure, re.MULTILINE)
-    cause = python_errors[0] if python_errors else failure.strip().partition("\n")[0]
-    return WsdSparkError(f"a Spark task failed: {cause}" + (f" (see {log_file})" if log_file else ""))

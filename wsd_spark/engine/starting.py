@@ -18,7 +18,15 @@ StartEngine = Callable[[Folder | None, Check | None], AbstractContextManager[Eng
 
 
 def engine_for(settings: SparkSettings, *, needs_spark: bool = True) -> StartEngine:
-    """Spark, unless the work is light and the user has named no master. Nothing is started yet."""
+    """Spark, unless the work is light and the user has named no master.
+
+    Nothing is started yet, except under spark-submit: YARN in cluster mode fails an application that has no
+    SparkContext after 100 seconds, or that ends without one.
+    """
+    if is_submitted():
+        from wsd_spark.engine.session import start_for_good
+
+        start_for_good(settings)
     if needs_spark or settings.master or is_submitted():
         return partial(start_spark, settings)
     return lambda *_: nullcontext(InProcessEngine())
@@ -34,6 +42,6 @@ def start_spark(
 
     with spark_session(settings) as (spark, log_file):
         engine = SparkEngine(spark, scratch, log_file)
-        engine.probe(check or (lambda: None))
+        engine.probe(check or (lambda: None), settings.executor_wait)
         logger.info("Spark is running, %d tasks at a time", engine.slots)
         yield engine

@@ -3,7 +3,9 @@
 from collections.abc import Mapping
 from typing import Any, Self, TypeVar
 
-from pydantic import BaseModel, ConfigDict
+from pydantic import BaseModel, ConfigDict, field_validator
+
+from wsd_spark import passwords
 
 # Marks a setting that released stores lack: ``name: Annotated[bool, ADDED] = Field(default=False, ...)``.
 ADDED = object()
@@ -17,6 +19,11 @@ class Settings(BaseModel):
     """
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+    @field_validator("*")
+    @classmethod
+    def _has_no_password(cls, value: Any) -> Any:
+        return tuple(map(passwords.set_aside, value)) if type(value) is tuple else passwords.set_aside(value)
 
     @classmethod
     def from_stored(cls, values: Mapping[str, Any]) -> Self:

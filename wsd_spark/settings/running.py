@@ -43,6 +43,9 @@ class SparkSettings(StorageSettings):
         default=None, description="Spark master, or sc://HOST for Spark Connect.  [default: local[*]]"
     )
     conf: tuple[str, ...] = Field(default=(), description="KEY=VALUE, a Spark property.")
+    executor_wait: float = Field(
+        default=600, gt=0, le=1e6, description="Seconds to wait for a cluster to run the first task."
+    )
 
     @field_validator("conf")
     @classmethod
