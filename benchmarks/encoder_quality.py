@@ -13,8 +13,8 @@ import gold
 from wsd_spark.methods.encoder.instances import cluster_instances
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.reader import Reader
+from wsd_spark.methods.encoder.settings import DEFAULT_ENCODER
 from wsd_spark.presets import preset_file
-from wsd_spark.settings.encoder import DEFAULT_ENCODER
 from wsd_spark.settings.induction import InductionSettings
 
 SETTINGS = InductionSettings.from_stored(tomllib.loads(preset_file("encoder").read_text("utf-8")))

@@ -20,11 +20,11 @@ from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.passages import Passage
 from wsd_spark.methods.encoder.senses import find_senses
+from wsd_spark.methods.encoder.settings import DEFAULT_ENCODER
 from wsd_spark.methods.encoder.teaching import agreement, teach
 from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.tagger import Tagger
-from wsd_spark.settings.encoder import DEFAULT_ENCODER
 from wsd_spark.store.store import Snapshot
 
 HELD_OUT = 100  # sentences of each word

@@ -24,11 +24,11 @@ from wsd_spark.instances import read_answers
 from wsd_spark.methods.pcnma.instances import Parsed, name_targets
 from wsd_spark.methods.pcnma.instances_stage import assign_instances, chooser_of, corpus_of
 from wsd_spark.methods.pcnma.senses_stage import find_senses
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.training_stage import train
 from wsd_spark.presets import preset_file
 from wsd_spark.settings.evaluation import EvaluationSettings
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.text.stop_words import load_stop_words
 
 

@@ -26,7 +26,7 @@ from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.text.tokens import Tokenizer
-from wsd_spark.trends.changes import find_changes
+from wsd_spark.trends.stored_changes import find_changes
 
 N_TARGETS, N_PLANTED, SHARE = 1000, 50, 0.15
 NEW_YEAR, CHANGE = datetime.date(2021, 1, 1), datetime.date(2021, 7, 1)

@@ -23,6 +23,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from wsd_spark.evaluation.scores import Scores
 from wsd_spark.instances import Instance
+from wsd_spark.instances.tasks import WordTask, by_content
 from wsd_spark.methods.default import clusters, merging
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
@@ -181,8 +182,8 @@ def _score_preset(tagged: GoldSet, preset: str, language: str) -> Scores:
     discriminator = Discriminator(Method(settings), Tokenizer(), load_stop_words(language))
     labels: dict[Instance, int] = {}
     for instances in tagged.by_word().values():
-        found = discriminator.discriminate(instances)
-        labels.update(zip(found.instances, found.clustering.labels, strict=True))
+        task = WordTask(sorted(instances, key=by_content), [])
+        labels.update(zip(task.instances, discriminator.cluster(task).labels, strict=True))
     return tagged.score([labels[instance] for instance in tagged.instances]).scores
 
 

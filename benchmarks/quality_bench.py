@@ -12,11 +12,12 @@ import numpy as np
 from gold import GoldSet
 
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.clusters import induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
-from wsd_spark.methods.default.stored import harvest
+from wsd_spark.methods.default.instances_stage import harvest
 from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.description import FoundSenses
 from wsd_spark.senses.space import WordSpace
@@ -51,7 +52,7 @@ class Bench:
         forms = [
             form_to_harvest(own, tokenizer) for tagged in sets.values() for own in tagged.by_word().values()
         ]
-        harvested = harvest(tokens, stored, forms, size=settings.sample_size, seed=0)
+        harvested = harvest(InProcessEngine(), tokens, stored, forms, size=settings.sample_size, seed=0)
         return cls(
             data, sets, tokens, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested)
         )
@@ -65,7 +66,14 @@ class Bench:
 
     def samples(self, words: list[str], *, seed: int) -> dict[str, np.ndarray]:
         """The windows that `induce` draws for each of ``words`` that the corpus has."""
-        return harvest(self.tokens, self.stored, words, size=self.clusterer.settings.sample_size, seed=seed)
+        return harvest(
+            InProcessEngine(),
+            self.tokens,
+            self.stored,
+            words,
+            size=self.clusterer.settings.sample_size,
+            seed=seed,
+        )
 
     def inflected_samples(self, words: list[str]) -> dict[str, np.ndarray]:
         """As `samples` under --inflections, for those of ``words`` whose lemma has several known forms."""

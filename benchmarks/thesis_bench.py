@@ -13,6 +13,7 @@ from thesis_trials import Trial
 from wsd_spark.evaluation.confusion import Confusion
 from wsd_spark.evaluation.scores import Scores, score_word
 from wsd_spark.files import Opener
+from wsd_spark.instances.tasks import WordTask, by_content
 from wsd_spark.methods.senseclusters.dictionary import load_dictionary
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.glosses import Glossary
@@ -47,9 +48,12 @@ class Bench:
         settings = DiscriminationSettings(**tomllib.loads(preset_file(preset).read_text("utf-8")) | changes)
         glossary = self._glossary if settings.glosses else None
         method = Method(settings, self.corpus if globally else None, glossary, self.seed)
-        test, training = ([instance for instance, _ in part] for part in (trial.test, trial.training))
-        found = Discriminator(method, Tokenizer(), load_stop_words(self.stop_words)).discriminate(
-            test, [] if globally else training
+        test, training = (
+            sorted((each for each, _ in part), key=by_content) for part in (trial.test, trial.training)
+        )
+        discriminator = Discriminator(method, Tokenizer(), load_stop_words(self.stop_words))
+        found = discriminator.describe(
+            test, discriminator.cluster(WordTask(test, [] if globally else training))
         )
         return {instance_id: cluster for _, instance_id, cluster in found.key_rows()}
 

@@ -5,7 +5,7 @@ import pytest
 
 import wsd_spark
 from wsd_spark import InputError, Store
-from wsd_spark.cli.options import Given
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.running import SparkSettings
 
 
@@ -52,7 +52,7 @@ def test_keywords_are_flags_and_win_over_a_configuration(in_process, tmp_path):
 def test_spark_properties_and_storage_options_may_be_dictionaries():
     options = {"anon": True, "client_kwargs": {"region_name": "north"}}
     keywords = {"conf": {"spark.files": "a,b"}, "storage_option": options}
-    settings = Given.of_keywords("run", keywords, SparkSettings).get(SparkSettings)
+    settings = Given("run", {"run": [SparkSettings]}).with_keywords(keywords).get(SparkSettings)
     assert (settings.properties, settings.storage_options) == (keywords["conf"], options)
 
 

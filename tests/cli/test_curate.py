@@ -92,9 +92,7 @@ def test_curate_reads_its_table_of_a_configuration(wsd, store, tmp_path):
     assert "KEY=VALUE" in wsd("curate", "list", store, "--config", tmp_path / "bad.toml", status=2).err
 
 
-def test_edits_survive_an_update_and_a_refresh_but_do_not_stray_onto_new_senses(
-    in_process, wsd, rows, tmp_path
-):
+def test_edits_survive_an_update_a_refresh_and_new_senses(in_process, wsd, rows, tmp_path):
     store = tmp_path / "store"
     wsd("run", wsd_spark.SAMPLE / "*_20240[1-5].sgml", "--out", store, "--targets", "bank,court")
     [money] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["sense"]
@@ -107,15 +105,21 @@ def test_edits_survive_an_update_and_a_refresh_but_do_not_stray_onto_new_senses(
         court = sizes(rows(store, "tags"), "court")
         assert (court.total(), court[2], court[None] > 30) == (104, 0, True)
 
-    assert "no longer apply: 2" in wsd("induce", store, "--targets", "bank,court", "--seed", 1).err
-    shown = wsd("show", store, "bank")
-    assert ". money: " not in shown.out
-    assert "edit 1 does not apply" in shown.err
-    assert sizes(rows(store, "senses"), "court")[2]
+    assert "moved to the new senses: 2" in wsd("induce", store, "--targets", "bank,court", "--seed", 1).err
+    [name] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["name"]
+    assert name == "money"
+
+
+def test_edits_whose_senses_were_vacuumed_are_carried_by_their_labels(in_process, wsd, store):
+    wsd("curate", "name", store, "bank", 1, "first")
+    wsd("curate", "hide", store, "court", 2)
+    assert "no longer apply: 2" in wsd("induce", store, "--targets", "cell").err
+    wsd("vacuum", store, "--keep", 1)
+    wsd("induce", store, "--targets", "bank,court")
+    assert "edit 1 does not apply" in wsd("show", store, "bank").err
     assert wsd("curate", "list", store).out.count("does not apply: made on other senses") == 2
 
     wsd("curate", "name", store, "court", 1, "edited since")
     assert "moved: 1; edits that still do not apply: 1" in wsd("curate", "carry", store).err
-    [name] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["name"]
-    assert name == "money"
+    assert "1. first: " in wsd("show", store, "bank").out
     assert "moved: 0" in wsd("curate", "carry", store).err

@@ -3,9 +3,9 @@
 import pytest
 
 from tests.engines import forbid_spark
-from wsd_spark.cli.config import read_config
 from wsd_spark.engine.java import find_java
 from wsd_spark.errors import InputError
+from wsd_spark.settings.config import read_config
 
 
 @pytest.fixture(autouse=True)
@@ -75,13 +75,13 @@ def test_one_configuration_serves_all_commands(folder):
         "induce": ["top"],
         "run": ["window", "min_count", "top"],
     }
-    assert read_config("job.toml", "count", lambda: keys) == {
+    assert read_config("job.toml", "count", keys) == {
         "window": 3,
         "min_count": 4,
         "conf": ["spark.speculation=true"],
     }
-    assert read_config("job.toml", "induce", lambda: keys) == {"top": 9}
-    assert read_config("job.toml", "run", lambda: keys) == {"window": 3, "min_count": 4, "top": 9}
+    assert read_config("job.toml", "induce", keys) == {"top": 9}
+    assert read_config("job.toml", "run", keys) == {"window": 3, "min_count": 4, "top": 9}
 
 
 @pytest.mark.parametrize(

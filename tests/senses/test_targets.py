@@ -6,8 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.senses import targets as module
-from wsd_spark.senses.sampling import candidates, rank_limits, samples
+from wsd_spark.senses.sampling import candidates
+from wsd_spark.senses.sampling_stage import Sampler
 from wsd_spark.senses.targets import Matcher, Target, content_words, near_spellings, spell, with_inflections
 from wsd_spark.text.tokens import Tokenizer, renumber
 
@@ -62,16 +64,24 @@ def test_inflections_join_their_lemma():
 
 
 def test_near_spellings():
-    assert near_spellings(["bnak", "zebra"], pa.array(["bank", "blanket"])) == [["bank"], []]
+    assert [near_spellings(name, pa.array(["bank", "blanket"])) for name in ("bnak", "zebra")] == [
+        ["bank"],
+        [],
+    ]
 
 
 def draw(parts, size, seed=0):
-    matcher = Matcher([Target("x", ("x",))], pa.array([f"w{n}" for n in range(1000)]))
-    limits = rank_limits(np.array([sum(map(len, parts))]), size)
-    streams = [stream(texts, matcher) for texts in parts]
-    found = [candidates(ids, matcher.find(ids), limits, part=0, seed=seed) for ids in streams]
-    [sample] = samples(np.concatenate(found), limits, size)
-    return [int(window[window >= 0][0]) for window in sample["window"]], sum(map(len, found))
+    """The word before each sampled x, and how many contexts were sent."""
+    matcher, sent = Matcher([Target("x", ("x",))], pa.array([f"w{n}" for n in range(1000)])), []
+
+    def find(quota, texts):
+        ids = stream(texts, matcher)
+        sent.append(candidates(ids, matcher.find(ids), quota, part=0, seed=seed))
+        return sent[-1:]
+
+    sampler = Sampler(find, parts, np.array([sum(map(len, parts))]), size)
+    [[sample]] = sampler.map(InProcessEngine(), "sample", lambda _, samples: samples)
+    return [int(window[window >= 0][0]) for window in sample["window"]], sum(map(len, sent))
 
 
 @given(st.integers(1, 6), st.integers(0, 99))
@@ -92,3 +102,13 @@ def test_the_sample_is_spread_over_the_whole_corpus():
 @pytest.mark.parametrize("seed", range(3))
 def test_boilerplate_is_drawn_once_and_never_lost(seed):
     assert draw([["w7 x"] * 5000], 10, seed) == ([7], 1)
+
+
+@given(
+    st.integers(1, 4), st.sampled_from([3, 49, 50, 400]), st.sampled_from([1, 300, 30_000]), st.integers(0, 9)
+)
+def test_copies_do_not_change_the_sample(n_parts, n_distinct, n_copies, seed):
+    texts = [f"w{n} x" for n in range(n_distinct)]
+    flooded = texts + ["w0 x"] * n_copies
+    everything = draw([texts], 1000, seed)[0]  # in the order of their ranks
+    assert draw([flooded[i::n_parts] for i in range(n_parts)], 50, seed)[0] == everything[:50]

@@ -4,13 +4,13 @@ import pyarrow as pa
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.senses import stored_history as history
-from wsd_spark.store import schemas
+from wsd_spark.senses.stored import SENSE_HISTORY, SENSES
+from wsd_spark.senses.tags import TAGS
 from wsd_spark.tagging.inventories import carry_ids, count_overlap, renumber_tags
 
 # The sense of each word in each of a few documents; a word that is left out is no target.
-SENSES = st.lists(st.sampled_from([None, 1, 2, 3]), min_size=12, max_size=12)
-TAGGING = st.dictionaries(st.sampled_from("ab"), SENSES.filter(any))
+SENSE_LISTS = st.lists(st.sampled_from([None, 1, 2, 3]), min_size=12, max_size=12)
+TAGGING = st.dictionaries(st.sampled_from("ab"), SENSE_LISTS.filter(any))
 
 
 def tables(tagging):
@@ -21,7 +21,7 @@ def tables(tagging):
     ]
     sizes = Counter((tag["word"], tag["sense"]) for tag in tags if tag["sense"])
     senses = [{"word": word, "sense": sense, "count": size} for (word, sense), size in sorted(sizes.items())]
-    return pa.Table.from_pylist(tags, schemas.TAGS), pa.Table.from_pylist(senses, schemas.SENSES)
+    return pa.Table.from_pylist(tags, TAGS), pa.Table.from_pylist(senses, SENSES)
 
 
 def pairs(table):
@@ -30,12 +30,12 @@ def pairs(table):
 
 def refreshes(taggings):
     """The tags and senses after each tagging in turn, and the history so far."""
-    (tags, senses), past = tables({}), history.SCHEMA.empty_table()
+    (tags, senses), past = tables({}), SENSE_HISTORY.empty_table()
     for new_tags, new_senses in map(tables, taggings):
         ids, events = carry_ids(senses, new_senses, count_overlap(tags, new_tags, 10), past)
         ids = pa.array(ids, pa.int32())
         tags, senses = renumber_tags(new_tags, new_senses, ids), new_senses.set_column(1, "sense", ids)
-        past = pa.concat_tables([past, pa.Table.from_pylist(events, history.SCHEMA)])
+        past = pa.concat_tables([past, pa.Table.from_pylist(events, SENSE_HISTORY)])
         yield tags, senses, past
 
 

@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from hypothesis.extra.numpy import arrays
 
-from wsd_spark.tagging.succession import Event, succeed
+from wsd_spark.tagging.succession import Event, heirs, succeed
 
 COUNTS = st.sampled_from([0, 0, 1, 5, 40, 300])
 OVERLAPS = arrays(np.int64, st.tuples(st.just(2), st.integers(1, 6), st.integers(1, 6)), elements=COUNTS)
@@ -89,3 +89,9 @@ def test_added_text_decides_once_the_known_text_is_forgotten():
 def test_uses_that_had_no_sense_make_a_new_one():
     known = np.array([[80, 5, 0], [0, 30, 0]])
     assert succeed(known, np.zeros_like(known), [1], 2) == ([1, 2], [Event(2, "new")])
+
+
+def test_an_heir_has_most_of_a_sense_and_consists_mostly_of_its_group():
+    shared = {(1, 7): 90, (1, 8): 10, (2, 7): 20, (3, 8): 30, (3, 9): 30}
+    assert heirs(shared, {1: 1, 2: 2, 3: 3}) == {1: 7}
+    assert heirs(shared, {1: 1, 2: 1, 3: 3}) == {1: 7, 2: 7}

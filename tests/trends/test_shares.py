@@ -9,8 +9,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.stats import binomtest
 
+from wsd_spark.corpus.stored import DOCUMENTS
+from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.changes import TrendSettings
-from wsd_spark.store import schemas
 from wsd_spark.trends.shares import by_period, merge_rows, trend_rows, wilson_interval
 from wsd_spark.trends.tallies import tally, with_column
 
@@ -30,7 +31,7 @@ def tallied(corpus):
         for key, (*_, tags) in enumerate(corpus)
         for word, sense, confidence in tags
     ]
-    return tally(pa.Table.from_pylist(tags, schemas.TAGS), pa.Table.from_pylist(documents, schemas.DOCUMENTS))
+    return tally(pa.Table.from_pylist(tags, TAGS), pa.Table.from_pylist(documents, DOCUMENTS))
 
 
 def trends(*parts, **settings):

@@ -3,6 +3,7 @@
 Memory is the model, some 100 MB for a batch, and the result, however long the texts are.
 """
 
+import json
 import re
 import sys
 from collections.abc import Iterable, Iterator
@@ -57,6 +58,13 @@ def parse(texts: Iterable[str], model: str = DEFAULT_MODEL) -> Annotations:
     return Annotations.from_table(
         group_tokens(tokens, np.searchsorted(text_numbers, np.arange(len(texts) + 1)))
     )
+
+
+def model_version(model: str) -> str | None:
+    """What the pipeline's meta.json says, or None if it is not installed. Imports nothing."""
+    package = find_spec(model) if model.isidentifier() and not Path(model).is_dir() else None
+    meta = (Path(package.origin).parent if package and package.origin else Path(model)) / "meta.json"
+    return json.loads(meta.read_bytes()).get("version") if meta.is_file() else None
 
 
 def require_model(model: str | None) -> None:

@@ -4,6 +4,7 @@ A part of the documents takes minutes to parse. So tasks work on slices of parts
 even on a corpus of one part, and a run that was stopped goes on from the slices that it finished.
 """
 
+import logging
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,14 +17,21 @@ import pyarrow.compute as pc
 import xxhash
 
 from wsd_spark.annotation.annotating import GIVEN, PARSED, annotate_documents, needs_parser
-from wsd_spark.annotation.parser import require_model
-from wsd_spark.annotation.stored import annotations_of
+from wsd_spark.annotation.parser import model_version, require_model
+from wsd_spark.annotation.stored import Parser, annotations_of
+from wsd_spark.corpus.inputs import find_inputs
+from wsd_spark.corpus.reading import read_documents
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
+from wsd_spark.errors import InputError
+from wsd_spark.files import Opener
 from wsd_spark.settings.annotating import DEFAULT_MODEL, AnnotateSettings
+from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.store import Snapshot
+
+logger = logging.getLogger(__name__)
 
 # Of compressed text. A slice takes some 5 s to parse, and a task a minute.
 _SLICE_BYTES = 128 << 10
@@ -41,25 +49,36 @@ class _Slice(NamedTuple):
         return f"{_digest(self.part.path)}-{self.number}-of-{self.out_of}.parquet"
 
 
-def annotate(job: Job, text: str, settings: AnnotateSettings) -> Result:
-    """Annotate the corpus, or one of the store's new texts."""
+def annotate(job: Job, text: str, settings: AnnotateSettings, *, renew: bool = True) -> Result:
+    """Annotate the corpus, or one of the store's new texts.
+
+    Another version of the model annotates all of it again. Without ``renew``, that waits for new documents.
+    """
     name, model = annotations_of(text), model_for(job.before, settings)
-    documents, stored = job.store.result(text).tables["documents"], {"parser_model": model}
-    known = job.store.manifest.results.get(name)
-    fresh = _lacking(documents, known if known and known.recipe.settings == stored else None)
+    documents, known = job.store.result(text).tables["documents"], job.store.manifest.results.get(name)
+    parser = Parser(parser_model=model, parser_version=model_version(model))
+    if (earlier := known or job.before.manifest.results.get(name)) and earlier.settings(
+        Parser
+    ).parser_model == model:
+        was = earlier.settings(Parser)
+        if None in (was.parser_version, parser.parser_version) or not (renew or _lacking(documents, known)):
+            parser = was
+        elif was != parser:
+            logger.info("%s has changed from %s to %s", model, was.parser_version, parser.parser_version)
+    fresh = _lacking(documents, known if known and known.settings(Parser) == parser else None)
     # Before Spark starts. Where only a later document needs the parser, its task gives the same message.
     if fresh and needs_parser(job.store.folder.read_head(fresh[0], 1)).any():
         require_model(model)
-    slices = job.store.folder / "work" / f"annotating-{_digest(model)}"
-    return job.stage(name, partial(_annotate, documents, model, slices), settings=stored, growing=[text])
+    slices = job.store.folder / "work" / f"annotating-{_digest(model + (parser.parser_version or ''))}"
+    return job.stage(
+        name, partial(_annotate, documents, model, slices), settings=parser.stored(), growing=[text]
+    )
 
 
 def model_for(store: Snapshot, settings: AnnotateSettings) -> str:
     """The model that was named, or else the one that annotated the store's corpus."""
     annotated = store.manifest.results.get("annotations")
-    return settings.parser_model or (
-        annotated.recipe.settings["parser_model"] if annotated else DEFAULT_MODEL
-    )
+    return settings.parser_model or (annotated.settings(Parser).parser_model if annotated else DEFAULT_MODEL)
 
 
 def _annotate(documents: list[DataFile], model: str, slices: Folder, site: Site) -> Output:
@@ -112,3 +131,18 @@ def _join_slices(folder: Folder, out: Folder, parts: NumberedParts) -> Iterator[
 
 def _digest(name: str) -> str:
     return xxhash.xxh3_64_hexdigest(name.encode(errors="replace"))
+
+
+def require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, opener: Opener) -> None:
+    """Refuse a missing spaCy or model before any text is read, unless the text brings its own annotations."""
+    try:
+        require_model(model)
+    except InputError:
+        # Without the selection, so that the driver reads no more than the first document.
+        unselective = reading.model_copy(
+            update={"since": None, "until": None, "sources": (), "languages": ()}
+        )
+        files = find_inputs(inputs, opener).files
+        documents = (d for file in files for d in read_documents(file.url, unselective, opener, Counter()))
+        if getattr(next(documents, None), "conllu", None) is None:
+            raise

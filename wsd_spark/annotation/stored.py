@@ -1,12 +1,21 @@
 """Annotations in a store: a file for each file of documents, with a row for each of its documents."""
 
 from dataclasses import dataclass
+from typing import Annotated
 
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import SCHEMA, Annotations
+from wsd_spark.settings.base import ADDED, Settings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
+
+
+class Parser(Settings):
+    """The model that made some annotations. The first release did not record its version."""
+
+    parser_model: str
+    parser_version: Annotated[str | None, ADDED] = None
 
 
 @dataclass(frozen=True)
@@ -23,7 +32,7 @@ class AnnotatedText:
 
 
 def annotations_of(text: str) -> str:
-    """The name of the result that annotates one of `Store.texts`."""
+    """The name of the result that annotates one of `Snapshot.texts`."""
     return "annotations" if text == "corpus" else text.replace("texts/", "annotations/")
 
 

@@ -1,16 +1,17 @@
-"""The commands that run on Spark, as functions. They are the same code, with keyword arguments for flags."""
+"""The commands that run on Spark, as functions, with keyword arguments for flags."""
 
 import os
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from wsd_spark.api.store import Store, StrPath
-from wsd_spark.cli.main import cli
-from wsd_spark.cli.options import keyword_call
 from wsd_spark.errors import InputError
-from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.settings.given import Given
+from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.store.store import Snapshot
+from wsd_spark.workflows import pipeline
+from wsd_spark.workflows.commands import COMMANDS
 
 if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame
@@ -27,30 +28,34 @@ def run(text: Text, store: StrPath, **settings: Any) -> Store:
     ``settings`` are the command's flags, such as ``top=5000``, ``targets=["bank"]``, ``text_field="body"``,
     ``preset="pcnma"`` and ``config="news.toml"``.
     """
-    return _call("run", text, store, settings, store_as="out")
+    return _call(pipeline.run, text, store, settings)
 
 
 def update(text: Text, store: StrPath, **settings: Any) -> Store:
     """Add new text to a store's corpus, as `wsd-spark update` does. The arguments are as for `run`."""
-    return _call("update", text, store, settings)
+    from wsd_spark.workflows.update import update
+
+    return _call(update, text, store, settings)
 
 
 def tag(text: Text, store: StrPath, **settings: Any) -> Store:
     """Tag new text without counting it, as `wsd-spark tag` does. ``store`` may be an exported model."""
-    return _call("tag", text, store, settings)
+    return _call(pipeline.tag, text, store, settings)
 
 
 def _call(
-    command: str, text: Text, store: StrPath, settings: Mapping[str, Any], *, store_as: str = "store"
+    workflow: Callable[[Sequence[str], str, Given], None],
+    text: Text,
+    store: StrPath,
+    settings: Mapping[str, Any],
 ) -> Store:
-    url = os.fspath(store)
-    with keyword_call(cli, command, settings) as (given, invoke):
-        version = (Snapshot.open_or_new if command == "run" else Snapshot.open)(url, given.opener())
-        reading = given.get(IngestSettings)
-        if command == "update":  # it reads as the store's first run did
-            reading = IngestSettings.from_stored(version.result("corpus").recipe.settings)
-        with _inputs(text, version, reading) as inputs:
-            invoke(inputs=inputs, **{store_as: url})
+    url, given = os.fspath(store), Given(workflow.__name__, COMMANDS).with_keywords(settings)
+    version = (Snapshot.open_or_new if given.command == "run" else Snapshot.open)(url, given.opener())
+    reading = given.get(IngestSettings)
+    if given.command == "update":  # it reads as the store's first run did
+        reading = version.result("corpus").settings(IngestSettings)
+    with _inputs(text, version, reading) as inputs:
+        workflow(inputs, url, given)
     return Store(url, storage_options=given.opener().storage_options)
 
 

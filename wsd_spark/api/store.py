@@ -8,25 +8,27 @@ import pandas as pd
 import pyarrow as pa
 
 from wsd_spark.api.senses import Sense, Senses
-from wsd_spark.cli.options import Given, Group
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.senses.stored_curation import Edit
+from wsd_spark.settings.base import Group
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.discrimination import WordListSettings
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.settings.running import SetChoice
-from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
+from wsd_spark.settings.viewing import ExportSettings, ShowSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import lookup
 from wsd_spark.tables import reading as tables
+from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.workflows import curating
 from wsd_spark.workflows.export_model import export_model
 
 if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame, SparkSession
     from wsd_spark.methods.senseclusters.words import WordVectors
-    from wsd_spark.tagging.sentences import SentenceTagger
+    from wsd_spark.tagging.stored_sentences import SentenceTagger
 
 StrPath = str | os.PathLike[str]
 
@@ -97,7 +99,7 @@ class Store:
         The columns are ``text`` (its number, from 0), ``start``, ``end``, ``word``, ``sense``,
         ``confidence``, ``name`` and ``label``. A newline ends a context. The first call loads the model.
         """
-        from wsd_spark.tagging.sentences import SentenceTagger
+        from wsd_spark.tagging.stored_sentences import SentenceTagger
 
         settings = _checked(TaggingSettings, min_confidence=min_confidence)
         self._tagger = self._tagger or SentenceTagger.read(self._version)
@@ -151,7 +153,7 @@ class Store:
 
 
 def _checked(group: type[Group], **values: Any) -> Group:
-    return Given.of_keywords("Store", values, group).get(group)
+    return Given("Store", {"Store": [group]}).with_keywords(values).get(group)
 
 
 def _table(name: str) -> str:

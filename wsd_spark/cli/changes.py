@@ -5,22 +5,21 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.options import command
 from wsd_spark.cli.results import open_store, print_lines, wrap
 from wsd_spark.settings.changes import ChangeSettings
-from wsd_spark.settings.running import StorageSettings
+from wsd_spark.settings.given import Given
 
 if TYPE_CHECKING:
-    from wsd_spark.trends.changes import Changes, Period, ShiftedWord, UnfitWord
+    from wsd_spark.trends.stored_changes import Changes, Period, ShiftedWord, UnfitWord
 
 
-@click.command()
+@command("changes")
 @click.argument("store")
 @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
-@with_settings(ChangeSettings, StorageSettings)
 def changes(store: str, as_json: bool, given: Given) -> None:
     """Rank the words whose senses shifted between two periods, and those with uses that fit no sense."""
-    from wsd_spark.trends.changes import find_changes
+    from wsd_spark.trends.stored_changes import find_changes
 
     found = find_changes(open_store(store, given), given.get(ChangeSettings))
     if as_json:

@@ -5,10 +5,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.options import command
 from wsd_spark.cli.results import open_store, print_lines
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.settings.running import StorageSettings
+from wsd_spark.settings.given import Given
 
 if TYPE_CHECKING:
     from wsd_spark.senses.stored_curation import Edit
@@ -25,12 +25,15 @@ def curate() -> None:
     """
 
 
-@curate.command("name")
+def _action(name: str) -> Callable[[Callable[..., None]], None]:
+    return lambda function: curate.add_command(command(f"curate {name}")(function))
+
+
+@_action("name")
 @_store
 @_word
 @_sense
 @click.argument("name")
-@with_settings(StorageSettings)
 def name_sense(store: str, word: str, sense: int, name: str, given: Given) -> None:
     """Give a sense a name."""
     from wsd_spark.workflows import curating
@@ -38,12 +41,11 @@ def name_sense(store: str, word: str, sense: int, name: str, given: Given) -> No
     _edit(curating.name_sense, store, given, word, sense, name)
 
 
-@curate.command()
+@_action("merge")
 @_store
 @_word
 @_sense
 @click.argument("into", type=int)
-@with_settings(StorageSettings)
 def merge(store: str, word: str, sense: int, into: int, given: Given) -> None:
     """Make SENSE a part of the sense INTO."""
     from wsd_spark.workflows import curating
@@ -51,11 +53,10 @@ def merge(store: str, word: str, sense: int, into: int, given: Given) -> None:
     _edit(curating.merge_senses, store, given, word, sense, into)
 
 
-@curate.command()
+@_action("hide")
 @_store
 @_word
 @_sense
-@with_settings(StorageSettings)
 def hide(store: str, word: str, sense: int, given: Given) -> None:
     """Hide a sense, and leave its occurrences without one."""
     from wsd_spark.workflows import curating
@@ -63,10 +64,9 @@ def hide(store: str, word: str, sense: int, given: Given) -> None:
     _edit(curating.hide_sense, store, given, word, sense)
 
 
-@curate.command()
+@_action("undo")
 @_store
 @click.argument("number", type=int, required=False)
-@with_settings(StorageSettings)
 def undo(store: str, number: int | None, given: Given) -> None:
     """Take back the edit with that NUMBER, or the last."""
     from wsd_spark.workflows import curating
@@ -74,24 +74,22 @@ def undo(store: str, number: int | None, given: Given) -> None:
     _edit(curating.undo, store, given, number, done="undid edit")
 
 
-@curate.command()
+@_action("carry")
 @_store
-@with_settings(StorageSettings)
 def carry(store: str, given: Given) -> None:
-    """After `induce`, move edits to the new senses that have nearly the same marking words."""
+    """Move edits that `induce` could not move to the new senses that have nearly the same marking words."""
     from wsd_spark.workflows import carrying, curating
 
-    moved = curating.apply(open_store(store, given), carrying.carry)
+    moved = curating.apply(open_store(store, given), carrying.carry_by_labels)
     for old, new in moved:
         print_lines([f"{old.number:>4}  was  {old}", f"      now  {new}"])
     n_lapsed = len(curating.lapsed_edits(open_store(store, given)))
     click.echo(f"edits moved: {len(moved):,}; edits that still do not apply: {n_lapsed:,}", err=True)
 
 
-@curate.command("list")
+@_action("list")
 @_store
 @click.argument("word", required=False)
-@with_settings(StorageSettings)
 def list_edits(store: str, word: str | None, given: Given) -> None:
     """Print all edits, or those of WORD, and say which no longer apply."""
     from wsd_spark.senses.stored_curation import read_edits

@@ -7,11 +7,11 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.options import command
 from wsd_spark.errors import InputError
 from wsd_spark.settings.evaluation import EvaluationSettings
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.instances import InstanceSettings
-from wsd_spark.settings.running import StorageSettings
 
 if TYPE_CHECKING:
     from wsd_spark.evaluation.evaluation import Evaluation
@@ -19,14 +19,13 @@ if TYPE_CHECKING:
     from wsd_spark.instances.keys import Key
 
 
-@click.command()
+@command("evaluate")
 @click.argument("system", metavar="SYSTEM.key")
 @click.argument("gold", nargs=-1, required=True)
 @click.option("--json", "as_json", is_flag=True, help="Print JSON, with measures as shares of 1.")
 @click.option("--confusion", is_flag=True, help="Print the confusion table of every word.")
 @click.option("--against", metavar="OTHER.key", help="Compare with another key by a paired t-test.")
 @click.option("--splits", metavar="FOLDER", help="Take supervised recall's splits from its test*.key files.")
-@with_settings(EvaluationSettings, InstanceSettings, StorageSettings)
 def evaluate(
     system: str,
     gold: tuple[str, ...],

@@ -13,32 +13,41 @@ from wsd_spark import passwords
 from wsd_spark.errors import WsdSparkError
 
 # Each command's module, and its line in the help.
-_COMMANDS = {
-    "run": ("pipeline", "Run all stages, from the text to the report."),
-    "ingest": ("pipeline", "Read files, folders, globs or URLs into a store."),
-    "count": ("pipeline", "Count words and pairs, and score the pairs."),
-    "embed": ("pipeline", "Reduce a count set to a vector for each word."),
-    "annotate": ("annotate", "Keep lemmas, parts of speech and heads."),
-    "induce": ("pipeline", "Find the senses of the targets."),
-    "tag": ("pipeline", "Give every occurrence of every target a sense."),
-    "report": ("report", "Write STORE/report.html, to explore in a browser."),
-    "update": ("update", "Take in an archive's new and corrected files."),
-    "show": ("results", "Print a word's senses and collocations."),
-    "neighbours": ("words", "Print the words most like a word."),
-    "changes": ("changes", "Rank the words whose senses shifted."),
-    "curate": ("curate", "Name, merge or hide senses."),
-    "export": ("results", "Write a table to one file."),
-    "export-model": ("results", "Write the senses without their corpus."),
-    "path": ("results", "Print the folder of a table."),
-    "status": ("operations", "Print a store's versions, inputs and runs."),
-    "verify": ("operations", "Check that no file is missing or damaged."),
-    "rollback": ("operations", "Return to the version before."),
-    "vacuum": ("operations", "Remove old versions and unused files."),
-    "discriminate": ("discriminate", "Cluster given instances or texts."),
-    "cluster-words": ("words", "Cluster given words, or the most frequent."),
-    "evaluate": ("evaluate", "Score a key against gold senses."),
-    "score": ("results", "Score a count file of the Ngram Statistics Package."),
+_SECTIONS = {
+    "Everyday commands": {
+        "run": ("pipeline", "Run all stages, from the text to the report."),
+        "show": ("results", "Print a word's senses and collocations."),
+        "curate": ("curate", "Name, merge or hide senses."),
+        "export": ("results", "Write a table to one file."),
+        "changes": ("changes", "Rank the words whose senses shifted."),
+        "neighbours": ("words", "Print the words most like a word."),
+        "update": ("pipeline", "Take in an archive's new and corrected files."),
+        "report": ("pipeline", "Write STORE/report.html, to explore in a browser."),
+    },
+    "The stages of run, one at a time": {
+        "ingest": ("pipeline", "Read files, folders, globs or URLs into a store."),
+        "count": ("pipeline", "Count words and pairs, and score the pairs."),
+        "embed": ("pipeline", "Reduce a count set to a vector for each word."),
+        "annotate": ("pipeline", "Keep lemmas, parts of speech and heads."),
+        "induce": ("pipeline", "Find the senses of the targets."),
+        "tag": ("pipeline", "Give every occurrence of every target a sense."),
+    },
+    "Looking after a store": {
+        "status": ("operations", "Print a store's versions, inputs and runs."),
+        "path": ("results", "Print the folder of a table."),
+        "export-model": ("results", "Write the senses without their corpus."),
+        "verify": ("operations", "Check that no file is missing or damaged."),
+        "rollback": ("operations", "Return to the version before."),
+        "vacuum": ("operations", "Remove old versions and unused files."),
+    },
+    "Experiments": {
+        "discriminate": ("discriminate", "Cluster given instances or texts."),
+        "evaluate": ("evaluate", "Score a key against gold senses."),
+        "cluster-words": ("words", "Cluster given words, or the most frequent."),
+        "score": ("results", "Score a count file of the Ngram Statistics Package."),
+    },
 }
+_COMMANDS = {name: entry for section in _SECTIONS.values() for name, entry in section.items()}
 
 
 class _ImportedOnUse(UserDict[str, Any]):
@@ -49,8 +58,9 @@ class _ImportedOnUse(UserDict[str, Any]):
 
 class _Root(click.Group):
     def format_commands(self, ctx: click.Context, formatter: click.HelpFormatter) -> None:
-        with formatter.section("Commands"):
-            formatter.write_dl([(name, summary) for name, (_, summary) in _COMMANDS.items()])
+        for heading, commands in _SECTIONS.items():
+            with formatter.section(heading):
+                formatter.write_dl([(name.ljust(13), summary) for name, (_, summary) in commands.items()])
 
 
 @click.group(

@@ -5,12 +5,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.options import command
 from wsd_spark.cli.results import print_lines
-from wsd_spark.cli.summary import print_summary, spell_size
 from wsd_spark.errors import DamagedStoreError
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.operations import VacuumSettings, VerifySettings
-from wsd_spark.settings.running import SparkSettings, StorageSettings
+from wsd_spark.settings.running import SparkSettings
+from wsd_spark.workflows.summary import print_summary, spell_size
 
 if TYPE_CHECKING:
     from wsd_spark.store.folder import Folder
@@ -21,10 +22,9 @@ _store = click.argument("store")
 _VERSIONS_NAMED = 8
 
 
-@click.command()
+@command("status")
 @_store
 @click.option("--json", "as_json", is_flag=True, help="Print everything, as JSON.")
-@with_settings(StorageSettings)
 def status(store: str, as_json: bool, given: Given) -> None:
     """Print a store's versions, inputs and settings, and how its runs went."""
     from wsd_spark.cli.status import describe_status
@@ -37,9 +37,8 @@ def status(store: str, as_json: bool, given: Given) -> None:
         print_lines(describe_status(found, _flags()))
 
 
-@click.command()
+@command("verify")
 @_store
-@with_settings(VerifySettings, SparkSettings)
 def verify(store: str, given: Given) -> None:
     """Check that no file is missing or damaged. The exit status is 1 if one is, and is not repaired."""
     from wsd_spark.store.verify import verify
@@ -62,9 +61,8 @@ def verify(store: str, given: Given) -> None:
     raise DamagedStoreError(f"{store} has missing or damaged files: {len(faults):,}. {remedy}")
 
 
-@click.command()
+@command("rollback")
 @_store
-@with_settings(StorageSettings)
 def rollback(store: str, given: Given) -> None:
     """Return to the version before. A second rollback goes further back."""
     from wsd_spark.store.rollback import roll_back
@@ -77,10 +75,9 @@ def rollback(store: str, given: Given) -> None:
     )
 
 
-@click.command()
+@command("vacuum")
 @_store
 @click.option("--dry-run", is_flag=True, help="Print what would go, and remove nothing.")
-@with_settings(VacuumSettings, StorageSettings)
 def vacuum(store: str, dry_run: bool, given: Given) -> None:
     """Remove old versions, and whatever no kept version uses."""
     from wsd_spark.store.vacuum import find_garbage, vacuum
@@ -99,7 +96,7 @@ def _folder(url: str, given: Given) -> "Folder":
 
 def _repair(url: str, found: "Verification", settings: SparkSettings) -> None:
     from wsd_spark.engine.job import open_job
-    from wsd_spark.workflows.repair import repair
+    from wsd_spark.workflows.update import repair
 
     with open_job(url, settings, command="verify") as job:
         repair(job, found)

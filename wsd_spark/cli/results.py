@@ -8,11 +8,13 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
+from wsd_spark.cli.options import command
 from wsd_spark.errors import InputError
 from wsd_spark.settings.association import CountFileSettings, RankingSettings
-from wsd_spark.settings.running import SetChoice, StorageSettings
-from wsd_spark.settings.viewing import TABLES, ExportSettings, ShowSettings
+from wsd_spark.settings.given import Given
+from wsd_spark.settings.running import SetChoice
+from wsd_spark.settings.viewing import ExportSettings, ShowSettings
+from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.text.excerpts import shortened
 
 if TYPE_CHECKING:
@@ -26,10 +28,9 @@ _table = click.argument("table", type=click.Choice(TABLES, case_sensitive=False)
 _TABLES_HELP = f"TABLE is one of: {', '.join(TABLES)}."
 
 
-@click.command()
+@command("show")
 @click.argument("store")
 @click.argument("word")
-@with_settings(SetChoice, ShowSettings, StorageSettings)
 def show(store: str, word: str, given: Given) -> None:
     """Print a word's senses and collocations."""
     from wsd_spark.tables.lookup import look_up
@@ -43,11 +44,10 @@ def show(store: str, word: str, given: Given) -> None:
             print_lines([f"note: edit {edit.number} does not apply ({reason}): {edit}"], err=True)
 
 
-@click.command(epilog=_TABLES_HELP)
+@command("export", epilog=_TABLES_HELP)
 @click.argument("store")
 @_table
 @click.option("--to", required=True, metavar="FILE", help="A file that ends in .parquet, .tsv or .nsp.")
-@with_settings(SetChoice, ExportSettings, RankingSettings, StorageSettings)
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
     from wsd_spark.tables.export import export_pairs, export_rows
@@ -73,11 +73,10 @@ def export(store: str, table: str, to: str, given: Given) -> None:
     _report_export(n_rows, to, tally)
 
 
-@click.command()
+@command("export-model")
 @click.argument("store")
 @click.option("--to", required=True, metavar="MODEL", help="A new folder or URL.")
 @click.option("--with-examples", is_flag=True, help="Include each sense's typical contexts from the corpus.")
-@with_settings(StorageSettings)
 def export_model(store: str, to: str, with_examples: bool, given: Given) -> None:
     """Write the senses, and all that tagging needs, without the corpus.
 
@@ -90,10 +89,9 @@ def export_model(store: str, to: str, with_examples: bool, given: Given) -> None
     click.echo(f"wrote a model of {senses.rows('senses'):,} senses to {to} ({size / 1e6:,.1f} MB)", err=True)
 
 
-@click.command()
+@command("score")
 @click.argument("counts", metavar="COUNTS.cnt")
 @click.option("--to", required=True, metavar="FILE", help="A file that ends in .nsp, .tsv or .parquet.")
-@with_settings(CountFileSettings, StorageSettings)
 def score(counts: str, to: str, given: Given) -> None:
     """Score a count file of the Ngram Statistics Package."""
     from wsd_spark.corpus.whole_file import read_text
@@ -110,10 +108,9 @@ def score(counts: str, to: str, given: Given) -> None:
     _report_export(export_pairs(iter([pairs]), to, opener, ranking, npp=npp, tally=tally), to, tally)
 
 
-@click.command(epilog=_TABLES_HELP)
+@command("path", epilog=_TABLES_HELP)
 @click.argument("store")
 @_table
-@with_settings(SetChoice, StorageSettings)
 def path(store: str, table: str, given: Given) -> None:
     """Print the folder of a table, for Spark, DuckDB or pandas."""
     from wsd_spark.tables.reading import table_folder

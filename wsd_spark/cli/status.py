@@ -4,9 +4,9 @@ import textwrap
 from collections.abc import Collection, Iterator, Mapping
 from typing import Any
 
-from wsd_spark.cli.summary import describe_stage, spell_size
 from wsd_spark.store.journal import RunRecord, show_time
 from wsd_spark.workflows.status import Status, Version
+from wsd_spark.workflows.summary import describe_stage, spell_size
 
 _ROWS = 10
 _ITEMS = 5

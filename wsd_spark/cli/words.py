@@ -5,18 +5,19 @@ from typing import TYPE_CHECKING
 
 import click
 
-from wsd_spark.cli.options import Given, with_settings
-from wsd_spark.cli.presets import make_discriminator, with_preset
+from wsd_spark.cli.options import command
+from wsd_spark.methods import MethodChoice
+from wsd_spark.presets import with_preset
 from wsd_spark.settings.clustering import ClusteringSettings, SimilarityChoice
 from wsd_spark.settings.counting import TextSettings
 from wsd_spark.settings.discrimination import (
     DiscriminationSettings,
-    PresetChoice,
     VectorSettings,
     WordListSettings,
 )
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.instances import InstanceSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice, StorageSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice
 from wsd_spark.text.excerpts import shortened
 
 if TYPE_CHECKING:
@@ -25,23 +26,11 @@ if TYPE_CHECKING:
     from wsd_spark.methods.senseclusters.words import WordVectors
 
 _PRESET = "words"
-_word_settings = with_settings(
-    WordListSettings,
-    PresetChoice,
-    ClusteringSettings,
-    VectorSettings,
-    TextSettings,
-    InstanceSettings,
-    SetChoice,
-    SeedChoice,
-    StorageSettings,
-)
 
 
-@click.command()
+@command("cluster-words")
 @click.argument("source")
 @click.argument("words", nargs=-1, metavar="[WORD]...")
-@_word_settings
 def cluster_words(source: str, words: tuple[str, ...], given: Given) -> None:
     """Cluster the given words, or the most frequent, and print a line for each cluster.
 
@@ -59,10 +48,22 @@ def cluster_words(source: str, words: tuple[str, ...], given: Given) -> None:
         click.echo(f"{label + 1 or 'unclustered'}\t{shortened(' '.join(members))}")
 
 
-@click.command()
+@command(
+    "neighbours",
+    hidden=(
+        MethodChoice,
+        ClusteringSettings,
+        VectorSettings,
+        TextSettings,
+        InstanceSettings,
+        SeedChoice,
+        WordListSettings,
+    ),
+    but={"neighbours", "similarity"},
+    epilog="Where SOURCE is text, the flags of `wsd-spark cluster-words` say how it becomes vectors.",
+)
 @click.argument("source")
 @click.argument("words", nargs=-1, required=True, metavar="WORD...")
-@_word_settings
 def neighbours(source: str, words: tuple[str, ...], given: Given) -> None:
     """Print the words most like each WORD, with their similarity. SOURCE is as for cluster-words."""
     given = with_preset(given, _PRESET)
@@ -79,11 +80,12 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
 
     from wsd_spark.files import STORE_MARKER
     from wsd_spark.instances import read_instances
+    from wsd_spark.instances.tasks import by_content
     from wsd_spark.methods.senseclusters.contexts import read_contexts
-    from wsd_spark.methods.senseclusters.discriminator import by_content
     from wsd_spark.methods.senseclusters.stored import StoreCounts
     from wsd_spark.methods.senseclusters.words import WordVectors
     from wsd_spark.store.store import Snapshot
+    from wsd_spark.workflows.discriminate import make_discriminator
 
     opener, tally = given.opener(), Counter[str]()
     fs, path = opener.locate(source)
@@ -92,7 +94,7 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
         vectors, tokenizer = counts.word_vectors(), counts.chosen.tokens.tokenizer
     else:
         settings = DiscriminationSettings.from_stored(dict(given.get(VectorSettings)))
-        reader = make_discriminator(given, settings, None, opener=opener, tally=tally)
+        reader = make_discriminator(given, settings, None, tally)
         texts = read_instances(
             [source], given.get(InstanceSettings), training=True, tally=tally, opener=opener
         )

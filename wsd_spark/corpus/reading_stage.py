@@ -15,13 +15,12 @@ from wsd_spark.corpus.arrivals import UPLOAD_SECONDS, age, digest, has_changed
 from wsd_spark.corpus.inputs import CutOffError, InputFile
 from wsd_spark.corpus.reading import read_documents
 from wsd_spark.corpus.resent_stage import DOCUMENT_FORMAT
-from wsd_spark.corpus.stored import DOCUMENT_BITS
+from wsd_spark.corpus.stored import DOCUMENT_BITS, DOCUMENTS
 from wsd_spark.corpus.stories import fingerprint
 from wsd_spark.engine.job import Site
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
-from wsd_spark.settings.ingesting import IngestSettings
-from wsd_spark.store import schemas
+from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 
@@ -80,7 +79,7 @@ def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile
     size = 0
 
     def write_part() -> None:
-        table = pa.table(list(zip(*rows, strict=True)), schema=schemas.DOCUMENTS)
+        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENTS)
         rows.clear()
         name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
         reading.parts.append(scratch.write_table(name, table, **DOCUMENT_FORMAT))

@@ -13,12 +13,11 @@ from wsd_spark.corpus.arrivals import describe_unfinished, named_as_uploads
 from wsd_spark.corpus.inputs import Listing, find_inputs
 from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
 from wsd_spark.corpus.resent_stage import set_copies_aside
-from wsd_spark.corpus.stored import held_files, next_file, read_ledger, write_ledger
+from wsd_spark.corpus.stored import DOCUMENTS, SKIPPED, held_files, next_file, read_ledger, write_ledger
 from wsd_spark.corpus.update_plan import FileState, HeldFile, UpdatePlan
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.errors import InputError
-from wsd_spark.settings.ingesting import IngestSettings
-from wsd_spark.store import schemas
+from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 
@@ -50,7 +49,7 @@ def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
     held = held_files(job.store.folder, corpus) if corpus else []
     if (
         corpus
-        and IngestSettings.from_stored(corpus.recipe.settings) == settings
+        and corpus.settings(IngestSettings) == settings
         and sorted(file.as_listed for file in held) == listing.files
         and all(file.state == "read" or (file.is_bad and settings.skip_bad_files) for file in held)
     ):
@@ -80,7 +79,7 @@ def ingest_new_text(job: Job, paths: Sequence[str], settings: IngestSettings) ->
 def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None = None) -> Result:
     """Carry out ``plan`` on one of the store's texts. Only its new and replaced files are read."""
     base = job.store.result(text)
-    settings = IngestSettings.from_stored(base.recipe.settings)
+    settings = base.settings(IngestSettings)
     return _change(job, text, _Change(plan, settings, next_file(job.store), base, skip_bad_files))
 
 
@@ -176,12 +175,12 @@ def _write_skipped(
     current = {held.file_number for held in ledger if held.is_current or held.is_bad}
     earlier = out.read_table(base.tables["skipped"][0]).to_pylist() if base else []
     rows = [row for row in earlier if row["file_number"] in current]
-    rows += [dict(zip(schemas.SKIPPED.names, row, strict=True)) for row in skipped]
-    return (out / "skipped").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SKIPPED))
+    rows += [dict(zip(SKIPPED.names, row, strict=True)) for row in skipped]
+    return (out / "skipped").write_table(part_name(0), pa.Table.from_pylist(rows, SKIPPED))
 
 
 def _write_empty(folder: Folder) -> DataFile:
-    return folder.write_table(part_name(0), schemas.DOCUMENTS.empty_table())
+    return folder.write_table(part_name(0), DOCUMENTS.empty_table())
 
 
 def _describe_skipped(skipped: list[Skipped]) -> list[str]:

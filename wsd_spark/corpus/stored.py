@@ -5,12 +5,46 @@ from collections.abc import Iterable
 import pyarrow as pa
 
 from wsd_spark.corpus.update_plan import HeldFile
-from wsd_spark.store import schemas
+from wsd_spark.settings.base import Settings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
 
+DOCUMENTS = pa.schema(
+    {
+        "doc_key": pa.int64(),
+        "doc_id": pa.string(),
+        "date": pa.date32(),
+        "source": pa.string(),
+        "file": pa.string(),
+        "text": pa.string(),
+        "title": pa.string(),
+        "language": pa.string(),
+        "fingerprint": pa.string(),
+        "conllu": pa.string(),
+    }
+)
+SKIPPED = pa.schema(
+    {"file": pa.string(), "reason": pa.string(), "count": pa.int64(), "file_number": pa.int64()}
+)
+FILES = pa.schema(
+    {
+        "file_number": pa.int64(),
+        "file": pa.string(),
+        "size": pa.int64(),
+        "modified": pa.string(),
+        "digest": pa.string(),
+        "state": pa.string(),
+    }
+)
+
 DOCUMENT_BITS = 40  # a doc_key is its file's number above its own number within the file
+
+
+class Numbering(Settings):
+    """The number of the first input file in a recipe."""
+
+    first_file: int = 0
 
 
 def read_ledger(folder: Folder, text: Result) -> list[HeldFile]:
@@ -23,11 +57,11 @@ def held_files(folder: Folder, text: Result) -> list[HeldFile]:
 
 
 def write_ledger(out: Folder, files: Iterable[HeldFile]) -> DataFile:
-    table = pa.Table.from_pylist([held._asdict() for held in files], schemas.FILES)
+    table = pa.Table.from_pylist([held._asdict() for held in files], FILES)
     return (out / "files").write_table(part_name(0), table)
 
 
 def next_file(store: Snapshot) -> int:
     """The number that the next input file gets."""
-    recipes = (store.result(text).recipe for text in store.texts)
-    return max((recipe.settings.get("first_file", 0) + len(recipe.inputs) for recipe in recipes), default=0)
+    texts = map(store.result, store.texts)
+    return max((text.settings(Numbering).first_file + len(text.recipe.inputs) for text in texts), default=0)

@@ -12,7 +12,7 @@ from wsd_spark.corpus.arrivals import digest, final_name, why_unfinished
 from wsd_spark.corpus.inputs import InputFile, Listing
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener, legible
-from wsd_spark.settings.updating import UpdateSettings
+from wsd_spark.settings.operations import UpdateSettings
 
 # A "refused" file is a bad one that was to replace a good one, which has stayed.
 FileState = Literal["read", "bad", "refused", "replaced", "forgotten"]

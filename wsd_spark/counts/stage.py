@@ -57,8 +57,8 @@ class _Counter:
 def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -> Result:
     """Make the count set ``name`` from the store's corpus."""
     tokens_name, tokens = tokenize(job, settings)
-    # The list itself is recorded: its file may change, or be gone when new text is tagged.
-    stored = settings.model_dump(mode="json", exclude={"stop_words"}) | {"stop_list": asdict(stop_words)}
+    stored = settings.stored() | {"stop_list": asdict(stop_words)}
+    del stored["stop_words"]
     compute = partial(_count, job.before, _Counter(tokens, settings, stop_words))
     return job.stage(f"counts/{name}", compute, settings=stored, growing=[tokens_name])
 

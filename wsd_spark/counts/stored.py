@@ -3,24 +3,30 @@
 Files never change, so a worker keeps the vocabulary-sized ones that it read last.
 """
 
-from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.counts.nsp_patterns import CuttingTokenizer
+from wsd_spark.counts.nsp_patterns import CuttingTokenizer, with_patterns_read
 from wsd_spark.counts.pairs import Marginals, PairTable
 from wsd_spark.counts.runs import Run
+from wsd_spark.settings.base import Settings
 from wsd_spark.settings.counting import CountSettings, TokenSettings
+from wsd_spark.settings.given import Given
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
-from wsd_spark.text.stop_words import StopWords
+from wsd_spark.text.stop_words import StopWords, load_stop_words
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
+
+
+class StopList(Settings):
+    """A recipe holds the stop list itself, since its file may change, or be gone when new text is tagged."""
+
+    stop_list: StopWords
 
 
 class Vocabulary:
@@ -47,7 +53,7 @@ class TokenisedCorpus:
 
     @property
     def tokenizer(self) -> Tokenizer:
-        return tokenizer_for(TokenSettings.from_stored(self.result.recipe.settings))
+        return tokenizer_for(self.result.settings(TokenSettings))
 
     @property
     def parts(self) -> list[DataFile]:
@@ -89,11 +95,11 @@ class CountSet:
     @property
     def settings(self) -> CountSettings:
         """All but the stop list, which is in `stop_words`."""
-        return CountSettings.from_stored(self.result.recipe.settings)
+        return self.result.settings(CountSettings)
 
     @property
     def stop_words(self) -> StopWords:
-        return stored_stop_words(self.result.recipe.settings)
+        return self.result.settings(StopList).stop_list
 
     @property
     def n_listed(self) -> int:
@@ -106,11 +112,6 @@ class CountSet:
     def pairs(self, shard: DataFile) -> PairTable:
         """The pairs of one shard that reach the set's minimum count."""
         return read_pairs(self.tokens.folder, shard, self.result.tables["marginals"][0], self.settings)
-
-
-def stored_stop_words(settings: Mapping[str, Any]) -> StopWords:
-    stored = settings["stop_list"]
-    return StopWords(**stored | {key: tuple(stored[key]) for key in ("words", "patterns")})
 
 
 def tokenizer_for(settings: TokenSettings) -> Tokenizer:
@@ -157,3 +158,9 @@ def _read_marginals(folder: Folder, file: DataFile) -> Marginals:
 @lru_cache(maxsize=2)  # an update reads the old and the new one
 def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
     return Vocabulary(folder.read_table(file))
+
+
+def read_count_settings(given: Given) -> tuple[CountSettings, StopWords]:
+    """With the content of the files that they name, so that a rerun notices when it changes."""
+    settings, opener = given.get(CountSettings), given.opener()
+    return with_patterns_read(settings, opener=opener), load_stop_words(settings.stop_words, opener=opener)

@@ -13,9 +13,22 @@ import pyarrow.compute as pc
 
 from wsd_spark.arrays import ranges, run_bounds
 from wsd_spark.counts.likelihood import excess, log_likelihood
-from wsd_spark.store import schemas
+from wsd_spark.settings.counting import CountSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
+
+PAIRS = pa.schema(
+    {
+        "word1": pa.string(),
+        "word2": pa.string(),
+        "n11": pa.int64(),
+        "n1p": pa.int64(),
+        "np1": pa.int64(),
+        "npp": pa.int64(),
+        "g2": pa.float64(),
+        "attracts": pa.bool_(),
+    }
+)
 
 if TYPE_CHECKING:  # a look-up has no time to import Numba
     from wsd_spark.counts.pairs import PairTable
@@ -55,7 +68,7 @@ def rows_about(
             n11[found].astype(np.int64),
             (as_first, as_second, npp),
             words,
-            ordered=counts.recipe.settings["ordered"],
+            ordered=counts.settings(CountSettings).ordered,
         )
 
 
@@ -80,4 +93,4 @@ def _rows(
         for values in (log_likelihood(*cells, npp), excess(*cells, npp) > 0)
     ]
     columns = [words.take(first), words.take(second), *cells, np.full(len(n11), npp), *scores]
-    return pa.table(columns, schema=schemas.PAIRS)
+    return pa.table(columns, schema=PAIRS)

@@ -16,20 +16,21 @@ from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, Growth, NumberedParts, growth, map_parts
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import TokenSettings
-from wsd_spark.store import schemas
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Recipe
 from wsd_spark.text.scripts import segmentation_warnings
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import WordIndex
 
+VOCABULARY = pa.schema({"word": pa.string(), "count": pa.int64()})
+
 _TASK_BYTES = 64 << 20  # of compressed text
 
 
 def tokenize(job: Job, settings: TokenSettings) -> tuple[str, TokenisedCorpus]:
     """The corpus as word ids, and the name of that result."""
-    stored = settings.model_dump(mode="json", include=set(TokenSettings.model_fields))
-    is_default = stored == TokenSettings().model_dump(mode="json")
+    stored = TokenSettings.from_stored(dict(settings)).stored()
+    is_default = stored == TokenSettings().stored()
     name = "tokens" if is_default else f"tokens/{Recipe(stage='tokens', settings=stored).fingerprint[:8]}"
     compute = partial(_tokenize, job.store.result("corpus").tables["documents"], tokenizer_for(settings))
     return name, TokenisedCorpus(
@@ -64,7 +65,7 @@ def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> 
 
 
 def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[DataFile, list[str]]:
-    table = out.read_table(base) if base else schemas.VOCABULARY.empty_table()
+    table = out.read_table(base) if base else VOCABULARY.empty_table()
     index, totals = WordIndex(table["word"]), table["count"].to_numpy().copy()
     for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
         words, counts = out.read_arrays(part, ["words", "counts"])
@@ -73,7 +74,7 @@ def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[Da
             totals = np.pad(totals, (0, len(index)))
         totals[ids] += sign * counts
     totals = totals[: len(index)]
-    table = pa.table([index.words, totals], schema=schemas.VOCABULARY).filter(totals > 0)
+    table = pa.table([index.words, totals], schema=VOCABULARY).filter(totals > 0)
     by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
     file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
     return file, segmentation_warnings(index.words, totals)

@@ -1,5 +1,6 @@
 """Blocks of bytes as the rows of a Spark shuffle."""
 
+import zlib
 from collections.abc import Iterable, Iterator
 
 import numpy as np
@@ -58,6 +59,19 @@ def partition_keys(n_partitions: int) -> np.ndarray:
     return keys
 
 
+def shards_of_words(words: pa.ChunkedArray, n_shards: int) -> np.ndarray:
+    """The same in every process, unlike Python's own hash."""
+    coded = words.combine_chunks().dictionary_encode()
+    hashes = np.array([zlib.crc32(word.encode()) for word in coded.dictionary.to_pylist()], np.int64)
+    return hashes[coded.indices.to_numpy()] % n_shards
+
+
+def table_blocks(table: pa.Table, shards: np.ndarray) -> Iterator[tuple[int, bytes]]:
+    """A block for each shard that gets a row. ``shards`` has the shard of each row."""
+    for shard, rows in groups(shards):
+        yield shard, table_to_block(table.take(rows))
+
+
 def table_to_block(table: pa.Table) -> bytes:
     sink = pa.BufferOutputStream()
     with pa.ipc.new_stream(sink, table.schema) as writer:
@@ -87,9 +101,3 @@ def _spark_hash(values: np.ndarray) -> np.ndarray:
     mixed = (mixed ^ mixed >> 16) * np.uint32(0x85EBCA6B)
     mixed = (mixed ^ mixed >> 13) * np.uint32(0xC2B2AE35)
     return (mixed ^ mixed >> 16).view(np.int32)
-
-
-def table_blocks(table: pa.Table, shards: np.ndarray) -> Iterator[tuple[int, bytes]]:
-    """A block for each shard that gets a row. ``shards`` has the shard of each row."""
-    for shard, rows in groups(shards):
-        yield shard, table_to_block(table.take(rows))

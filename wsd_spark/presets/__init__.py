@@ -3,6 +3,8 @@
 from pathlib import Path
 
 from wsd_spark.errors import InputError
+from wsd_spark.settings.discrimination import PresetChoice
+from wsd_spark.settings.given import Given
 
 PRESETS = {path.stem: path for path in sorted(Path(__file__).parent.glob("*.toml"))}
 
@@ -13,3 +15,9 @@ def preset_file(name: str) -> Path:
     if not path.is_file():
         raise InputError(f"--preset {name} is neither a file nor one of {', '.join(PRESETS)}")
     return path
+
+
+def with_preset(given: Given, default: str | None = None) -> Given:
+    """``given`` laid over the settings of its preset."""
+    name = given.get(PresetChoice).preset or default
+    return given.over_file(str(preset_file(name))) if name else given

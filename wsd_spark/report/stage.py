@@ -14,6 +14,7 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.arrays import groups
+from wsd_spark.engine.blocks import block_to_table, table_blocks
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.report import pages
@@ -114,16 +115,12 @@ def _send(plan: _Plan, pick: _Picker) -> Iterator[tuple[int, bytes]]:
             shards = np.full(len(rows), plan.n_shards)
         else:
             shards = plan.shards_of(rows["word"].to_numpy())
-        for shard, members in groups(shards):
-            sink = pa.BufferOutputStream()
-            with pa.ipc.new_stream(sink, rows.schema.with_metadata({"kind": kind})) as writer:
-                writer.write(rows.take(members))
-            yield shard, sink.getvalue().to_pybytes()
+        yield from table_blocks(rows.replace_schema_metadata({"kind": kind}), shards)
 
 
 def _receive(plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]) -> Any:
     received = defaultdict(list)
-    for rows in (pa.ipc.open_stream(block).read_all() for block in blocks):
+    for rows in map(block_to_table, blocks):
         received[rows.schema.metadata[b"kind"].decode()].append(rows)
     tables = {kind: pa.concat_tables(parts) for kind, parts in received.items()}
     if shard == plan.n_shards:

@@ -11,7 +11,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.report.pages import Listed, StartPage
 from wsd_spark.report.stored_words import ReportedStore
 from wsd_spark.settings.changes import ChangeSettings
-from wsd_spark.trends.changes import Changes, find_changes
+from wsd_spark.trends.stored_changes import Changes, find_changes
 
 _SOURCES_SHOWN = 12
 _MOST_MONTHS = 24

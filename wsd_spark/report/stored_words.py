@@ -11,10 +11,11 @@ from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.pages import Listed
 from wsd_spark.report.word import ShownSense, Word
+from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.changes import Unit
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
-from wsd_spark.settings.induction import ADJACENT_SET
+from wsd_spark.settings.induction import is_frames
 from wsd_spark.settings.targets import DEFAULT_TOP
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
@@ -36,8 +37,8 @@ class ReportedStore:
     def of(cls, store: Snapshot) -> Self:
         results = store.manifest.results
         sets = sorted(name.removeprefix("counts/") for name in results if name.startswith("counts/"))
-        preferred = [results["senses"].recipe.settings.get("set")] if "senses" in results else []
-        usable = (name for name in [*preferred, DEFAULT_SET, *sets] if name in sets and name != ADJACENT_SET)
+        preferred = [StoredSenses.open(store).count_set] if "senses" in results else []
+        usable = (name for name in [*preferred, DEFAULT_SET, *sets] if name in sets and not is_frames(name))
         return cls(store, next(usable, None))
 
     def has(self, result: str) -> bool:
@@ -88,13 +89,13 @@ class ReportedStore:
         """How lines are drawn, if there are tags: by the seed that found the senses."""
         if not len(words) or not self.has("tags"):
             return None
-        return SenseDraw.of(words, self.senses(), self.store.result("senses").recipe.settings.get("seed", 0))
+        return SenseDraw.of(words, self.senses(), StoredSenses.open(self.store).seed)
 
     def comparer(self) -> LineComparer:
         """With the store's word vectors, if it has any."""
         if not (vectors := self.store.manifest.results.get(f"vectors/{self.count_set}")):
             return LineComparer(Tokenizer())
-        folder, tokens = self.store.folder, TokenSettings.from_stored(vectors.recipe.settings["text"])
+        folder, tokens = self.store.folder, vectors.settings(TokenSettings, "text")
         words = read_words(folder, vectors.tables["words"]).words
         return LineComparer(tokenizer_for(tokens), words, read_vectors(folder, vectors.tables["vectors"]))
 

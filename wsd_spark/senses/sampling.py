@@ -1,11 +1,13 @@
 """Draws a bounded sample of each target's contexts, the same however the corpus is partitioned.
 
-A context's rank is a seeded hash of its words, and the sample is the contexts of lowest rank. A target's
-frequency tells how low that will be, so tasks pass on little more than the sample. Equal contexts have
-equal ranks, and are drawn once: boilerplate cannot fill a sample.
+A context's rank is a seeded hash of its words, and the sample is the contexts of the lowest distinct ranks.
+Equal contexts have equal ranks, so boilerplate cannot fill a sample. A target's frequency suggests how low
+the ranks will be, so tasks pass on little more than the sample. If repeats leave it short, the limit rises.
 """
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from typing import Self
 
 import numpy as np
 
@@ -27,52 +29,69 @@ CONTEXT = np.dtype(
 _SPARE = 1.25  # enough that chance, and a few repeated contexts, seldom leave a sample short
 
 
-def rank_limits(counts: np.ndarray, sample_size: int) -> np.ndarray:
-    """For targets of these frequencies, the rank under which a context may be in the sample."""
-    return (_SPARE * sample_size + 20) / np.maximum(counts, 1)
+@dataclass(frozen=True)
+class Quota:
+    """What one pass over the corpus draws: for each target, ``size`` contexts with ranks under its limit.
+
+    A limit of 1 admits every context, and one of 0 admits none.
+    """
+
+    limits: np.ndarray
+    size: int
+
+    @classmethod
+    def expecting(cls, n_distinct: np.ndarray, size: int) -> Self:
+        """For targets that have about so many different contexts."""
+        return cls(rank_limits(n_distinct, size), size)
+
+    def is_met(self, targets: np.ndarray, n_drawn: np.ndarray | int) -> np.ndarray:
+        """Whether so many contexts are a target's whole sample."""
+        return (n_drawn >= self.size) | np.isin(self.limits[targets], (0, 1))
+
+    def raised(self, n_drawn: np.ndarray) -> Self:
+        """The quota of the next pass, in which only the targets that fell short take part."""
+        at_least = (n_drawn - 3 * np.sqrt(n_drawn)) / self.limits.clip(1e-30)
+        is_met = self.is_met(np.arange(len(n_drawn)), n_drawn)
+        return replace(self, limits=np.where(is_met, 0, self.expecting(at_least, self.size).limits))
+
+    def lowest(self, records: np.ndarray) -> np.ndarray:
+        """Of records with a rank and a target, those that may be in a sample, sorted by target and rank."""
+        ranks, targets = records["rank"], records["target"]
+        order = np.lexsort((ranks, targets))
+        order = order[ranks[order] < self.limits[targets[order]]]
+        order = order[(np.diff(ranks[order], prepend=-1) != 0) | (np.diff(targets[order], prepend=-1) != 0)]
+        places = np.arange(len(order)) - np.searchsorted(targets[order], targets[order])
+        return records.take(order[places < self.size])
+
+    def samples(self, records: np.ndarray) -> list[np.ndarray]:
+        """The `lowest` records of each target that has any."""
+        kept = self.lowest(records)
+        return np.split(kept, run_bounds(kept["target"])[1:-1]) if len(kept) else []
+
+
+def rank_limits(counts: np.ndarray, size: np.ndarray | int) -> np.ndarray:
+    """Under which rank a little more than ``size`` of so many items lie."""
+    return np.minimum((_SPARE * size + 20) / np.maximum(counts, 1), 1)
 
 
 def candidates(
-    ids: np.ndarray, occurrences: Iterable[Occurrences], limits: np.ndarray, *, part: int, seed: int
+    ids: np.ndarray, occurrences: Iterable[Occurrences], quota: Quota, *, part: int, seed: int
 ) -> np.ndarray:
     """The contexts in one stream that may be in their target's sample, as CONTEXT records."""
-    lowest, batches = np.ones(len(limits)), []
-    for targets, starts, ends in occurrences:
+    batches = [np.empty(0, CONTEXT)]
+    for found in occurrences:
+        is_wanted = quota.limits[found.targets] > 0
+        targets, starts, ends = (column[is_wanted] for column in found)
         windows = cut_windows(ids, starts, ends)
         ranks = hash_ranks(windows, seed)
-        # A target that occurs only in boilerplate may have nothing under its limit, yet needs a context.
-        np.minimum.at(lowest, targets, ranks)
-        drawn = np.flatnonzero(ranks <= np.maximum(limits, lowest)[targets])
+        drawn = np.flatnonzero(ranks < quota.limits[targets])
         batch = np.empty(len(drawn), CONTEXT)
         batch["part"] = part
-        for name, values in (
-            ("rank", ranks),
-            ("target", targets),
-            ("start", starts),
-            ("end", ends),
-            ("window", windows),
-        ):
+        columns = {"rank": ranks, "target": targets, "start": starts, "end": ends, "window": windows}
+        for name, values in columns.items():
             batch[name] = values[drawn]
         batches.append(batch)
-    records = np.concatenate([np.empty(0, CONTEXT), *batches])
-    return records.take(_distinct(records, np.maximum(limits, lowest)))
-
-
-def samples(records: np.ndarray, limits: np.ndarray, sample_size: int) -> Iterator[np.ndarray]:
-    """The sample of each target among the candidates, in order of rank."""
-    lowest = np.ones(len(limits))
-    np.minimum.at(lowest, records["target"], records["rank"])
-    order = _distinct(records, np.maximum(limits, lowest))
-    for members in np.split(order, run_bounds(records["target"][order])[1:-1]) if len(order) else []:
-        yield records.take(members[:sample_size])
-
-
-def _distinct(records: np.ndarray, limits: np.ndarray) -> np.ndarray:
-    """The first of each target's records of one rank, up to its limit, sorted by target and rank."""
-    ranks, targets = records["rank"], records["target"]
-    order = np.lexsort((ranks, targets))
-    order = order[ranks[order] <= limits[targets[order]]]
-    return order[(np.diff(ranks[order], prepend=-1) != 0) | (np.diff(targets[order], prepend=-1) != 0)]
+    return quota.lowest(np.concatenate(batches))
 
 
 def hash_ranks(windows: np.ndarray, seed: int) -> np.ndarray:

@@ -1,129 +1,73 @@
-"""What the methods that work in a word space share: their sources, and the drawing of each word's sample."""
+"""Sample, shuffle and cluster: brings each target's sample to one task, many targets to a task."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from typing import Any, Self
+from functools import partial
+from typing import Any, TypeVar
 
 import numpy as np
 
-from wsd_spark.annotation.stage import annotate
-from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.arrays import groups
-from wsd_spark.counts.stored import CountSet
 from wsd_spark.engine.engine import Engine
-from wsd_spark.engine.job import Job
-from wsd_spark.senses.sampling import CONTEXT, candidates, rank_limits, samples
-from wsd_spark.senses.stored_space import StoredSpace
-from wsd_spark.senses.targets import Matcher
-from wsd_spark.senses.targets_stage import (
-    TASK_TOKENS,
-    Chosen,
-    choose_targets,
-    find_in_part,
-    wants_annotations,
-)
-from wsd_spark.settings.annotating import AnnotateSettings
-from wsd_spark.settings.induction import ADJACENT_SET, InductionSettings
-from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.store.manifest import DataFile
-from wsd_spark.vectors.frames_stage import embed_frames
+from wsd_spark.senses.sampling import CONTEXT, Quota
 
+_COPIES_HELD = 16  # how many times over a task's contexts must fit in its memory
 
-@dataclass(frozen=True)
-class Request:
-    """The words whose senses are wanted, and the count set whose space they are seen in."""
-
-    count_set: str
-    targets: TargetSettings
-    settings: InductionSettings
-    seed: int
-    annotating: AnnotateSettings  # for lemma targets
-
-    @classmethod
-    def from_stored(cls, stored: Mapping[str, Any]) -> Self:
-        """That of an earlier result."""
-        return cls(
-            stored["set"],
-            TargetSettings.from_stored(stored),
-            InductionSettings.from_stored(stored),
-            stored["seed"],
-            AnnotateSettings.from_stored(stored.get("annotation", {})),
-        )
-
-
-@dataclass(frozen=True)
-class Population:
-    """What the samples are drawn from, and how. ``stored`` and ``sources`` begin the senses' recipe."""
-
-    counts: CountSet
-    space: StoredSpace
-    documents: list[DataFile]
-    annotated: AnnotatedText | None
-    request: Request
-    stored: dict[str, Any]
-    sources: list[str]
-
-    def sampler(self, engine: Engine) -> "Sampler":
-        return Sampler(self, choose_targets(engine, self.counts, self.request.targets, self.annotated))
-
-
-def prepare_population(job: Job, request: Request) -> Population:
-    """Add what the count set lacks: the frames and, for lemma targets, the annotations."""
-    name, targets = request.count_set, request.targets
-    job.store.result(f"vectors/{name}")  # if they are missing, say so before hours of parsing
-    counts, documents = CountSet.open(job.store, name), job.store.result("corpus").tables["documents"]
-    stored = targets.model_dump(mode="json") | request.settings.model_dump(mode="json")
-    stored |= {"set": name, "seed": request.seed}
-    sources, annotated = [f"vectors/{name}", f"vectors/{ADJACENT_SET}"], None
-    if wants_annotations(job.store, counts, targets):
-        result = annotate(job, "corpus", request.annotating)
-        annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
-        sources.append("annotations")
-        stored["annotation"] = result.recipe.settings
-    embed_frames(job, name)
-    space = StoredSpace.open(job.store, name)
-    stored["space"] = space.text
-    return Population(counts, space, documents, annotated, request, stored, sources)
+Outcome = TypeVar("Outcome")
 
 
 @dataclass(frozen=True)
 class Sampler:
-    """Both sides of the shuffle that brings each target's sample to one shard."""
+    """``draw(quota, batch)`` gives candidates as arrays of ``record``, which has a rank and a target."""
 
-    population: Population
-    chosen: Chosen
+    draw: Callable[[Quota, Any], Iterable[np.ndarray]]
+    batches: Sequence[Any]
+    frequencies: np.ndarray  # of the targets
+    size: int
+    record: np.dtype = CONTEXT
 
-    @property
-    def n_contexts(self) -> int:
-        """The most that all samples hold together."""
-        return int(np.minimum(self.chosen.counts, self._size).sum())
-
-    def part_batches(self, engine: Engine) -> list[list[int]]:
-        sizes = [part.rows for part in self.population.counts.tokens.parts]
-        return engine.share_out(range(len(sizes)), sizes, TASK_TOKENS)
-
-    def candidates(self, parts: Iterable[int]) -> Iterator[np.ndarray]:
-        """For each part, the CONTEXT records that may be in a sample."""
-        population = self.population
-        matcher = Matcher(self.chosen.targets, population.space.words)
-        for number in parts:
-            ids, occurrences = find_in_part(population.counts.tokens, population.annotated, matcher, number)
-            yield candidates(ids, occurrences, self._limits, part=number, seed=population.request.seed)
-
-    def samples(self, blocks: Iterable[bytes], record: np.dtype = CONTEXT) -> Iterator[np.ndarray]:
-        """The sample of each target of a shard. ``record`` has at least the fields of CONTEXT."""
-        return samples(np.frombuffer(b"".join(blocks), record), self._limits, self._size)
-
-    @property
-    def _size(self) -> int:
-        return self.population.request.settings.sample_size
-
-    @property
-    def _limits(self) -> np.ndarray:
-        return rank_limits(self.chosen.counts, self._size)
+    def map(
+        self,
+        engine: Engine,
+        label: str,
+        work: Callable[[int, list[np.ndarray]], Outcome],
+        *,
+        task_contexts: int | None = None,
+    ) -> list[Outcome]:
+        """Give each target's sample to one call of ``work``, which also gets a number of its own."""
+        task_contexts = task_contexts or engine.memory // _COPIES_HELD // self.record.itemsize
+        quota, outcomes, n_numbered = Quota.expecting(self.frequencies, self.size), [], 0
+        while len(wanted := np.flatnonzero(quota.limits)):
+            n_contexts = int(np.minimum(self.frequencies[wanted], self.size).sum())
+            n_shards = min(len(wanted), engine.task_count(n_contexts, task_contexts))
+            send = partial(_send, self.draw, quota, n_shards)
+            receive = partial(_receive, work, quota, self.record, n_numbered)
+            n_drawn = np.zeros(len(self.frequencies), np.int64)
+            for sizes, done in engine.shuffle(label, send, self.batches, receive, n_shards):
+                n_drawn[list(sizes)] = list(sizes.values())
+                outcomes += done
+            quota, n_numbered = quota.raised(n_drawn), n_numbered + n_shards
+        return outcomes
 
 
-def route(records: np.ndarray, n_shards: int) -> Iterator[tuple[int, bytes]]:
-    """The records as a block for each shard."""
-    for shard, members in groups(records["target"] % n_shards):
-        yield shard, records.take(members).tobytes()
+def _send(
+    draw: Callable[[Quota, Any], Iterable[np.ndarray]], quota: Quota, n_shards: int, batch: Any
+) -> Iterator[tuple[int, bytes]]:
+    shards = np.cumsum(quota.limits > 0) % n_shards
+    for records in draw(quota, batch):
+        for shard, members in groups(shards[records["target"]]):
+            yield shard, records.take(members).tobytes()
+
+
+def _receive(
+    work: Callable[[int, list[np.ndarray]], Outcome],
+    quota: Quota,
+    record: np.dtype,
+    first_number: int,
+    shard: int,
+    blocks: Iterator[bytes],
+) -> tuple[dict[int, int], list[Outcome]]:
+    samples = quota.samples(np.frombuffer(b"".join(blocks), record))
+    sizes = {int(sample["target"][0]): len(sample) for sample in samples}
+    whole = [sample for sample in samples if quota.is_met(sample["target"][0], len(sample))]
+    return sizes, [work(first_number + shard, whole)] if whole else []

@@ -1,111 +1,163 @@
-"""Induce: draw a sample of each target's contexts, and cluster them on the executors, many words to a task.
+"""Induce: the interface of a sense method, and the stage that runs any of them.
 
 The driver holds the list of targets and their senses' descriptions, and nothing that grows with the corpus.
 """
 
-from collections.abc import Callable, Iterator, Mapping
+from abc import ABC, abstractmethod
+from collections import Counter
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from functools import partial
-from itertools import islice
-from typing import Any
+from itertools import chain, islice
+from typing import TYPE_CHECKING, Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.arrays import groups
+from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.job import Job, Site
-from wsd_spark.methods.default.clusters import induce_senses
-from wsd_spark.senses.description import FoundSenses
-from wsd_spark.senses.examples_stage import fetch_excerpts
-from wsd_spark.senses.sampling import CONTEXT
-from wsd_spark.senses.sampling_stage import Population, Request, Sampler, prepare_population, route
-from wsd_spark.senses.space import WordSpace
-from wsd_spark.senses.stored_centres import write_models
-from wsd_spark.settings.discrimination import InduceMethodSettings
-from wsd_spark.store import schemas
-from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.instances.tasks import WordTask
+from wsd_spark.senses.request import Request
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.senses.tags import SenseModel
+from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.settings.given import Given
+from wsd_spark.settings.induction import InductionSettings, TaggingSettings
+from wsd_spark.settings.targets import TargetSettings
+from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.store import Snapshot
+from wsd_spark.text.excerpts import surroundings
+from wsd_spark.text.stop_words import StopWords
+from wsd_spark.text.tokens import Tokenizer
 
-_COPIES_HELD = 16  # how many times over a shard's contexts must fit in a task's memory
+if TYPE_CHECKING:
+    from wsd_spark.clustering import Clustering
 
-_FindSenses = Callable[[np.ndarray, WordSpace], FoundSenses]
+_PARTS_PER_TASK = 8
 
-
-def induce(job: Job, request: Request, *, method: InduceMethodSettings | None) -> Result:
-    """Find the senses of the targets, by the count set's vectors or by ``method``."""
-    population = prepare_population(job, request)
-    stored = population.stored | {"model": "centres"}
-    find_senses: _FindSenses = partial(induce_senses, settings=request.settings)
-    if method:
-        from wsd_spark.methods.senseclusters.stored import (
-            load_method,  # here, since the default method needs none of it
-        )
-
-        find_senses, stored["method"] = load_method(job.store, request.count_set, method, seed=request.seed)
-    compute = partial(_induce, population, find_senses)
-    return job.stage("senses", compute, settings=stored, sources=population.sources)
+# Clusters one word's instances, which come in the order of `by_content`. It can be sent to a task.
+Clusterer = Callable[[WordTask], "Clustering"]
+# For a part's number and rows of places in it: the part's texts, and each place's text, start and end.
+Locate = Callable[[int, np.ndarray], tuple[pa.ChunkedArray, np.ndarray, np.ndarray, np.ndarray]]
 
 
-def induce_again(job: Job, stored: Mapping[str, Any]) -> Result:
-    """Induce from the corpus as it is now, with the settings of an earlier result."""
-    method = InduceMethodSettings.from_stored(stored["method"]) if "method" in stored else None
-    return induce(job, Request.from_stored(stored), method=method)
+class Plan(NamedTuple):
+    """All that a method's senses depend on, and how to compute them."""
+
+    settings: dict[str, Any]
+    sources: list[str]
+    compute: Callable[[Site], Output]
 
 
-def _induce(population: Population, find_senses: _FindSenses, site: Site) -> Output:
-    engine, sampler = site.engine, population.sampler(site.engine)
-    chosen, tokenizer = sampler.chosen, population.counts.tokens.tokenizer
-    sample_bytes = sampler.n_contexts * CONTEXT.itemsize
-    n_shards = min(len(chosen.targets), engine.task_count(sample_bytes, engine.memory / _COPIES_HELD))
+@dataclass(frozen=True)
+class Discrimination:
+    """What `discriminate` gives a method. Whatever the method passes over, it counts in ``tally``."""
 
-    send = partial(_send_contexts, sampler, n_shards)
-    cluster = partial(_cluster_shard, sampler, find_senses, site.out / "models")
-    shards = engine.shuffle("sample and cluster", send, sampler.part_batches(engine), cluster, n_shards)
-    rows = sorted((row for _, rows in shards for row in rows), key=lambda row: (row["word"], row["sense"]))
+    tasks: Sequence[WordTask]
+    given: Given
+    store: Snapshot | None
+    tokenizer: Tokenizer
+    stop_words: StopWords
+    engine: Engine
+    tally: Counter[str]
 
-    excerpts = iter(
-        fetch_excerpts(site, population.documents, tokenizer, np.vstack([row["examples"] for row in rows]))
+    def pass_over_training(self, reason: str) -> None:
+        self.tally[f"training instances not used, since {reason}"] += sum(len(t.training) for t in self.tasks)
+
+
+@dataclass(frozen=True)
+class SenseMethod(ABC):
+    """One way to find senses, with its settings. `wsd_spark.methods` lists them."""
+
+    request: Request
+
+    model: ClassVar[str]  # its mark in a store: the method's name, or "centres" for the first two
+    revision: ClassVar[int] = 1  # to be raised when the same settings come to give other senses
+    needs_parser: ClassVar[bool] = False  # whatever the targets are
+    reads_counts: ClassVar[bool] = True  # so `discriminate --store` must read text as the count set did
+
+    @classmethod
+    def from_given(cls, given: Given) -> Self:
+        """Checks all its settings, so that a mistake shows before any stage runs."""
+        return cls(Request.from_given(given))
+
+    @classmethod
+    def from_stored(cls, senses: StoredSenses) -> Self:
+        """With the settings that found these senses."""
+        return cls(stored_request(senses))
+
+    @abstractmethod
+    def plan(self, job: Job) -> Plan:
+        """Run any stage that the method needs and the store lacks."""
+
+    @classmethod
+    @abstractmethod
+    def read_model(cls, senses: StoredSenses, settings: TaggingSettings) -> SenseModel:
+        """The tagger. It reads nothing but the files of ``senses``."""
+
+    @abstractmethod
+    def clusterer(self, work: Discrimination) -> Clusterer:
+        """Learn whatever the words of ``work`` share."""
+
+
+def induce(job: Job, method: SenseMethod) -> Result:
+    """Find the targets' senses. If a refresh has found the same ones already, they stay, with their ids."""
+    plan = method.plan(job)
+    settings, present = plan.settings | {"model": method.model}, StoredSenses.find(job.store)
+    recipe = job.recipe("senses", settings, plan.sources, revision=method.revision)
+    if present and present.lineage.induced == recipe.fingerprint:
+        job.put("senses", present.result)
+        return present.result
+    return job.stage(
+        "senses", plan.compute, settings=settings, sources=plan.sources, revision=method.revision
     )
+
+
+def stored_request(senses: StoredSenses) -> Request:
+    get, annotating = senses.result.settings, senses.annotating or AnnotateSettings()
+    return Request(senses.count_set, get(TargetSettings), get(InductionSettings), senses.seed, annotating)
+
+
+def write_senses(
+    site: Site,
+    rows: list[dict[str, Any]],
+    schema: pa.Schema,
+    locate: Locate,
+    *,
+    tables: dict[str, list[DataFile]],
+    n_rare: int,
+    notices: list[str],
+) -> Output:
+    """The end of every method. A row's examples are places: a part's number, then what ``locate`` takes."""
+    rows = sorted(rows, key=lambda row: (row["word"], row["sense"]))
+    excerpts = iter(_fetch_excerpts(site.engine, locate, np.vstack([row["examples"] for row in rows])))
     rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
-    table = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schemas.SENSES))
+    file = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schema))
+    n_targets = len({row["word"] for row in rows})
     return Output(
-        tables={"senses": [table], "models": [models for models, _ in shards], **population.space.tables},
-        counters={"targets": len(chosen.targets), "senses": len(rows), "missing or too rare": chosen.n_rare},
-        notices=chosen.notices,
+        tables={"senses": [file], **tables},
+        counters={"targets": n_targets, "senses": len(rows), "missing or too rare": n_rare},
+        notices=notices,
     )
 
 
-def _send_contexts(sampler: Sampler, n_shards: int, parts: list[int]) -> Iterator[tuple[int, bytes]]:
-    for records in sampler.candidates(parts):
-        yield from route(records, n_shards)
+def _fetch_excerpts(engine: Engine, locate: Locate, places: np.ndarray) -> list[str]:
+    wanted = [(part, places[members, 1:]) for part, members in groups(places[:, 0])]
+    batches = engine.share_out(wanted, [0] * len(wanted), _PARTS_PER_TASK)
+    excerpts = np.empty(len(places), object)
+    fetched = engine.map("examples", partial(_excerpts, locate), batches)
+    excerpts[np.argsort(places[:, 0], kind="stable")] = list(chain.from_iterable(fetched))
+    return excerpts.tolist()
 
 
-def _cluster_shard(
-    sampler: Sampler, find_senses: _FindSenses, out: Folder, shard: int, blocks: Iterator[bytes]
-) -> tuple[DataFile, list[dict]]:
-    space, chosen = sampler.population.space.load(), sampler.chosen
-    words = space.words.to_pylist()
-    targets, weights = [], []
-    rows: list[dict] = []
-    for sample in sampler.samples(blocks):
-        number = sample["target"][0]
-        senses = find_senses(np.ascontiguousarray(sample["window"]), space)
-        targets.append(chosen.targets[number])
-        weights.append(senses.weights)
-        rows += sense_rows(chosen.targets[number].name, chosen.counts[number], senses, sample, words)
-    return write_models(out, part_name(shard), targets, weights), rows
-
-
-def sense_rows(
-    name: str, frequency: int, senses: FoundSenses, sample: np.ndarray, words: list[str]
-) -> Iterator[dict]:
-    """Rows of the senses table, with the places of the examples for their text, and counts as estimated."""
-    places = np.column_stack([sample["part"], sample["start"], sample["end"]])
-    for sense in range(len(senses)):
-        yield {
-            "word": name,
-            "sense": sense + 1,
-            "count": round(senses.shares[sense] * frequency),
-            "label": ", ".join(words[i] for i in senses.markers[sense]),
-            "examples": places[senses.examples[sense]],
-            "substitutes": ", ".join(words[i] for i in senses.substitutes[sense]),
-            "branch": senses.branches[sense],
-        }
+def _excerpts(locate: Locate, parts: list[tuple[int, np.ndarray]]) -> list[str]:
+    excerpts = []
+    for part, places in parts:
+        column, numbers, starts, ends = locate(part, places)
+        texts = {number: column[number].as_py() for number in np.unique(numbers)}
+        for number, start, end in zip(numbers, starts.tolist(), ends.tolist(), strict=True):
+            left, right = surroundings(texts[number], start, end)
+            excerpts.append(left + texts[number][start:end] + right)
+    return excerpts

@@ -1,18 +1,17 @@
 """The default method's model in a store: the forms of each target, and the weights of its senses."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import Annotations
+from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.tagger import Tagger
 from wsd_spark.senses.tags import Tags
 from wsd_spark.senses.targets import Matcher, Target
-from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.text.tokens import Tokenizer, renumber
 
 _MODELS = pa.schema(
@@ -38,10 +37,10 @@ class CentreModel:
             yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
 
 
-def read_model(folder: Folder, senses: Result) -> CentreModel:
-    stored = StoredSpace.kept_by(folder, senses)
+def read_centres(senses: StoredSenses) -> CentreModel:
+    stored = StoredSpace.kept_by(senses)
     space = stored.load()
-    table = pa.concat_tables(folder.read_table(file) for file in senses.tables["models"]).sort_by("word")
+    table = pa.concat_tables(map(senses.folder.read_table, senses.result.tables["models"])).sort_by("word")
     words, forms, weights = (column.combine_chunks() for column in table.columns)
     targets = [Target(*pair) for pair in zip(words.to_pylist(), forms.to_pylist(), strict=True)]
     rows = weights.values.values.to_numpy().reshape(len(weights.values), -1)
@@ -49,13 +48,6 @@ def read_model(folder: Folder, senses: Result) -> CentreModel:
     return CentreModel(stored.tokenizer, Matcher(targets, space.words), tagger)
 
 
-def write_models(
-    folder: Folder, name: str, targets: Sequence[Target], weights: Sequence[np.ndarray]
-) -> DataFile:
-    """A row for each target, with its (senses, width) weights."""
-    columns = [
-        [target.name for target in targets],
-        [target.forms for target in targets],
-        list(map(list, weights)),
-    ]
-    return folder.write_table(name, pa.table(columns, schema=_MODELS), use_dictionary=False)
+def model_row(target: Target, weights: np.ndarray) -> pa.Table:
+    """A target's row of the table `models`, from its (senses, width) weights."""
+    return pa.table([[target.name], [target.forms], [list(weights)]], schema=_MODELS)

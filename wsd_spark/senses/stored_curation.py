@@ -15,7 +15,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.store.manifest import inventory
+from wsd_spark.senses.stored import current_inventory
 from wsd_spark.store.store import Snapshot
 
 CURATION = "curation"
@@ -64,11 +64,6 @@ def read_edits(store: Snapshot) -> list[Edit]:
     return [Edit(**row) for file in files for row in store.folder.read_table(file).to_pylist()]
 
 
-def current_inventory(store: Snapshot) -> str | None:
-    senses = store.manifest.results.get("senses")
-    return inventory(senses) if senses else None
-
-
 @dataclass(frozen=True)
 class Curation:
     """The net effect of some edits, by word and sense id."""
@@ -89,6 +84,8 @@ class Curation:
         for edit in edits:
             if edit.name is not None:
                 names[edit.word, edit.sense] = edit.name
+                continue
+            if edit.sense == edit.into:  # carried over to senses that are one already
                 continue
             steps[edit.word, edit.sense] = edit.into
             if (name := names.pop((edit.word, edit.sense), None)) and edit.into is not None:

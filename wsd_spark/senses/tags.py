@@ -8,6 +8,17 @@ import pyarrow as pa
 
 from wsd_spark.annotation.annotations import Annotations
 
+TAGS = pa.schema(
+    {
+        "doc_key": pa.int64(),
+        "start": pa.int32(),
+        "end": pa.int32(),
+        "word": pa.string(),
+        "sense": pa.int32(),
+        "confidence": pa.float32(),
+    }
+)
+
 
 class Tags(NamedTuple):
     """Occurrences of targets, an element for each."""

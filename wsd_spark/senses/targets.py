@@ -1,6 +1,6 @@
 """Chooses targets from a vocabulary, and finds their occurrences in a stream of word ids."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -10,12 +10,14 @@ from rapidfuzz import process
 from rapidfuzz.distance import OSA
 
 from wsd_spark.annotation.annotations import Annotations
+from wsd_spark.errors import InputError
 from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
 from wsd_spark.text.languages import language_code
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import WordIndex
 
 _SPELLINGS_SEARCHED = 200_000  # the most frequent words; rarer ones are mostly misspellings themselves
+_RARE_TARGETS_EXPLAINED = 50
 _STRETCH = 1 << 19  # tokens searched at a time
 _LEMMA_BATCH = 1 << 16  # occurrences at a time; their contexts take some 30 MB
 
@@ -81,14 +83,31 @@ def with_inflections(names: Sequence[str], words: pa.Array, language: str) -> li
     return [Target(name, tuple(sorted(found))) for name, found in targets.items()]
 
 
-def near_spellings(names: Sequence[str], words: pa.Array) -> list[list[str]]:
-    """For each name, up to three of the frequent ``words`` that it may be a slip for."""
-    choices = words[:_SPELLINGS_SEARCHED].to_pylist()
-    found = [
-        process.extract(name, choices, scorer=OSA.distance, score_cutoff=1 + (len(name) > 4), limit=4)
-        for name in names
-    ]
-    return [[word for word, distance, _ in matches if distance][:3] for matches in found]
+def near_spellings(name: str, words: pa.Array) -> list[str]:
+    """Up to three of the frequent ``words`` that ``name`` may be a slip for."""
+    choices = words[:_SPELLINGS_SEARCHED].to_numpy(zero_copy_only=False)
+    matches = process.extract(name, choices, scorer=OSA.distance, score_cutoff=1 + (len(name) > 4), limit=4)
+    return [word for word, distance, _ in matches if distance][:3]
+
+
+def explain_rare(
+    counts: Mapping[str, int],
+    least: int,
+    absence: Callable[[str], str],
+    spellings: Callable[[str], list[str]],
+) -> list[str]:
+    """What to tell the user about targets that were left out. ``absence`` says why one was not found."""
+    explained, others = list(counts)[:_RARE_TARGETS_EXPLAINED], list(counts)[_RARE_TARGETS_EXPLAINED:]
+    notices = []
+    for name in explained:
+        fault = f"is too rare ({counts[name]} of {least} occurrences)" if counts[name] else absence(name)
+        near = ", ".join(spellings(name))
+        notices.append(f"the target {name!r} {fault}" + (f"; near spellings: {near}" if near else ""))
+    return notices + ([f"also missing or too rare: {', '.join(others)}"] if others else [])
+
+
+def no_target_error(least: int, notices: list[str]) -> InputError:
+    return InputError("; ".join([f"no target occurs {least} times or more (--min-occurrences)", *notices]))
 
 
 class Matcher:

@@ -10,14 +10,15 @@ import pyarrow as pa
 from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.engine.engine import Engine
-from wsd_spark.errors import InputError
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.targets import (
     Matcher,
     Occurrences,
     Target,
     content_words,
+    explain_rare,
     near_spellings,
+    no_target_error,
     spell,
     with_inflections,
 )
@@ -26,9 +27,7 @@ from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING
 
-TASK_TOKENS = 1 << 25
-
-_RARE_TARGETS_EXPLAINED = 50
+_TASK_TOKENS = 1 << 25
 
 
 @dataclass(frozen=True)
@@ -48,6 +47,11 @@ def wants_annotations(store: Snapshot, counts: CountSet, settings: TargetSetting
         return bool(names)
     whole = set(map(lemma_target, counts.tokens.tokenizer.tokenize(names).words.to_pylist()))
     return not whole.issuperset(map(lemma_target, names))
+
+
+def part_batches(engine: Engine, tokens: TokenisedCorpus) -> list[list[int]]:
+    """The numbers of the parts that each task is to search."""
+    return engine.share_out(range(len(tokens.parts)), [part.rows for part in tokens.parts], _TASK_TOKENS)
 
 
 def find_in_part(
@@ -70,16 +74,13 @@ def choose_targets(
     resolve = partial(_resolve, counts, lemmas=annotated is not None)
     [(targets, found)] = engine.map("targets", resolve, [settings])
     if annotated or any(" " in target.name for target in targets):
-        sizes = [part.rows for part in counts.tokens.parts]
-        batches = engine.share_out(range(len(sizes)), sizes, TASK_TOKENS)
         count = partial(_count_occurrences, counts.tokens, annotated, targets)
-        found = np.sum(engine.map("count targets", count, batches), axis=0)
+        found = np.sum(engine.map("count targets", count, part_batches(engine, counts.tokens)), axis=0)
     frequent = found >= settings.min_occurrences
     rare = [(targets[i], int(found[i])) for i in np.flatnonzero(~frequent)]
     [notices] = engine.map("spellings", partial(_explain, counts.tokens, settings), [rare]) if rare else [[]]
     if not frequent.any():
-        least = f"occurs {settings.min_occurrences} times or more (--min-occurrences)"
-        raise InputError("; ".join([f"no target {least}", *notices]))
+        raise no_target_error(settings.min_occurrences, notices)
     return Chosen([targets[i] for i in np.flatnonzero(frequent)], found[frequent], len(rare), notices)
 
 
@@ -118,22 +119,17 @@ def _count_occurrences(
 
 
 def _explain(tokens: TokenisedCorpus, settings: TargetSettings, rare: list[tuple[Target, int]]) -> list[str]:
-    explained, others = rare[:_RARE_TARGETS_EXPLAINED], rare[_RARE_TARGETS_EXPLAINED:]
-    words = [name if forms else name.rpartition(".")[0] for (name, forms), _ in explained]
-    spellings = near_spellings(words, tokens.vocabulary.words)
-    notices = []
-    for ((name, forms), count), word, found in zip(explained, words, spellings, strict=True):
-        near = [spelling + name.removeprefix(word) for spelling in found]
-        fault = (
-            f"is too rare ({count} of {settings.min_occurrences} occurrences)"
-            if count
-            else "is not in the corpus"
+    lemmas = {target.name for target, _ in rare if not target.forms}
+
+    def absence(name: str) -> str:
+        is_mistaken = lemma_target(name) and name not in lemmas
+        return "is not in the corpus" + (
+            " as a word, and this method takes no lemma targets" if is_mistaken else ""
         )
-        if forms and not count and lemma_target(name):
-            fault += " as a word, and this method takes no lemma targets"
-        notices.append(
-            f"the target {name!r} {fault}" + (f"; near spellings: {', '.join(near)}" if near else "")
-        )
-    if others:
-        notices.append(f"also missing or too rare: {', '.join(target.name for target, _ in others)}")
-    return notices
+
+    def spellings(name: str) -> list[str]:
+        word = name.rpartition(".")[0] if name in lemmas else name
+        return [near + name.removeprefix(word) for near in near_spellings(word, tokens.vocabulary.words)]
+
+    counts = {target.name: count for target, count in rare}
+    return explain_rare(counts, settings.min_occurrences, absence, spellings)

@@ -10,6 +10,8 @@ DEFAULT_MODEL = "en_core_web_sm"
 class AnnotateSettings(Settings):
     """A store keeps to the model that annotated its corpus until another is named."""
 
+    heading = "Lemmas and dependencies"
+
     parser_model: str | None = Field(
         default=None,
         min_length=1,

@@ -16,6 +16,8 @@ Measure: TypeAlias = Literal[
 class RankingSettings(Settings):
     """Which measure scores the pairs, and which of them are written."""
 
+    heading = "How pairs are scored"
+
     measure: Measure | None = Field(
         default=None, description="Score each pair by this measure of association."
     )

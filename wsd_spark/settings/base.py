@@ -1,7 +1,7 @@
 """The base of every group of settings."""
 
 from collections.abc import Mapping
-from typing import Any, Self, TypeVar
+from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, field_validator
 
@@ -17,6 +17,8 @@ class Settings(BaseModel):
     Each field is at once a command-line flag (``min_count`` is ``--min-count``), a key of the TOML
     configuration and an entry of the store's manifest. Its ``description`` is the flag's help.
     """
+
+    heading: ClassVar[str] = "Options"  # of its flags in --help
 
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 

@@ -13,6 +13,8 @@ Unit = Literal["day", "month", "year"]
 class TrendSettings(Settings):
     """What a row of the trends table covers. A store remembers the choice."""
 
+    heading = "Tags and trends"
+
     period: Unit = Field(default="month", description="The time that a row of the table trends covers.")
     by_source: bool = Field(default=True, description="Give each source its own rows in the table trends.")
 

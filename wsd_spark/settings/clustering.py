@@ -14,6 +14,8 @@ CriterionName = Literal["i1", "i2", "e1", "g1", "h1", "h2"]
 class SimilarityChoice(Settings):
     """How vectors are compared."""
 
+    heading = "SenseClusters: clustering"
+
     similarity: Similarity = Field(default="cosine", description="How alike two vectors are.")
 
 

@@ -12,6 +12,8 @@ DEFAULT_SET = "default"
 class TokenSettings(Settings):
     """What a token is."""
 
+    heading = "What a word is"
+
     token_pattern: str = Field(
         default=WORD_PATTERN, description="Regular expression for tokens between spaces."
     )
@@ -42,6 +44,8 @@ class TextSettings(TokenSettings):
 
 class CountSettings(TextSettings):
     """Which pairs are counted and kept."""
+
+    heading = "Which pairs are counted"
 
     window: int = Field(default=6, ge=2, le=1000, description="Span of a pair in words; 2 means adjacent.")
     ordered: bool = Field(default=False, description="Count bigrams, in order, rather than co-occurrences.")

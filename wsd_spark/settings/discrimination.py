@@ -16,6 +16,8 @@ RowModel = Literal["none", "maxtf", "sqrt", "log"]
 class FeatureSettings(Settings):
     """Which words and pairs describe a context."""
 
+    heading = "SenseClusters: features"
+
     features: FeatureKind = Field(
         default="bigrams",
         description="What first-order vectors count. Word vectors come from the bigram matrix if this is "
@@ -70,6 +72,8 @@ class FeatureSettings(Settings):
 class VectorSettings(FeatureSettings):
     """How features become vectors."""
 
+    heading = "SenseClusters: vectors"
+
     vectors: VectorKind = Field(
         default="second-order",
         description="A context's features; the mean of its words' vectors; both; the first, backing off to "
@@ -98,6 +102,8 @@ class VectorSettings(FeatureSettings):
 class LabelSettings(Settings):
     """Which bigrams label a cluster."""
 
+    heading = "Labels of clusters"
+
     label_association: Literal["count", Measure] = Field(default="ll", description="How labels are ranked.")
     label_count: int = Field(default=10, ge=1, description="Descriptive labels for each cluster.")
     label_window: int = Field(default=2, ge=2, le=1000, description="Span of a label's two words.")
@@ -113,22 +119,25 @@ class DiscriminationSettings(LabelSettings, ClusteringSettings, VectorSettings):
 
 
 class PresetChoice(Settings):
-    """A method by name."""
+    """A method and its settings, by one name."""
+
+    heading = "How senses are found"
 
     preset: str | None = Field(
         default=None,
         description="encoder, pcnma, nmf-lib, nmf-con, pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, "
         "or a TOML file. The method flags of `discriminate` override it.",
     )
-    method: Literal["counts", "pcnma", "encoder"] = Field(
-        default="counts", description="The family of methods; a preset sets it."
-    )
 
 
 class InduceMethodSettings(DiscriminationSettings):
     """A method for `induce`, which learns from each target's sampled contexts."""
 
-    global_training: bool = Field(default=False, description="Learn from the count set instead.")
+    heading = "How senses are found"
+
+    global_training: bool = Field(
+        default=False, description="With SenseClusters, learn features from the count set, not the sample."
+    )
 
 
 class SplitSettings(Settings):

@@ -12,6 +12,8 @@ Weighting = Literal["counts", "g2", "ppmi"]
 class EmbedSettings(Settings):
     """Which matrix is reduced, and how far."""
 
+    heading = "Word vectors"
+
     weighting: Weighting = Field(default="ppmi", description="What the word matrix holds.")
     rows: int = Field(default=50_000, ge=1, description="How many of the most frequent words get a vector.")
     columns: int = Field(

@@ -21,6 +21,8 @@ TOPIC_DIMENSIONS = 160
 class InductionSettings(Settings):
     """How a word's contexts are divided into senses."""
 
+    heading = "How senses are found"
+
     sample_size: int = Field(
         default=1500, ge=1, le=100_000, description="Most contexts clustered for a word."
     )
@@ -35,6 +37,8 @@ class InductionSettings(Settings):
 class TaggingSettings(Settings):
     """Which occurrences get a sense, and from which tagger."""
 
+    heading = "Tags and trends"
+
     min_confidence: float = Field(
         default=0.0, ge=0, le=1, description="Leave occurrences below this confidence without a sense."
     )
@@ -42,3 +46,8 @@ class TaggingSettings(Settings):
         default="fast",
         description="For senses of --preset encoder: the tagger that it taught, or the slow encoder itself.",
     )
+
+
+def is_frames(count_set: str) -> bool:
+    """Whether it is a set of adjacent pairs that a method has made. A user's set has no colon in its name."""
+    return count_set.partition(":")[0] == ADJACENT_SET

@@ -10,6 +10,8 @@ from wsd_spark.settings.base import Settings
 class InstanceSettings(Settings):
     """Every default is found from the file itself; a setting is for a file that leaves it in doubt."""
 
+    heading = "How instances are read"
+
     instance_format: Literal["auto", "senseval", "semeval", "table", "text"] = Field(
         default="auto", description="The format of the instance files; auto recognises each by its content."
     )

@@ -29,6 +29,8 @@ DOCUMENT_TYPES = ("story", "multi", "advis", "other", "all")
 class ReadSettings(Settings):
     """The format of the input, the names of its fields and the selection of documents."""
 
+    heading = "How the input is read"
+
     format: Format = Field("auto", description="Format of the input; auto tells it from each file's content.")
     encoding: str = Field("utf-8", description="Encoding of files that do not declare their own.")
     paragraphs: bool = Field(
@@ -81,3 +83,10 @@ class ReadSettings(Settings):
         if self.since and self.until and self.since > self.until:
             raise ValueError(f"--since {self.since} is later than --until {self.until}")
         return self
+
+
+class IngestSettings(ReadSettings):
+    """How files are read, and what becomes of resent stories and bad files."""
+
+    keep_duplicates: bool = Field(default=False, description="Count a story each time that it was sent.")
+    skip_bad_files: bool = Field(default=False, description="Record a file that cannot be read, and go on.")

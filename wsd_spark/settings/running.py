@@ -14,6 +14,8 @@ from wsd_spark.settings.counting import DEFAULT_SET
 class StorageSettings(Settings):
     """How to reach remote files."""
 
+    heading = "Spark and storage"
+
     storage_option: tuple[str, ...] = Field(
         default=(), description="KEY=VALUE for fsspec, such as endpoint_url=URL."
     )

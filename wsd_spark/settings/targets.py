@@ -13,6 +13,8 @@ MAX_TARGETS = 200_000
 class TargetSettings(Settings):
     """A list, a file, or the most frequent content words."""
 
+    heading = "Which words get senses"
+
     targets: tuple[str, ...] | None = Field(
         default=None, description="Words, phrases or lemmas, such as 'bank,new york,plant.v'."
     )

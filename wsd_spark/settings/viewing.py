@@ -4,25 +4,6 @@ from pydantic import Field
 
 from wsd_spark.settings.base import Settings
 
-TABLES = (
-    "documents",
-    "vocabulary",
-    "pairs",
-    "vectors",
-    "senses",
-    "tags",
-    "concordance",
-    "trends",
-    "sense_history",
-    "annotations",
-    "singular_values",
-    "dimensions",
-    "files",
-    "resent",
-    "skipped",
-    "curation",
-)
-
 
 class ShowSettings(Settings):
     """How much is printed about a word."""

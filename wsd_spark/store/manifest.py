@@ -54,9 +54,9 @@ class Result(Output, frozen=True):
     recipe: Recipe
     fingerprint: str
 
-    def settings(self, group: type[Group]) -> Group:
-        """Those settings of its recipe that belong to ``group``."""
-        return group.from_stored(self.recipe.settings)
+    def settings(self, group: type[Group], under: str | None = None) -> Group:
+        """Those settings of its recipe that belong to ``group``. Some are nested ``under`` a key."""
+        return group.from_stored(self.recipe.settings[under] if under else self.recipe.settings)
 
     def rows(self, table: str) -> int:
         return sum(file.rows for file in self.tables[table])
@@ -94,8 +94,3 @@ class Manifest(BaseModel, frozen=True):
         """The result of ``stage`` that ``result`` was computed from."""
         sources = (self.results[name] for name in result.recipe.sources)
         return next(source for source in sources if source.recipe.stage == stage)
-
-
-def inventory(senses: Result) -> str:
-    """Names a line of sense ids: the same after a refresh, and new after `induce`."""
-    return senses.recipe.settings.get("inventory", senses.fingerprint)

@@ -7,6 +7,7 @@ and its page says so if the store has moved on.
 
 import hashlib
 
+from wsd_spark.settings.base import Settings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import Manifest
 
@@ -14,6 +15,10 @@ REPORT = "report"
 REPORT_PAGE = "report.html"
 
 _WARNING = b'<p id="outdated"'
+
+
+class _Reported(Settings):
+    state: str
 
 
 def reported_state(manifest: Manifest) -> str:
@@ -43,5 +48,5 @@ def restore_report_page(folder: Folder, manifest: Manifest) -> None:
 def _page(folder: Folder, manifest: Manifest) -> bytes:
     report = manifest.results[REPORT]
     page = folder.read_bytes(report.tables["page"][0])
-    is_current = report.recipe.settings["state"] == reported_state(manifest)
+    is_current = report.settings(_Reported).state == reported_state(manifest)
     return page if is_current else page.replace(_WARNING + b" hidden", _WARNING, 1)

@@ -9,7 +9,8 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
-from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows, table_files
 
@@ -74,7 +75,7 @@ def known_word(store: Snapshot, typed: str, count_set: str) -> str:
 def known_target(store: Snapshot, typed: str) -> str:
     """The same for targets alone."""
     known = targets(store)
-    [word] = _spellings(store, [typed], store.result("senses").recipe.settings.get("set", DEFAULT_SET), known)
+    [word] = _spellings(store, [typed], StoredSenses.open(store).count_set, known)
     if _is_among(word, known):
         return word
     raise _unknown(f"{typed!r} is not a target, so it has no senses", word, known)
@@ -89,7 +90,9 @@ def _spellings(store: Snapshot, typed: Sequence[str], count_set: str, known: pa.
     counts = store.manifest.results.get(f"counts/{count_set}")
     words = [" ".join(word.encode(errors="replace").decode().split()) for word in typed]
     guesses = [
-        word if (counts.recipe.settings["keep_case"] if counts else _is_among(word, known)) else _folded(word)
+        word
+        if (counts.settings(TokenSettings).keep_case if counts else _is_among(word, known))
+        else _folded(word)
         for word in words
     ]
     if not counts or set(guesses) == set(known.filter(pc.is_in(known, pa.array(guesses))).to_pylist()):
@@ -101,8 +104,8 @@ def _spellings(store: Snapshot, typed: Sequence[str], count_set: str, known: pa.
 
 
 def _lemma_targets(store: Snapshot) -> list[str]:
-    senses = store.manifest.results.get("senses")
-    if not senses or "annotation" not in senses.recipe.settings:
+    senses = StoredSenses.find(store)
+    if not (senses and senses.annotating):
         return []
     return [name for name in targets(store).to_pylist() if name[-2:-1] == "."]
 
@@ -147,6 +150,6 @@ def _is_among(word: str, words: pa.Array) -> bool:
 def _unknown(fault: str, word: str, known: pa.Array) -> InputError:
     from wsd_spark.senses.targets import near_spellings
 
-    [near] = near_spellings([word], pc.unique(known))
+    near = near_spellings(word, pc.unique(known))
     near = known.filter(pc.starts_with(known, f"{word}."))[:3].to_pylist() or near  # such as bank.n for bank
     return InputError(fault + (f"; near spellings: {', '.join(near)}" if near and word else ""))

@@ -11,57 +11,35 @@ from itertools import product
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.corpus.stored import DOCUMENTS
 from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
-from wsd_spark.senses.stored_history import history_files
+from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.settings.viewing import TABLES
-from wsd_spark.store import schemas
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.text.excerpts import surroundings
 
+CONCORDANCE = pa.schema(
+    [
+        *TAGS,
+        *[(name, pa.string()) for name in ("left", "match", "right")],
+        *[DOCUMENTS.field(name) for name in ("date", "source", "doc_id")],
+    ]
+)
+
 _WORD_COLUMNS = ("word", "word1", "word2")
-_CURATED = ("senses", "tags", "trends")
-
-
-def tags_of(text: str) -> str:
-    """The name of the result that tags one of `Snapshot.texts`."""
-    return "tags" if text == "corpus" else text.replace("texts/", "tags/")
 
 
 def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
     """The Parquet files of a table. ``count_set`` chooses among vocabularies, pairs and vectors."""
-    match table:
-        case "documents" | "files" | "resent" | "skipped":
-            results = [store.result(text) for text in store.texts or ["corpus"]]
-        case "annotations":
-            names = [name for name in store.manifest.results if name.partition("/")[0] == table]
-            results = [store.result(name) for name in names or [table]]
-        case "vocabulary":
-            results = [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
-        case "pairs":
-            results = [store.result(f"counts/{count_set}")]
-        case "vectors" | "singular_values":
-            results = [store.result(f"vectors/{count_set}")]
-        case "senses":  # tagging the corpus turns the estimated counts into true ones
-            results = [store.manifest.results.get("tags") or store.result("senses")]
-        case "tags":
-            results = [store.result(tags_of(text)) for text in _tagged_texts(store)]
-        case "dimensions":
-            results = [store.result("senses")]
-            if table not in results[0].tables:
-                raise InputError("only PCNMA has latent dimensions; use `wsd-spark induce --preset pcnma`")
-        case "trends":
-            results = [store.result("trends")]
-        case "sense_history":
-            return history_files(store)
-        case "curation" if CURATION in store.manifest.results:
-            results = [store.result(CURATION)]
-        case _:
-            raise InputError(f"the store has no files of {table}; `wsd-spark export` makes that table")
+    results = TABLES[table].holders(store, count_set)
+    if not results or any(table not in result.tables for result in results):
+        raise InputError(TABLES[table].lacking.format(table=table))
     return [file for result in results for file in result.tables[table]]
 
 
@@ -75,7 +53,7 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
         vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
         yield from rows_about(store.folder, counts, vocabulary, words)
     else:
-        curation = Curation.of(store) if table in _CURATED else Curation()
+        curation = Curation.of(store) if TABLES[table].curate else Curation()
         for file in table_files(store, table, count_set):
             yield _curated(table, _about(store.folder.read_table(file), words), curation)
 
@@ -127,22 +105,13 @@ def _view_name(table: str, files: list[DataFile], curation: Curation) -> str:
 
 
 def _curation_for(store: Snapshot, table: str) -> Curation:
-    curation = Curation.of(store) if table in _CURATED else Curation()
+    curation = Curation.of(store) if TABLES[table].curate else Curation()
     return curation if table == "senses" else Curation(moves=curation.moves)  # names change no other table
 
 
 def _curated(table: str, rows: pa.Table, curation: Curation) -> pa.Table:
-    if table == "senses":
-        return curation.senses(rows)
-    if table == "trends" and curation.moves:
-        from wsd_spark.trends.shares import merge_rows
-
-        return merge_rows(curation.renumbered(rows))
-    return curation.renumbered(rows)
-
-
-def _tagged_texts(store: Snapshot) -> list[str]:
-    return [text for text in store.texts if tags_of(text) in store.manifest.results] or ["corpus"]
+    curate = TABLES[table].curate
+    return curate(curation, rows) if curate else rows
 
 
 def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
@@ -157,8 +126,8 @@ def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
 
 def _concordance(store: Snapshot, words: Collection[str]) -> Iterator[pa.Table]:
     curation = Curation.of(store)
-    yield curation.named(schemas.CONCORDANCE.empty_table())
-    for text in _tagged_texts(store):
+    yield curation.named(CONCORDANCE.empty_table())
+    for text in tagged_texts(store) or ["corpus"]:
         tag_files, document_files = (
             store.result(tags_of(text)).tables["tags"],
             store.result(text).tables["documents"],
@@ -178,4 +147,4 @@ def _with_surroundings(tags: pa.Table, documents: pa.Table) -> pa.Table:
         left, right = surroundings(texts[row], start, end)
         lines.append((left, texts[row][start:end], right))
     about = documents.select(["date", "source", "doc_id"]).take(rows)
-    return pa.table([*tags.columns, *zip(*lines, strict=True), *about.columns], schema=schemas.CONCORDANCE)
+    return pa.table([*tags.columns, *zip(*lines, strict=True), *about.columns], schema=CONCORDANCE)

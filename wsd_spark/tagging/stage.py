@@ -10,11 +10,10 @@ from wsd_spark.annotation.stage import annotate
 from wsd_spark.annotation.stored import annotations_of, read_annotations
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
-from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.senses.stored import StoredSenses, tags_of
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.tables.reading import tags_of
 from wsd_spark.tagging.stored import StoredTagger
 
 # Without the Arrow schema, readers get the words as plain strings.
@@ -25,24 +24,21 @@ _TASK_BYTES = {"fast": 64 << 20, "encoder": 1 << 20}  # of compressed text
 
 def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
     """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
-    senses, growing = job.store.result("senses"), [text]
-    if settings.tagger == "encoder":
-        from wsd_spark.methods.encoder.stored import reader_of  # here, since the fast tagger needs none of it
-
-        reader_of(senses)  # a model that cannot be had is reported before Spark starts
+    senses, growing = StoredSenses.open(job.store), [text]
+    if settings.tagger != "fast":
+        StoredTagger.read(senses, settings)  # a model that cannot be had is reported before Spark starts
     annotations: list[DataFile] = []
-    if annotating := senses.recipe.settings.get("annotation"):
-        annotations = annotate(job, text, AnnotateSettings.from_stored(annotating)).tables["annotations"]
+    if senses.annotating:
+        annotations = annotate(job, text, senses.annotating, renew=False).tables["annotations"]
         growing.append(annotations_of(text))
     compute = partial(_tag, job.store.result(text).tables["documents"], annotations, senses, settings)
-    stored = settings.model_dump(mode="json")
-    return job.stage(tags_of(text), compute, settings=stored, sources=["senses"], growing=growing)
+    return job.stage(tags_of(text), compute, settings=settings.stored(), sources=["senses"], growing=growing)
 
 
 def _tag(
     documents: list[DataFile],
     annotations: list[DataFile],
-    senses: Result,
+    senses: StoredSenses,
     settings: TaggingSettings,
     site: Site,
 ) -> Output:
@@ -50,7 +46,7 @@ def _tag(
     tables = map_parts(site, "tag", work, documents, task_bytes=_TASK_BYTES[settings.tagger])
     sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
 
-    table = site.out.read_table(senses.tables["senses"][0])
+    table = senses.table()
     table = table.set_column(table.schema.get_field_index("count"), "count", [sizes])
     n_tags, n_with_sense = (sum(part.rows for part in tables[name]) for name in ("tags", "sizes"))
     return Output(
@@ -60,9 +56,13 @@ def _tag(
 
 
 def _tag_parts(
-    out: Folder, annotations: list[DataFile], senses: Result, settings: TaggingSettings, parts: NumberedParts
+    out: Folder,
+    annotations: list[DataFile],
+    senses: StoredSenses,
+    settings: TaggingSettings,
+    parts: NumberedParts,
 ) -> Iterator[Derived]:
-    tagger = StoredTagger.read(out, senses, settings)
+    tagger = StoredTagger.read(senses, settings)
     for number, part in parts:
         annotated = read_annotations(out, annotations[number]) if annotations else None
         tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]), annotated)

@@ -1,29 +1,21 @@
-"""The result "senses" as a tagger. It needs no other result, so it outlives updates and can be exported.
+"""Stored senses as a tagger.
 
-The rows of its table `senses` are in the model's order, by word and then by size. Their column ``sense`` is
-the id that users see, which a refresh changes without moving a row.
+The rows of the table `senses` are in the model's order. Their column ``sense`` is the id that users see,
+which a refresh changes without moving a row.
 """
 
 from dataclasses import dataclass
-from importlib import import_module
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.annotation.annotations import Annotations
-from wsd_spark.senses.tags import SenseModel, Tags
+from wsd_spark.errors import InputError
+from wsd_spark.methods import METHODS
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.senses.tags import TAGS, SenseModel, Tags
 from wsd_spark.settings.induction import TaggingSettings
-from wsd_spark.store import schemas
-from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import Result
-
-# For each value of the recipe's "model", the module that has its `read_model`.
-_MODULES = {
-    "centres": "wsd_spark.senses.stored_centres",
-    "pcnma": "wsd_spark.methods.pcnma.stored",
-    "encoder": "wsd_spark.methods.encoder.stored",
-}
 
 
 @dataclass(frozen=True)
@@ -37,19 +29,22 @@ class StoredTagger:
     min_confidence: float
 
     @classmethod
-    def read(cls, folder: Folder, senses: Result, settings: TaggingSettings) -> "StoredTagger":
-        if settings.tagger == "encoder":
-            model = import_module(_MODULES["encoder"]).read_encoder_model(folder, senses)
-        else:
-            model = import_module(_MODULES[senses.recipe.settings["model"]]).read_model(folder, senses)
-        table = folder.read_table(senses.tables["senses"][0], ["word", "sense"])
+    def read(cls, senses: StoredSenses, settings: TaggingSettings) -> "StoredTagger":
+        if settings.tagger not in ("fast", senses.method):
+            raise InputError(
+                f"--tagger {settings.tagger} needs senses that were induced with --preset {settings.tagger}"
+            )
+        model, table = (
+            METHODS[senses.method].load().read_model(senses, settings),
+            senses.table(["word", "sense"]),
+        )
         words = pc.unique(table["word"])
         first_rows = pc.index_in(words, table["word"]).to_numpy()
         return cls(model, words, first_rows, table["sense"].to_numpy(), settings.min_confidence)
 
     def tag(self, documents: pa.Table, annotations: Annotations | None = None) -> tuple[pa.Table, np.ndarray]:
         """The tags of a table with ``doc_key`` and ``text``, and how many each row of `senses` got."""
-        schema = schemas.TAGS.set(3, pa.field("word", pa.dictionary(pa.int32(), pa.string())))
+        schema = TAGS.set(3, pa.field("word", pa.dictionary(pa.int32(), pa.string())))
         keys, sizes = documents["doc_key"].to_numpy(), np.zeros(len(self.ids), np.int64)
         tables = [
             pa.table(self._columns(keys, tags, sizes), schema=schema)

@@ -4,7 +4,8 @@ Overlaps are matrices with a row for each old sense and a column for each new on
 for the occurrences that have no sense.
 """
 
-from collections.abc import Iterator, Sequence
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Literal, NamedTuple
 
 import numpy as np
@@ -40,6 +41,23 @@ def succeed(
     is_novel = added.sum(axis=0) * known.sum() > _GROWTH_OF_NEW * known.sum(axis=0) * added.sum()
     beginnings = _beginnings(overlap, is_novel & (overlap is known), old_ids, ids)
     return ids, [*beginnings, *_endings(overlap, old_ids, ids)]
+
+
+def heirs(shared: Mapping[tuple[int, int], int], groups: Mapping[int, int]) -> dict[int, int]:
+    """For old senses, the new one that has most of its occurrences, and consists mostly of its group's.
+
+    ``shared`` counts the occurrences of each old and new sense. Senses that a user has merged form a group.
+    """
+    old_sizes, new_sizes, from_group = Counter[int](), Counter[int](), Counter[tuple[int, int]]()
+    for (old, new), count in shared.items():
+        old_sizes[old] += count
+        new_sizes[new] += count
+        from_group[groups[old], new] += count
+    return {
+        old: new
+        for (old, new), count in shared.items()
+        if 2 * count > old_sizes[old] and 2 * from_group[groups[old], new] > new_sizes[new]
+    }
 
 
 def _pair_off(overlap: np.ndarray) -> dict[int, int]:

@@ -5,97 +5,134 @@ at a time, and then rewrite the numbers. The driver holds the senses and a count
 """
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import replace
 from functools import partial
-from importlib import import_module
+from itertools import zip_longest
+from typing import Any
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.corpus.stored import DOCUMENT_BITS, next_file
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
-from wsd_spark.senses import stored_history as history
+from wsd_spark.methods import METHODS
+from wsd_spark.senses.stage import induce
+from wsd_spark.senses.stored import KNOWN_FILES, SENSE_HISTORY, Lineage, StoredSenses, tags_of
 from wsd_spark.senses.stored_curation import Curation
+from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.store.manifest import DataFile, Output, Result, inventory
-from wsd_spark.tables.reading import tags_of
+from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.tagging.inventories import OVERLAP_KEYS, carry_ids, count_overlap, renumber_tags
 from wsd_spark.tagging.stage import TAG_FORMAT, tag
+from wsd_spark.tagging.stored import StoredTagger
 from wsd_spark.trends.tallies import add_up, with_column
 
-# For each value of the recipe's "model", the module that has its `induce_again`.
-_MODULES = {
-    "centres": "wsd_spark.senses.stage",
-    "pcnma": "wsd_spark.methods.pcnma.stage",
-    "encoder": "wsd_spark.methods.encoder.stage",
-}
-_LINEAGE = ("inventory", "refresh", "induced", "follows")
-_KNOWN_FILES = "input files known"
 _TASK_BYTES = 128 << 20  # of compressed tags
 _ALL_KEYS = (1 << 63) - 1
 
 
 def mark_known_text(job: Job) -> None:
     """In the job in which the corpus first grows past the senses, note which files they came from."""
-    senses = job.store.manifest.results.get("senses")
-    if senses and _KNOWN_FILES not in senses.counters:
-        marked = senses.model_copy(
-            update={"counters": senses.counters | {_KNOWN_FILES: next_file(job.before)}}
-        )
+    if (senses := StoredSenses.find(job.store)) and senses.n_known_files is None:
+        marked = senses.result.model_copy(update={"state": {KNOWN_FILES: next_file(job.before)}})
         job.store = replace(job.store, manifest=job.store.manifest.with_result("senses", marked))
 
 
 def refresh(job: Job) -> None:
     """Replace the senses and all tags. Senses that came from the corpus as it is now stay as they are."""
-    old, results = job.store.result("senses"), job.store.manifest.results
-    stored_tagging = {
-        text: results[tags_of(text)].recipe.settings for text in job.store.texts if tags_of(text) in results
+    old, results = StoredSenses.open(job.store), job.store.manifest.results
+    tagging = {
+        text: tags.settings(TaggingSettings) if (tags := results.get(tags_of(text))) else TaggingSettings()
+        for text in job.store.texts
     }
-    tagging = {text: TaggingSettings.from_stored(stored_tagging.get(text, {})) for text in job.store.texts}
-    old_tags, before = tag(job, "corpus", tagging["corpus"]), job.store
-
-    stored = {key: value for key, value in old.recipe.settings.items() if key not in _LINEAGE}
-    new = import_module(_MODULES[stored["model"]]).induce_again(job, stored)
-    if new.fingerprint == old.recipe.settings.get("induced", old.fingerprint):
-        job.store, job.results["senses"] = before, old
+    old_tags, curation = tag(job, "corpus", tagging["corpus"]), Curation.of(job.store)
+    new = induce(job, METHODS[old.method].load().from_stored(old))
+    if new.fingerprint == old.result.fingerprint:
         return
 
     drafts = {text: tag(job, text, settings) for text, settings in tagging.items()}
-    lineage = inventory(old), old.recipe.settings.get("refresh", 0) + 1, new.fingerprint, old_tags.fingerprint
-    settings = new.recipe.settings | dict(zip(_LINEAGE, lineage, strict=True))
-    match = partial(_match, old, old_tags, new, drafts["corpus"], Curation.of(before), settings["refresh"])
-    senses = job.stage("senses", match, settings=settings, sources=list(new.recipe.sources))
-    for (
-        text,
-        draft,
-    ) in drafts.items():  # under the recipe that `tag` would give them, so that updates build on them
-        recipe = draft.recipe
-        job.stage(
-            tags_of(text),
-            partial(_renumber, draft, senses),
-            settings=recipe.settings,
-            sources=list(recipe.sources),
+    lineage = Lineage(
+        inventory=old.lineage.inventory,
+        refresh=old.lineage.refresh + 1,
+        induced=new.fingerprint,
+        follows=old_tags.fingerprint,
+    )
+    match = partial(_match, old, old_tags, new, drafts["corpus"], curation, lineage.refresh)
+    senses = _stage_like(job, "senses", new, match, **lineage.stored())
+    for text, draft in drafts.items():
+        _stage_like(job, tags_of(text), draft, partial(_renumber, draft, senses))
+
+
+def shared_occurrences(
+    job: Job, old: StoredSenses, words: Collection[str]
+) -> dict[str, dict[tuple[int, int], int]]:
+    """For each word, how many occurrences ``old`` and the job's senses give each pair of ids."""
+    shared: dict[str, dict[tuple[int, int], int]] = {word: {} for word in words}
+    documents, annotated = (
+        job.store.result("corpus").tables["documents"],
+        job.store.manifest.results.get("annotations"),
+    )
+    if annotated or not old.annotating:
+        parts = list(zip_longest(documents, annotated.tables["annotations"] if annotated else []))
+        batches = job.engine().share_out(parts, [part.size for part in documents], _TASK_BYTES)
+        count = partial(_count_shared, (old, StoredSenses.open(job.store)), sorted(words))
+        counts = add_up(pa.concat_tables(job.engine().map("carry edits", count, batches)), OVERLAP_KEYS)
+        for row in counts.drop_null().to_pylist():
+            shared[row["word"]][row["old"], row["new"]] = row["count"]
+    return shared
+
+
+def _count_shared(
+    both: tuple[StoredSenses, StoredSenses], words: list[str], parts: list[tuple[DataFile, DataFile]]
+) -> pa.Table:
+    folder, taggers = both[0].folder, [StoredTagger.read(senses, TaggingSettings()) for senses in both]
+    counts = []
+    for part, annotated in parts:
+        documents = folder.read_table(part, ["doc_key", "text"])
+        old, new = (
+            tagger.tag(documents, read_annotations(folder, annotated) if senses.annotating else None)[0]
+            .cast(TAGS)
+            .filter(pc.field("word").isin(words))
+            for tagger, senses in zip(taggers, both, strict=True)
         )
+        counts.append(count_overlap(old, new, _ALL_KEYS))
+    return add_up(pa.concat_tables(counts), OVERLAP_KEYS)
+
+
+def _stage_like(job: Job, name: str, draft: Result, compute: Callable[[Site], Output], **more: Any) -> Result:
+    """Under the recipe that the draft's own stage would give it, so that updates build on it."""
+    recipe = draft.recipe
+    return job.stage(
+        name, compute, settings=recipe.settings | more, sources=list(recipe.sources), revision=recipe.revision
+    )
 
 
 def _match(
-    old: Result, old_tags: Result, new: Result, new_tags: Result, curation: Curation, number: int, site: Site
+    old: StoredSenses,
+    old_tags: Result,
+    new: Result,
+    new_tags: Result,
+    curation: Curation,
+    number: int,
+    site: Site,
 ) -> Output:
-    folder, n_known = site.out, old.counters.get(_KNOWN_FILES)
+    folder, n_known = site.out, old.n_known_files
     pairs = list(zip(old_tags.tables["tags"], new_tags.tables["tags"], strict=True))
     batches = site.engine.share_out(pairs, [tags.size for tags, _ in pairs], _TASK_BYTES)
     count = partial(_count_overlaps, folder, n_known << DOCUMENT_BITS if n_known else _ALL_KEYS)
     overlaps = add_up(pa.concat_tables(site.engine.map("compare tags", count, batches)), OVERLAP_KEYS)
 
     old_senses, new_senses = (folder.read_table(tags.tables["senses"][0]) for tags in (old_tags, new_tags))
-    past = history.read_history(folder, old)
+    past = old.history()
     ids, events = carry_ids(old_senses, new_senses, overlaps, past)
-    latest = pa.Table.from_pylist([event | {"refresh": number} for event in events], history.SCHEMA)
+    latest = pa.Table.from_pylist([event | {"refresh": number} for event in events], SENSE_HISTORY)
     tables = {
         "senses": with_column(new_senses, "sense", pa.array(ids, pa.int32())),
-        history.SENSE_HISTORY: pa.concat_tables([past, latest]),
+        "sense_history": pa.concat_tables([past, latest]),
     }
     kinds = Counter(event["event"] for event in events)
     counters = {"kept their ids": len(ids) - kinds["new"] - kinds["split"]}

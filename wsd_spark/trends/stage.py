@@ -1,23 +1,20 @@
 """Trends: each part's tags are tallied by day, once; a shuffle by word adds the tallies up into periods."""
 
 import math
-import zlib
 from collections.abc import Iterator
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
-from wsd_spark.arrays import groups
+from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_blocks, table_to_block
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
+from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
-from wsd_spark.tables.reading import tags_of
 from wsd_spark.trends.shares import KEYS, by_period, trend_rows
-from wsd_spark.trends.stored import TalliedPart, tagged_texts, tallied_parts, tallies_of, write_days
+from wsd_spark.trends.stored import TalliedPart, tallied_parts, tallies_of, write_days
 from wsd_spark.trends.tallies import add_up, tally
 
 _TASK_BYTES = 128 << 20  # of compressed tags
@@ -27,8 +24,8 @@ _ROW_BYTES = 400  # the memory that a row of tallies takes while it is added up
 def trends(job: Job, given: TrendSettings | None = None) -> None:
     """Make the trends of all tagged text. Settings that were not given stay as the store has them."""
     earlier = job.before.manifest.results.get("trends")
-    stored = earlier.recipe.settings if earlier else {}
-    settings = TrendSettings.from_stored(stored | (given.model_dump(exclude_unset=True) if given else {}))
+    settings = earlier.settings(TrendSettings) if earlier else TrendSettings()
+    settings = settings.model_copy(update=given.model_dump(exclude_unset=True) if given else {})
     if not (texts := tagged_texts(job.store)):
         return
     for text in texts:
@@ -36,7 +33,7 @@ def trends(job: Job, given: TrendSettings | None = None) -> None:
         compute = partial(_tally, documents.tables["documents"], tags.tables["tags"])
         job.stage(tallies_of(text), compute, settings={}, growing=[tags_of(text)])
     add = partial(_trends, tallied_parts(job.store), settings)
-    job.stage("trends", add, settings=settings.model_dump(), sources=list(map(tallies_of, texts)))
+    job.stage("trends", add, settings=settings.stored(), sources=list(map(tallies_of, texts)))
 
 
 def _tally(documents: list[DataFile], tags: list[DataFile], site: Site) -> Output:
@@ -70,16 +67,10 @@ def _send_sums(
     folder: Folder, settings: TrendSettings, n_shards: int, files: list[DataFile]
 ) -> Iterator[tuple[int, bytes]]:
     sums = by_period(pa.concat_tables(map(folder.read_table, files)), settings)
-    words = pc.dictionary_encode(sums["word"].combine_chunks())
-    hashes = np.array([zlib.crc32(word.encode()) for word in words.dictionary.to_pylist()], np.int64)
-    rows = dict(groups(hashes[words.indices.to_numpy()] % n_shards))
-    for shard in range(n_shards):  # also those without rows, which need the columns
-        sink = pa.BufferOutputStream()
-        with pa.ipc.new_stream(sink, sums.schema) as writer:
-            writer.write(sums.take(rows[shard]) if shard in rows else sums[:0])
-        yield shard, sink.getvalue().to_pybytes()
+    yield from ((shard, table_to_block(sums[:0])) for shard in range(n_shards))  # each needs the columns
+    yield from table_blocks(sums, shards_of_words(sums["word"], n_shards))
 
 
 def _write_shard(out: Folder, shard: int, blocks: Iterator[bytes]) -> DataFile:
-    sums = pa.concat_tables(pa.ipc.open_stream(block).read_all() for block in blocks)
+    sums = pa.concat_tables(map(block_to_table, blocks))
     return out.write_table(part_name(shard), trend_rows(add_up(sums, KEYS)))

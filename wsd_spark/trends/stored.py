@@ -8,12 +8,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
-from wsd_spark.tables.reading import tags_of
 from wsd_spark.trends.shares import KEYS, by_period, trend_rows
 from wsd_spark.trends.tallies import add_up_parts
 
@@ -31,10 +31,6 @@ class TalliedPart:
 def tallies_of(text: str) -> str:
     """The name of the result that adds up the tags of one of `Snapshot.texts`."""
     return tags_of(text).replace("tags", "tallies", 1)
-
-
-def tagged_texts(store: Snapshot) -> list[str]:
-    return [text for text in store.texts if tags_of(text) in store.manifest.results]
 
 
 def tallied_parts(store: Snapshot) -> list[TalliedPart]:

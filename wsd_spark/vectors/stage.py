@@ -1,21 +1,25 @@
 """Embed: a count set's word matrix, reduced by the randomized SVD to a vector U·√Σ for each word."""
 
 from collections.abc import Iterator
+from dataclasses import asdict
 from functools import partial
 
 import numpy as np
 import pyarrow as pa
 
+from wsd_spark.counts.stage import count
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.errors import InputError
 from wsd_spark.linalg.blocks import Grid
 from wsd_spark.linalg.svd import Factor
+from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.embedding import EmbedSettings
-from wsd_spark.store import schemas
+from wsd_spark.settings.induction import ADJACENT_COUNTS, ADJACENT_EMBEDDING
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
-from wsd_spark.vectors.stored import write_vectors
+from wsd_spark.text.stop_words import StopWords
+from wsd_spark.vectors.stored import SINGULAR_VALUES, VectorOrigin, write_vectors
 from wsd_spark.vectors.svd_stage import StoredMatrix
 from wsd_spark.vectors.weighting import Entries, matrix_entries
 
@@ -29,20 +33,24 @@ def embed(job: Job, name: str, settings: EmbedSettings, *, seed: int) -> Result:
     """Make vectors from the count set ``name``."""
     counts = CountSet.open(job.store, name)
     tokens = counts.tokens.result
-    # Vectors stay when an update replaces the counts, so they keep what their readers need of those.
     text = tokens.recipe.settings | {
-        "stop_list": counts.result.recipe.settings["stop_list"],
+        "stop_list": asdict(counts.stop_words),
         "n_tokens": tokens.rows("tokens"),
     }
-    stored = settings.model_dump(mode="json") | {"seed": seed, "tokens": tokens.fingerprint, "text": text}
+    stored = settings.stored() | {"seed": seed, "tokens": tokens.fingerprint, "text": text}
     compute = partial(_embed, counts, settings, seed)
     return job.stage(f"vectors/{name}", compute, settings=stored, sources=[f"counts/{name}"])
 
 
-def embed_again(job: Job, name: str) -> Result:
-    """Bring the vectors of the count set ``name`` up to date, with the settings that they have."""
-    stored = job.store.result(f"vectors/{name}").recipe.settings
-    return embed(job, name, EmbedSettings.from_stored(stored), seed=stored["seed"])
+def embed_frames(job: Job, name: str, frames: str) -> None:
+    """Bring the vectors of the set ``name`` up to date, and embed its adjacent pairs as ``frames``."""
+    vectors, topic = job.store.result(f"vectors/{name}"), CountSet.open(job.store, name).settings
+    seed = vectors.settings(VectorOrigin).seed
+    embed(job, name, vectors.settings(EmbedSettings), seed=seed)
+    shared = topic.model_dump(include=set(TokenSettings.model_fields))
+    shared["min_count"] = min(topic.min_count, ADJACENT_COUNTS.min_count)
+    count(job, frames, ADJACENT_COUNTS.model_copy(update=shared), StopWords())
+    embed(job, frames, ADJACENT_EMBEDDING, seed=seed)
 
 
 def _embed(counts: CountSet, settings: EmbedSettings, seed: int, site: Site) -> Output:
@@ -68,7 +76,7 @@ def _embed(counts: CountSet, settings: EmbedSettings, seed: int, site: Site) -> 
         scaled = Factor(factor.step, factor.transform * np.sqrt(values, dtype=np.float32))
         write = partial(_write_strip, site.out / table, counts.tokens, matrix, axis, scaled)
         tables[table] = site.engine.map("write vectors", write, range(matrix.grid.blocks[axis]))
-    spectrum = pa.table([np.arange(len(values)), values], schema=schemas.SINGULAR_VALUES)
+    spectrum = pa.table([np.arange(len(values)), values], schema=SINGULAR_VALUES)
     tables["singular_values"] = [(site.out / "singular_values").write_table(part_name(0), spectrum)]
     words = site.out.read_head(counts.tokens.result.tables["vocabulary"][0], shape[0])
     tables["words"] = [(site.out / "words").write_table(part_name(0), words)]

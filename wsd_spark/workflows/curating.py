@@ -10,11 +10,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
-from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation, Edit, current_inventory, read_edits
+from wsd_spark.senses.stored import StoredSenses, current_inventory
+from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation, Edit, read_edits
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.lock import locked
-from wsd_spark.store.manifest import Recipe, Result, inventory
+from wsd_spark.store.manifest import Recipe, Result
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.lookup import known_target
 from wsd_spark.tables.reading import read_rows
@@ -136,7 +137,7 @@ def _add(
         into=into["sense"] if into else None,
         label=row["label"],
         into_label=into["label"] if into else None,
-        inventory=inventory(store.result("senses")),
+        inventory=StoredSenses.open(store).lineage.inventory,
         time=datetime.now(UTC).replace(microsecond=0),
     )
     publish_edits(store, [*edits, edit])
@@ -144,13 +145,18 @@ def _add(
 
 
 def publish_edits(store: Snapshot, edits: list[Edit]) -> None:
+    dataclasses.replace(
+        store, manifest=store.manifest.with_result(CURATION, write_edits(store, edits))
+    ).publish()
+
+
+def write_edits(store: Snapshot, edits: list[Edit]) -> Result:
     folder = store.new_folder("data", CURATION)
     table = pa.Table.from_pylist([dataclasses.asdict(edit) for edit in edits], EDITS)
     recipe = Recipe(stage=CURATION, settings={"id": folder.path.rpartition("-")[2]})
-    result = Result(
+    return Result(
         recipe=recipe,
         fingerprint=recipe.fingerprint,
         tables={CURATION: [(folder / CURATION).write_table(part_name(0), table)]},
         counters={"edits": len(edits)},
     )
-    dataclasses.replace(store, manifest=store.manifest.with_result(CURATION, result)).publish()

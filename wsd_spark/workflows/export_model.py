@@ -6,10 +6,11 @@ from dataclasses import replace
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored import current_inventory
 from wsd_spark.senses.stored_curation import CURATION
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile, Manifest, Result, inventory
+from wsd_spark.store.manifest import DataFile, Manifest, Result
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import table_files
 
@@ -36,7 +37,7 @@ def export_model(store: Snapshot, url: str, *, with_examples: bool) -> Snapshot:
     folder, name = posixpath.split(senses.tables["senses"][0].path)
     tables = copied(senses, but="senses") | {"senses": [(model.folder / folder).write_table(name, rows)]}
 
-    settings = senses.recipe.settings | {"inventory": inventory(senses)}
+    settings = senses.recipe.settings | {"inventory": current_inventory(store)}
     recipe = senses.recipe.model_copy(update={"settings": settings, "sources": {}, "inputs": []})
     results = {
         "senses": Result(

@@ -4,54 +4,144 @@ Vectors and senses stay as they are, so that tags keep their meaning, until a re
 """
 
 import logging
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from wsd_spark.annotation.stage import annotate
+from wsd_spark.annotation.stage import annotate, model_for, require_parser
 from wsd_spark.annotation.stored import annotations_of
+from wsd_spark.corpus.arrivals import describe_unfinished
+from wsd_spark.corpus.inputs import find_inputs
 from wsd_spark.corpus.stage import NothingArrivedError, revise
 from wsd_spark.corpus.stored import held_files, read_ledger, write_ledger
-from wsd_spark.corpus.update_plan import UpdatePlan
+from wsd_spark.corpus.update_plan import UpdatePlan, plan_update
 from wsd_spark.counts.stage import count
 from wsd_spark.counts.stored import CountSet
-from wsd_spark.engine.job import Job
-from wsd_spark.report.stage import report
+from wsd_spark.engine.job import Job, open_job
+from wsd_spark.errors import InputError
+from wsd_spark.senses.stored import tags_of
 from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.settings.operations import UpdateSettings
+from wsd_spark.settings.reading import IngestSettings
+from wsd_spark.settings.running import SparkSettings
 from wsd_spark.store.store import Snapshot
-from wsd_spark.tables.reading import tags_of
+from wsd_spark.store.verify import Verification
 from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.succession_stage import mark_known_text, refresh
-from wsd_spark.trends.stage import trends
+from wsd_spark.workflows.conflicts import refuse_conflicts
+from wsd_spark.workflows.pipeline import Steps, reporting, trending
+from wsd_spark.workflows.summary import print_summary, say
 
 logger = logging.getLogger(__name__)
 
+_FILES_NAMED = 20
 
-def update(job: Job, plan: UpdatePlan, *, refresh_senses: bool, skip_bad_files: bool | None = None) -> None:
+
+def update(inputs: Sequence[str], url: str, given: Given) -> None:
     """With nothing to read or forget, and no refresh, this starts no Spark."""
-    if plan.moved:
-        _note_moves(job, plan)
-    has_grown = plan.changes_text and _take_in(job, plan, skip_bad_files)
-    if has_grown:
-        mark_known_text(job)
-    if refresh_senses:
-        refresh(job)
-    if has_grown or refresh_senses:
-        trends(job)
-        if "report" in job.before.manifest.results:
-            report(job)
+    settings = _checked(inputs, given)
+    skip_bad_files = given.get(IngestSettings).skip_bad_files if "skip_bad_files" in given else None
+    with open_job(url, given.get(SparkSettings), command="update") as job:
+        store, plan = job.store, _plan(job.store, inputs, given)
+        say(*_describe(plan, settings, most=_FILES_NAMED))
+        if plan.to_read and "annotations" in store.manifest.results:
+            model, reading = (
+                model_for(store, AnnotateSettings()),
+                store.result("corpus").settings(IngestSettings),
+            )
+            require_parser(model, [plan.to_read[0].url], reading, store.folder.opener)
+        if plan.moved:
+            _note_moves(job, plan)
+        if has_grown := plan.changes_text and _take_in(job, plan, skip_bad_files):
+            mark_known_text(job)
+        if has_grown or settings.refresh:
+            replace(_summing_up(store), induce=refresh if settings.refresh else None).carry_out(job)
+    if any(job.seconds.values()):
+        print_summary(job)
 
 
-def follow_text(job: Job, before: Snapshot) -> None:
-    """Bring the counts, annotations and tags that ``before`` has into line with the job's text."""
-    for name in before.manifest.results:
-        if name.startswith("counts/"):
-            counted = CountSet.of(before, before.result(name))
-            count(job, name.removeprefix("counts/"), counted.settings, counted.stop_words)
-    for text in job.store.texts:
-        if annotations := before.manifest.results.get(annotations_of(text)):
-            annotate(job, text, AnnotateSettings.from_stored(annotations.recipe.settings))
-        if tags := before.manifest.results.get(tags_of(text)):
-            tag(job, text, TaggingSettings.from_stored(tags.recipe.settings))
+def describe_update(inputs: Sequence[str], url: str, given: Given) -> Iterator[str]:
+    """What `update` would do."""
+    settings = _checked(inputs, given)
+    return _describe(_plan(Snapshot.open(url, given.opener()), inputs, given), settings, most=None)
+
+
+def repair(job: Job, found: Verification) -> None:
+    """Compute damaged results again from the stored text. They keep their recipes, so senses stay valid."""
+    before = job.store
+    lost = found.damaged_results(before.manifest)
+    whole = {name: result for name, result in before.manifest.results.items() if name not in lost}
+    job.store = replace(job.store, manifest=before.manifest.model_copy(update={"results": whole}))
+    job.is_update = True
+    _following_text(before).carry_out(job)
+    _summing_up(before).carry_out(job)
+
+
+def _following_text(before: Snapshot) -> Steps:
+    """Brings the counts, annotations and tags that ``before`` has into line with a job's text."""
+    results = before.manifest.results
+
+    def count_again(job: Job) -> None:
+        for name in (name.removeprefix("counts/") for name in results if name.startswith("counts/")):
+            counted = CountSet.open(before, name)
+            count(job, name, counted.settings, counted.stop_words)
+
+    def annotate_again(job: Job) -> None:
+        for text in job.store.texts:
+            if annotations := results.get(annotations_of(text)):
+                annotate(job, text, annotations.settings(AnnotateSettings), renew=False)
+
+    def tag_again(job: Job) -> None:
+        for text in job.store.texts:
+            if tags := results.get(tags_of(text)):
+                tag(job, text, tags.settings(TaggingSettings))
+
+    return Steps(count=count_again, annotate=annotate_again, tag=tag_again)
+
+
+def _summing_up(before: Snapshot) -> Steps:
+    return Steps(trends=trending(), report=reporting if "report" in before.manifest.results else None)
+
+
+def _checked(inputs: Sequence[str], given: Given) -> UpdateSettings:
+    settings = given.get(UpdateSettings)
+    if not inputs and settings.forget_missing:
+        raise InputError("--forget-missing needs INPUT, the archive whose files are to stay")
+    if not (inputs or settings.refresh or settings.forget):
+        raise InputError("give the archive as INPUT, or else --refresh or --forget")
+    return settings
+
+
+def _plan(store: Snapshot, inputs: Sequence[str], given: Given) -> UpdatePlan:
+    refuse_conflicts(given, store)
+    if (settings := given.get(UpdateSettings)).refresh:
+        store.result("senses")
+    ledger, opener = read_ledger(store.folder, store.result("corpus")), store.folder.opener
+    return plan_update(ledger, find_inputs(inputs, opener) if inputs else None, settings, opener)
+
+
+def _describe(plan: UpdatePlan, settings: UpdateSettings, *, most: int | None) -> Iterator[str]:
+    kinds = {
+        "new": [f"{file.url} ({file.size:,} bytes)" for file in plan.new],
+        "replaced": [f"{file.url} ({file.size:,} bytes)" for _, file in plan.replaced],
+        "only touched": [file.url for held, file in plan.moved if held.file == file.url],
+        "only moved": [f"{held.file} to {file.url}" for held, file in plan.moved if held.file != file.url],
+        "forgotten": [held.file for held in plan.forgotten],
+        "not in the input, and kept": [held.file for held in plan.missing],
+        "skipped as bad, until it changes": plan.bad,
+        "note": describe_unfinished(plan.unfinished),
+    }
+    for kind, lines in kinds.items():
+        yield from (f"{kind}: {line}" for line in lines[:most])
+        if most and len(lines) > most:
+            yield f"{kind}: {len(lines) - most:,} more files"
+    if plan.missing:
+        yield "note: --forget FILE or --forget-missing takes out files that are gone for good"
+    if settings.refresh:
+        yield "refresh: vectors and senses are computed from all the text, unless they have been"
+    elif not plan.changes_text:
+        yield "nothing new: the store is up to date"
 
 
 def _note_moves(job: Job, plan: UpdatePlan) -> None:
@@ -71,7 +161,7 @@ def _take_in(job: Job, plan: UpdatePlan, skip_bad_files: bool | None) -> bool:
     try:
         revise(job, "corpus", plan, skip_bad_files=skip_bad_files)
         _release_texts(job)
-        follow_text(job, before)
+        _following_text(before).carry_out(job)
     except NothingArrivedError as nothing:
         for notice in nothing.args:
             logger.warning("note: %s", notice)

@@ -1,8 +1,9 @@
+from tests.engines import PicklingEngine
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.instances import form_to_harvest
-from wsd_spark.methods.default.stored import harvest
+from wsd_spark.methods.default.instances_stage import harvest
 from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.store.store import Snapshot
@@ -24,7 +25,12 @@ def test_the_windows_of_known_words_are_harvested(sample_store):
     store = Snapshot.open(str(sample_store), Opener())
     stored = StoredSpace.open(store)
     harvested = harvest(
-        CountSet.open(store, "default").tokens, stored, ["bank", "", "unheard"], size=80, seed=0
+        PicklingEngine(),
+        CountSet.open(store, "default").tokens,
+        stored,
+        ["bank", "", "unheard"],
+        size=80,
+        seed=0,
     )
     words = stored.words.to_pylist()
     assert list(harvested) == ["bank"]

@@ -11,8 +11,8 @@ from wsd_spark.counts.pairs import split_keys
 from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma.lexicon import Chooser, add_up, tally
 from wsd_spark.methods.pcnma.matrices import count_matrices, layouts, rows_and_columns
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.stream import REACH, TermStream
-from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.text.stop_words import StopWords
 

@@ -11,9 +11,9 @@ from wsd_spark.linalg.nmf import update_rows
 from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.factors import interleaved_nmf
 from wsd_spark.methods.pcnma.inventory import Inventory, principal_components
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.stream import REACH
 from wsd_spark.methods.pcnma.usage import observe
-from wsd_spark.settings.pcnma import PcnmaSettings
 
 
 class InMemory(NamedTuple):

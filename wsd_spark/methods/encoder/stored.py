@@ -1,6 +1,6 @@
 """Senses that the encoder found, in a store: the taught tagger's weights, and the encoder's own centres."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -8,21 +8,26 @@ import pyarrow as pa
 
 from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.arrays import groups
-from wsd_spark.errors import InputError
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.passages import Passage
 from wsd_spark.methods.encoder.reader import Reader
 from wsd_spark.methods.encoder.senses import EncoderTagger
-from wsd_spark.senses.stored_centres import read_model  # the taught tagger has the default method's form
+from wsd_spark.methods.encoder.settings import EncoderSettings
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.senses.stored_centres import read_centres
 from wsd_spark.senses.tags import SenseModel, Tags
-from wsd_spark.store import schemas
-from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile, Result
-
-SENSES = schemas.SENSES.append(pa.field("agreement", pa.float64()))
 
 _MATRIX = pa.list_(pa.list_(pa.float32()))
 _CENTRES = pa.schema({"word": pa.string(), "background": _MATRIX, "weights": _MATRIX})
+
+
+class EncoderIdentity(EncoderSettings):
+    """The very model that found some senses."""
+
+    encoder_fingerprint: str
+
+    def load(self) -> Reader:
+        return load_reader(self.encoder_model, self.encoder_fingerprint)
 
 
 @dataclass(frozen=True)
@@ -51,22 +56,11 @@ class EncoderModel:
         return EncoderTagger(*(rows.flatten().to_numpy().reshape(len(rows), -1) for rows in matrices))
 
 
-def reader_of(senses: Result) -> Reader:
-    """The model that found these senses."""
-    stored = senses.recipe.settings
-    if stored["model"] != "encoder":
-        raise InputError("--tagger encoder needs senses that were induced with --preset encoder")
-    return load_reader(stored["encoder_model"], stored["encoder_fingerprint"])
+def read_encoder_model(senses: StoredSenses) -> EncoderModel:
+    reader = senses.result.settings(EncoderIdentity).load()
+    centres = pa.concat_tables(map(senses.folder.read_table, senses.result.tables["encoder_centres"]))
+    return EncoderModel(read_centres(senses), reader, centres.sort_by("word"))
 
 
-def read_encoder_model(folder: Folder, senses: Result) -> EncoderModel:
-    reader = reader_of(senses)
-    centres = pa.concat_tables(folder.read_table(file) for file in senses.tables["encoder_centres"])
-    return EncoderModel(read_model(folder, senses), reader, centres.sort_by("word"))
-
-
-def write_centres(
-    folder: Folder, name: str, words: Sequence[str], taggers: Sequence[EncoderTagger]
-) -> DataFile:
-    columns = [words, [list(each.background) for each in taggers], [list(each.weights) for each in taggers]]
-    return folder.write_table(name, pa.table(columns, schema=_CENTRES), use_dictionary=False)
+def centres_row(word: str, tagger: EncoderTagger) -> pa.Table:
+    return pa.table([[word], [list(tagger.background)], [list(tagger.weights)]], schema=_CENTRES)

@@ -10,7 +10,7 @@ from wsd_spark.methods.pcnma.assignment import Folded, Topics, distributions
 from wsd_spark.methods.pcnma.factors import LatentModel
 from wsd_spark.methods.pcnma.inventory import Inventory
 from wsd_spark.methods.pcnma.lexicon import Lexicon
-from wsd_spark.settings.pcnma import PcnmaSettings
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 
 _MEMBERS_NAMED = 8
 

@@ -11,20 +11,19 @@ from operator import add
 
 import numpy as np
 import pyarrow as pa
-from pandas.util import hash_array
 from scipy import sparse
 
 from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.arrays import groups
 from wsd_spark.counts.pairs import split_keys
 from wsd_spark.counts.runs import Run, merge_runs
-from wsd_spark.engine.blocks import block_to_table, table_to_block
+from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_blocks
 from wsd_spark.engine.engine import Engine
 from wsd_spark.methods.pcnma.graphs import Links, dice_links
 from wsd_spark.methods.pcnma.lexicon import Chooser, Lexicon, add_up, tally
 from wsd_spark.methods.pcnma.matrices import PAIRS, count_matrices, layouts, rows_and_columns
 from wsd_spark.methods.pcnma.nmf_stage import RowBlocks, write_block
-from wsd_spark.settings.pcnma import PcnmaSettings
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 
@@ -61,9 +60,7 @@ def _send_tallies(
 ) -> Iterator[tuple[int, bytes]]:
     for _, part in parts:
         counts = tally(read_annotations(folder, part))
-        hashes = hash_array(counts["name"].to_numpy(), categorize=False)
-        for shard, rows in groups(hashes % n_shards):
-            yield shard, table_to_block(counts.take(rows))
+        yield from table_blocks(counts, shards_of_words(counts["name"], n_shards))
 
 
 def _shortlist(out: Folder, chooser: Chooser, shard: int, blocks: Iterator[bytes]) -> DataFile:

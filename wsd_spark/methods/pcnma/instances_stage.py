@@ -7,24 +7,69 @@ from functools import partial
 
 import numpy as np
 
-from wsd_spark.annotation.parser import parse
+from wsd_spark.annotation.parser import parse, require_model
+from wsd_spark.clustering.result import UNCLUSTERED, Clustering, number_by_size
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
+from wsd_spark.instances.tasks import WordTask, by_content
 from wsd_spark.methods.pcnma.counting_stage import Corpus
-from wsd_spark.methods.pcnma.instances import Parsed, heads, with_heads
+from wsd_spark.methods.pcnma.instances import Parsed, heads, name_targets, with_heads
 from wsd_spark.methods.pcnma.lexicon import Chooser
 from wsd_spark.methods.pcnma.model import PcnmaModel
 from wsd_spark.methods.pcnma.senses_stage import find_senses
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
+from wsd_spark.methods.pcnma.stored import read_model
 from wsd_spark.methods.pcnma.training_stage import train
+from wsd_spark.senses.request import Request
+from wsd_spark.senses.stage import Clusterer, Discrimination
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.settings.annotating import DEFAULT_MODEL
 from wsd_spark.settings.induction import InductionSettings
-from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.text.stop_words import StopWords
 
 _TASK_CHARACTERS = 4 << 20  # a minute of parsing
+
+
+def cluster_instances(work: Discrimination, request: Request, settings: PcnmaSettings) -> Clusterer:
+    """One model for all the words: the store's, or else one from all their training text."""
+    wanted = {instance for task in work.tasks for instance in task.instances}
+    if not any(instance.head for instance in wanted):
+        raise InputError("PCNMA needs a target in the texts: mark it, or name it with --instance-word")
+    stored = StoredSenses.find(work.store) if work.store else None
+    if work.store and not (stored and stored.method == "pcnma"):
+        url = work.store.folder.url
+        raise InputError(f"{url} has no senses by PCNMA; `wsd-spark induce STORE --preset pcnma` finds them")
+    stored_parser = stored.annotating.parser_model if stored and stored.annotating else None
+    require_model(parser := request.annotating.parser_model or stored_parser or DEFAULT_MODEL)
+
+    # A word without training learns from its instances.
+    learnt = set() if stored else {each for task in work.tasks for each in task.training or task.instances}
+    training, others = (
+        parse_instances(work.engine, sorted(instances, key=by_content), parser)
+        for instances in (learnt, wanted - learnt)
+    )
+    terms = name_targets(training + others)
+    if stored:
+        work.pass_over_training("the store has the senses")
+        model = read_model(stored)
+    else:
+        model = learn(training, terms, settings, request.settings, work.stop_words, seed=request.seed)
+    parts = [part for part in training + others if not wanted.isdisjoint(part[0])]
+    senses = {each: sense for each, sense in assign_instances(model, parts, terms).items() if each in wanted}
+    known, words = set(model.names), {instance.word for instance in senses}
+    work.tally["words that the model lacks, whose instances form one cluster"] += sum(
+        terms[word] not in known for word in words
+    )
+    return partial(_look_up, senses)
+
+
+def _look_up(senses: Mapping[Instance, int], task: WordTask) -> Clustering:
+    return Clustering(number_by_size(np.array([senses.get(each, UNCLUSTERED) for each in task.instances])))
 
 
 def parse_instances(engine: Engine, instances: Sequence[Instance], model: str) -> list[Parsed]:

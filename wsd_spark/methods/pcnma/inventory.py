@@ -8,7 +8,7 @@ from sklearn.cluster import KMeans
 from sklearn.preprocessing import normalize
 from threadpoolctl import threadpool_limits
 
-from wsd_spark.settings.pcnma import PcnmaSettings
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 
 # On SENSEVAL-2, supervised recall was level from 6 to 10 senses and fell beyond.
 MAX_SENSES = 8

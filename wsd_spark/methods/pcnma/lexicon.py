@@ -12,11 +12,10 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
-from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma import names
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.senses.lemmas import lemma_target
-from wsd_spark.senses.targets import content_words, near_spellings
-from wsd_spark.settings.pcnma import PcnmaSettings
+from wsd_spark.senses.targets import content_words, explain_rare, near_spellings, no_target_error
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer
@@ -27,7 +26,6 @@ TALLY = pa.schema({"is_term": pa.bool_(), "letter": pa.string(), "name": pa.stri
 _BY_FREQUENCY = [("count", "descending"), ("name", "ascending")]
 _MIN_WORD_COUNT = 3  # to be clustered, unless it is a target
 _MIN_COUNT = 2  # for a context word or a feature, since one occurrence links nothing
-_RARE_TARGETS_EXPLAINED = 50
 
 
 @dataclass(frozen=True)
@@ -145,10 +143,7 @@ class Chooser:
             if targets.isdisjoint(spelt):
                 rare[name] = max(frequency.get(term, 0) for term in spelt)
         if not targets:
-            notices = _explain(rare, content["name"].combine_chunks(), least)
-            raise InputError(
-                "; ".join([f"no target occurs {least} times or more (--min-occurrences)", *notices])
-            )
+            raise no_target_error(least, _explain(rare, content["name"].combine_chunks(), least))
         return targets, rare
 
 
@@ -162,14 +157,11 @@ def _most_frequent(table: pa.Table, most: int, letter: str | None = None, least:
 
 
 def _explain(rare: dict[str, int], terms: pa.Array, least: int) -> list[str]:
-    explained, others = list(rare)[:_RARE_TARGETS_EXPLAINED], list(rare)[_RARE_TARGETS_EXPLAINED:]
-    spellings = near_spellings([lemma_target(name) or f"{name}.n" for name in explained], terms)
-    notices = []
-    for name, near in zip(explained, spellings, strict=True):
-        fault = "is a phrase, and PCNMA knows only words" if " " in name else "is no lemma of the corpus"
-        if rare[name]:
-            fault = f"is too rare ({rare[name]} of {least} occurrences)"
-        notices.append(
-            f"the target {name!r} {fault}" + (f"; near spellings: {', '.join(near)}" if near else "")
-        )
-    return notices + ([f"also missing or too rare: {', '.join(others)}"] if others else [])
+    return explain_rare(
+        rare,
+        least,
+        lambda name: (
+            "is a phrase, and PCNMA knows only words" if " " in name else "is no lemma of the corpus"
+        ),
+        lambda name: near_spellings(lemma_target(name) or f"{name}.n", terms),
+    )

@@ -13,8 +13,8 @@ from wsd_spark.counts.pairs import PairRule, pair_runs
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.methods.pcnma.graphs import GRAPH_REACH
 from wsd_spark.methods.pcnma.lexicon import Lexicon
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.stream import TermStream, known_features
-from wsd_spark.settings.pcnma import PcnmaSettings
 from wsd_spark.text.tokens import BREAK
 from wsd_spark.text.word_index import MISSING
 

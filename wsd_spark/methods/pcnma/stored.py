@@ -7,9 +7,11 @@ from scipy import sparse
 
 from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.model import PcnmaModel
+from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.usage import WordSenses
+from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.store.manifest import DataFile, Result
+from wsd_spark.store.manifest import DataFile
 
 _LATENT = (*Topics._fields, "targets", "offsets", "word_weights", "shares", *Folded._fields)
 
@@ -29,11 +31,12 @@ def write_model(out: Folder, model: PcnmaModel) -> dict[str, list[DataFile]]:
     return {"terms": [terms], "latent": latent}
 
 
-def read_model(folder: Folder, senses: Result) -> PcnmaModel:
-    terms, indices, indptr = folder.read_arrays(senses.tables["terms"][0], ["terms", "indices", "indptr"])
+def read_model(senses: StoredSenses) -> PcnmaModel:
+    folder, tables = senses.folder, senses.result.tables
+    terms, indices, indptr = folder.read_arrays(tables["terms"][0], ["terms", "indices", "indptr"])
     edges = sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(terms), len(terms)))
     topics, targets = {}, []
-    for file in senses.tables["latent"]:
+    for file in tables["latent"]:
         arrays = dict(zip(_LATENT, folder.read_arrays(file, _LATENT), strict=True))
         ids, shares = arrays["targets"].tolist(), arrays["shares"]
         width = len(arrays["topics"]) // len(shares)
@@ -44,5 +47,5 @@ def read_model(folder: Folder, senses: Result) -> PcnmaModel:
         weights = np.split(arrays["word_weights"], len(ids))
         for term, own, (start, end) in zip(ids, weights, pairwise(arrays["offsets"]), strict=True):
             targets.append(WordSenses(term, folded.select(slice(start, end)), shares[start:end], own))
-    space = LatentSpace(terms, topics, edges, senses.recipe.settings["topic_weight"])
+    space = LatentSpace(terms, topics, edges, senses.result.settings(PcnmaSettings).topic_weight)
     return PcnmaModel(space, sorted(targets, key=lambda word: terms[word.term].as_py()))

@@ -1,11 +1,14 @@
 """Definitions of words, from WordNet's database files or from a table. Either is read whole."""
 
+import json
 import re
 import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
+
+import xxhash
 
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
@@ -33,6 +36,11 @@ class Dictionary:
     """The definitions of each word, in the dictionary's order."""
 
     entries: dict[str, list[Definition]]
+
+    @property
+    def digest(self) -> str:
+        """Changes with any definition, and not with the way that the file was saved."""
+        return xxhash.xxh3_64_hexdigest(json.dumps(self.entries, sort_keys=True).encode())
 
     def define(self, word: str) -> list[Definition]:
         return self.entries.get(_headword(word), [])

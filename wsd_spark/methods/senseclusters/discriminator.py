@@ -1,27 +1,22 @@
 """From one word's instances to its labelled clusters."""
 
 from collections import Counter
-from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Self
 
 import numpy as np
 
 from wsd_spark.clustering import UNCLUSTERED, Clustering
-from wsd_spark.clustering.result import StoppingCurve, number_by_size
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default.instances import InstanceClusterer
+from wsd_spark.instances.tasks import WordTask
 from wsd_spark.methods.senseclusters.contexts import read_contexts
 from wsd_spark.methods.senseclusters.dictionary import Definition, load_dictionary
 from wsd_spark.methods.senseclusters.glosses import Glossary
 from wsd_spark.methods.senseclusters.labels import Label, label_clusters
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.methods.senseclusters.training import CorpusCounts
-from wsd_spark.senses.space import WordSpace
 from wsd_spark.settings.discrimination import DiscriminationSettings
-from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.stop_words import StopWords, load_stop_words
 from wsd_spark.text.tokens import Tokenizer
 
@@ -86,14 +81,11 @@ class Discriminator:
         )
         return cls(Method(settings, corpus, glossary, seed), tokenizer, stop_words, for_labels)
 
-    def discriminate(self, instances: Sequence[Instance], training: Sequence[Instance] = ()) -> WordClusters:
-        """Clusters the instances of one word. Neither their order nor that of ``training`` matters."""
-        instances = sorted(instances, key=by_content)
-        everything = instances + sorted(training, key=by_content)
+    def cluster(self, task: WordTask) -> Clustering:
+        """Clusters the instances of one word."""
+        everything = task.instances + task.training
         contexts = read_contexts(everything, self.tokenizer, self.stop_words)
-        return self.describe(
-            instances, self.method.cluster(contexts, np.arange(len(everything)) >= len(instances))
-        )
+        return self.method.cluster(contexts, np.arange(len(everything)) >= len(task.instances))
 
     def describe(self, instances: list[Instance], clustering: Clustering) -> WordClusters:
         """Labels clusters, whichever method found them."""
@@ -105,36 +97,3 @@ class Discriminator:
         else:
             senses = [None] * len(labels)
         return WordClusters(instances, clustering, labels, senses)
-
-
-@dataclass(frozen=True)
-class DefaultDiscriminator:
-    """The product's default method in the same form. Given a loader, each task reads the space itself."""
-
-    space: WordSpace | Callable[[], WordSpace]
-    settings: InductionSettings
-    describer: Discriminator
-    harvested: Mapping[str, np.ndarray]
-
-    def discriminate(self, instances: Sequence[Instance], training: Sequence[Instance] = ()) -> WordClusters:
-        """``training`` is not read here: it has gone into the word space."""
-        instances = sorted(instances, key=by_content)
-        found = self._clusterer.cluster(instances)
-        labels, curve = number_by_size(found.labels), None
-        if found.affinities:
-            values = np.array([found.affinities.get(k + 1, np.nan) for k in range(max(found.affinities))])
-            chosen = int(labels.max()) + 1
-            curve = StoppingCurve("affinity of the closest two", values, chosen, self.settings.granularity)
-        return self.describer.describe(instances, Clustering(labels, curve=curve))
-
-    @cached_property
-    def _clusterer(self) -> InstanceClusterer:
-        space = self.space() if callable(self.space) else self.space
-        return InstanceClusterer(
-            space, self.describer.tokenizer, self.settings, self.describer.method.seed, self.harvested
-        )
-
-
-def by_content(instance: Instance) -> tuple[str, tuple[int, ...], str]:
-    """An order in which ids only break ties, since some files number their instances sense by sense."""
-    return instance.text, instance.head or (), instance.instance_id

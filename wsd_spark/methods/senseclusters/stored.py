@@ -1,9 +1,8 @@
-"""A store's count sets as global training for the methods of ``senses.discrimination``."""
+"""A store's count sets as global training for SenseClusters' methods."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from dataclasses import dataclass
-from functools import cached_property, partial
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -11,12 +10,7 @@ import pyarrow as pa
 from wsd_spark.counts.pairs import PairRule, PairTable, count_pairs
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.errors import InputError
-from wsd_spark.methods.senseclusters.discriminator import Discriminator
-from wsd_spark.methods.senseclusters.windows import discriminate_senses
 from wsd_spark.methods.senseclusters.words import WordVectors
-from wsd_spark.senses.description import FoundSenses
-from wsd_spark.senses.space import WordSpace
-from wsd_spark.settings.discrimination import InduceMethodSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.vectors.stored import read_vectors, read_words
 
@@ -99,22 +93,3 @@ class StoreCounts:
         rule = PairRule(_ADJACENT, not settings.ordered, is_stop, stop_words.mode)
         ids = np.concatenate([tokens.stream(part, tokens.vocabulary.index) for part in tokens.parts])
         return count_pairs(ids, rule, min_count=settings.min_count)
-
-
-def load_method(
-    store: Snapshot, name: str, method: InduceMethodSettings, *, seed: int
-) -> tuple[Callable[[np.ndarray, WordSpace], FoundSenses], dict]:
-    """``method`` as `induce` calls it, on the count set ``name``, and all that its result depends on."""
-    counts = StoreCounts(store, name)
-    chosen, corpus = counts.chosen, counts if method.global_training else None
-    discriminator = Discriminator.load(
-        method,
-        chosen.tokens.tokenizer,
-        chosen.stop_words,
-        corpus=corpus,
-        seed=seed,
-        opener=store.folder.opener,
-        tally=Counter(),
-    )
-    stored = method.model_dump(mode="json") | {"counts": corpus.fingerprints if corpus else []}
-    return partial(discriminate_senses, discriminator=discriminator), stored

@@ -1,12 +1,16 @@
 """What a command that ran stages says at its end."""
 
+import sys
 from collections.abc import Mapping
 from typing import TYPE_CHECKING
 
-import click
-
 if TYPE_CHECKING:
     from wsd_spark.engine.job import Job
+
+
+def say(*lines: str) -> None:
+    """To standard error, from a command or from Python."""
+    print(*lines, sep="\n", file=sys.stderr)
 
 
 def print_summary(job: "Job") -> None:
@@ -25,7 +29,7 @@ def print_summary(job: "Job") -> None:
         lines.append(f"to explore, open {job.store.folder.url}/report.html")
     if job.log_file:
         lines.append(f"Spark's log: {job.log_file}")
-    click.echo("\n".join(lines), err=True)
+    say(*lines)
 
 
 def describe_stage(name: str, seconds: float | None, counters: Mapping[str, int]) -> str:

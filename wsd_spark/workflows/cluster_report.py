@@ -1,56 +1,31 @@
-"""The report of a store, and that of `discriminate`."""
+"""The report of `discriminate`."""
 
 from collections import Counter
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING
 
-import click
-
-from wsd_spark.cli.methods import METHOD_SETTINGS
-from wsd_spark.cli.options import Given, with_settings
-from wsd_spark.cli.summary import print_summary
 from wsd_spark.errors import InputError
+from wsd_spark.instances import read_answers
+from wsd_spark.instances.keys import Key
+from wsd_spark.methods import METHOD_SETTINGS, MethodChoice
+from wsd_spark.methods.senseclusters.discriminator import WordClusters
 from wsd_spark.settings.counting import TextSettings
-from wsd_spark.settings.discrimination import DiscriminationSettings, PresetChoice, SplitSettings
+from wsd_spark.settings.discrimination import DiscriminationSettings, SplitSettings
+from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.instances import InstanceSettings
-from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, is_submitted
+from wsd_spark.settings.running import SeedChoice, SetChoice
+from wsd_spark.store.store import Snapshot
+from wsd_spark.tables.export import new_file
+from wsd_spark.text.tokens import Tokenizer
 
 if TYPE_CHECKING:
-    from wsd_spark.instances.keys import Key
-    from wsd_spark.methods.senseclusters.discriminator import WordClusters
     from wsd_spark.report.likeness import LineComparer
-
-
-@click.command()
-@click.argument("store")
-@with_settings(SparkSettings)
-def report(store: str, given: Given) -> None:
-    """Write STORE/report.html, to explore in a browser. Spark runs only if --master is given."""
-    from wsd_spark.engine import job
-    from wsd_spark.report import stage as report
-    from wsd_spark.store.report_page import restore_report_page
-
-    settings = given.get(SparkSettings)
-    on_spark = bool(settings.master) or is_submitted()
-    with job.open_job(store, settings, command="report", needs_spark=on_spark) as running:
-        report.report(running)
-    restore_report_page(running.store.folder, running.store.manifest)
-    print_summary(running)
-
-
-def report_options(command: Callable[..., None]) -> Callable[..., None]:
-    """The flags of `discriminate` that `cluster_reporter` takes."""
-    gold_help = "For the report: gold senses, where the instance files hold none."
-    command = click.option("--gold", multiple=True, metavar="GOLD.key", help=gold_help)(command)
-    return click.option("--report", is_flag=True, help="Also write OUT.html, to explore in a browser.")(
-        command
-    )
 
 
 def cluster_reporter(
     given: Given, instances: Sequence[str], key: str, store: str | None, *, report: bool, gold: Sequence[str]
-) -> Callable[[Sequence["WordClusters"], Counter[str]], list[str]]:
+) -> Callable[[Sequence[WordClusters], Counter[str]], list[str]]:
     """A function that writes the report on finished clusters, if one is wanted, and returns its name.
 
     Gold senses are read now, so that a mistake shows before any long work. Only that function sees them.
@@ -59,15 +34,14 @@ def cluster_reporter(
         if gold:
             raise InputError("--gold has no effect without --report; `wsd-spark evaluate` scores a key")
         return lambda results, tally: []
-    from wsd_spark.report.clusters import clusters_report, own_gold
-    from wsd_spark.tables.export import new_file
+    from wsd_spark.report.clusters import clusters_report, own_gold  # slow to import
 
     opener, url = given.opener(), key.removesuffix(".key") + ".html"
     if key.startswith("/dev/") or opener.absolute(url) in map(opener.absolute, [*instances, *gold]):
         raise InputError(f"--report cannot write {url}; give --key another name")
     answers = _answers(given, instances, gold)
 
-    def write(results: Sequence["WordClusters"], tally: Counter[str]) -> list[str]:
+    def write(results: Sequence[WordClusters], tally: Counter[str]) -> list[str]:
         own = own_gold(results, answers)
         if gold and not own:
             tally["files of --gold not used, since they name none of these instances"] += len(gold)
@@ -85,7 +59,7 @@ def cluster_reporter(
 def _given_settings(given: Given) -> dict[str, object]:
     """What flags, a file or the preset have set; never storage options, which may be secret."""
     groups = (
-        PresetChoice,
+        MethodChoice,
         DiscriminationSettings,
         SplitSettings,
         InductionSettings,
@@ -97,9 +71,7 @@ def _given_settings(given: Given) -> dict[str, object]:
     return chosen | {"seed": given.get(SeedChoice).seed}
 
 
-def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> "Key":
-    from wsd_spark.instances import read_answers
-
+def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> Key:
     settings, opener = given.get(InstanceSettings), given.opener()
     if gold:
         return read_answers(gold, settings, opener=opener)
@@ -112,8 +84,6 @@ def _answers(given: Given, instances: Sequence[str], gold: Sequence[str]) -> "Ke
 def _comparer(given: Given, store: str | None) -> "LineComparer":
     from wsd_spark.report.likeness import LineComparer
     from wsd_spark.report.stored_words import ReportedStore
-    from wsd_spark.store.store import Snapshot
-    from wsd_spark.text.tokens import Tokenizer
 
     if not store:
         return LineComparer(Tokenizer())

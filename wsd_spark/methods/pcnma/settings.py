@@ -10,6 +10,8 @@ from wsd_spark.settings.base import Settings
 class PcnmaSettings(Settings):
     """Sizes are upper limits: a small corpus gets fewer words, dimensions and clusters."""
 
+    heading = "PCNMA"
+
     model_nouns: int = Field(default=5000, ge=1, le=100_000, description="PCNMA: nouns that are clustered.")
     model_verbs: int = Field(default=3000, ge=1, le=100_000, description="PCNMA: verbs that are clustered.")
     dependency_features: int = Field(

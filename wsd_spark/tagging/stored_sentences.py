@@ -11,11 +11,11 @@ import pyarrow as pa
 
 from wsd_spark.annotation.parser import parse, require_model
 from wsd_spark.errors import InputError
+from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.stored_curation import Curation
-from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.induction import TaggingSettings
-from wsd_spark.store import schemas
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.tagging.stored import StoredTagger
@@ -35,12 +35,11 @@ class SentenceTagger:
 
     @classmethod
     def read(cls, store: Snapshot) -> Self:
-        result, parser_model = store.result("senses"), None
-        if annotating := result.recipe.settings.get("annotation"):
-            parser_model = AnnotateSettings.from_stored(annotating).parser_model
+        stored = StoredSenses.open(store)
+        if parser_model := stored.annotating.parser_model if stored.annotating else None:
             require_model(parser_model)
         senses = pa.concat_tables(read_rows(store, "senses", DEFAULT_SET))
-        tagger = StoredTagger.read(store.folder, result, TaggingSettings())
+        tagger = StoredTagger.read(stored, TaggingSettings())
         return cls(
             tagger, parser_model, Curation.of(store), senses.select(["word", "sense", "name", "label"])
         )
@@ -48,11 +47,11 @@ class SentenceTagger:
     def tag(self, texts: Iterable[object], settings: TaggingSettings) -> pa.Table:
         """Rows like those of `tags`, in the order of the text, whose number stands in place of a key."""
         tagger = replace(self.tagger, min_confidence=settings.min_confidence)
-        numbered, parts = enumerate(texts), [schemas.TAGS.empty_table()]
+        numbered, parts = enumerate(texts), [TAGS.empty_table()]
         while batch := {number: _text(number, text) for number, text in islice(numbered, _TEXTS_AT_A_TIME)}:
             documents = pa.table({"doc_key": np.fromiter(batch, np.int64), "text": list(batch.values())})
             annotations = parse(batch.values(), self.parser_model) if self.parser_model else None
-            parts.append(tagger.tag(documents, annotations)[0].cast(schemas.TAGS))
+            parts.append(tagger.tag(documents, annotations)[0].cast(TAGS))
         tags = self.curation.renumbered(pa.concat_tables(parts)).rename_columns({"doc_key": "text"})
         return tags.join(self.senses, ["word", "sense"], join_type="left outer").sort_by(_ORDER)
 

@@ -1,61 +1,51 @@
 """A store keeps the settings that it was made with. Given again, they must be the same."""
 
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from wsd_spark.cli.options import Given
-from wsd_spark.cli.pipeline import counting_settings, target_settings
+from wsd_spark.counts.stored import CountSet, read_count_settings
 from wsd_spark.errors import InputError
-from wsd_spark.settings.base import Settings
-from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
+from wsd_spark.senses.request import read_target_settings
+from wsd_spark.settings.base import ADDED, Settings
+from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.embedding import EmbedSettings
+from wsd_spark.settings.given import Given, flag
 from wsd_spark.settings.induction import InductionSettings, TaggingSettings
-from wsd_spark.settings.ingesting import IngestSettings
+from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice
-from wsd_spark.settings.targets import TargetSettings
-
-if TYPE_CHECKING:
-    from wsd_spark.store.store import Snapshot
-
-KEPT_SETTINGS = (
-    IngestSettings,
-    CountSettings,
-    EmbedSettings,
-    TargetSettings,
-    InductionSettings,
-    TaggingSettings,
-    SeedChoice,
-)
+from wsd_spark.store.store import Snapshot
 
 _LONGEST_VALUE = 60
 
 
-def refuse_conflicts(given: Given, store: "Snapshot") -> None:
+def refuse_conflicts(given: Given, store: Snapshot) -> None:
     for name, command, settings in _settings_by_result(given, store):
-        stored = store.result(name).recipe.settings
+        result = store.result(name)
+        # A recipe leaves out an added setting at its default, and any setting that its stage does not read.
+        held = {key for key, field in type(settings).model_fields.items() if ADDED in field.metadata}
+        stored = result.settings(type(settings)).model_dump(
+            mode="json", include=held | result.recipe.settings.keys()
+        )
         values = settings.model_dump(mode="json", exclude={"skip_bad_files"})
         implied = settings.model_dump(exclude_defaults=True)  # such as the words of a --targets-file
         for key in values:
             if (key in given or key in implied) and key in stored and values[key] != stored[key]:
                 was, wanted = (f"{value!r:.{_LONGEST_VALUE}}" for value in (stored[key], values[key]))
-                raise _conflict(f"--{key.replace('_', '-')} is {wanted}, but the store has {was}", command)
+                raise _conflict(f"{flag(key)} is {wanted}, but the store has {was}", command)
 
 
-def _settings_by_result(given: Given, store: "Snapshot") -> Iterator[tuple[str, str, Settings]]:
+def _settings_by_result(given: Given, store: Snapshot) -> Iterator[tuple[str, str, Settings]]:
     """Each result, the command that makes it, and its settings as they were given."""
-    from wsd_spark.counts.stored import CountSet
-
     results = store.manifest.results
     yield "corpus", "run", given.get(IngestSettings)
     if f"counts/{DEFAULT_SET}" in results:
-        counting, stop_words = counting_settings(given)
+        counting, stop_words = read_count_settings(given)
         if "stop_words" in given and stop_words != CountSet.open(store, DEFAULT_SET).stop_words:
             raise _conflict(f"--stop-words {counting.stop_words} is not the store's stop list", "count")
         yield f"counts/{DEFAULT_SET}", "count", counting
     if f"vectors/{DEFAULT_SET}" in results:
         yield f"vectors/{DEFAULT_SET}", "embed", given.get(EmbedSettings)
     if "senses" in results:
-        for settings in target_settings(given), given.get(InductionSettings), given.get(SeedChoice):
+        for settings in read_target_settings(given), given.get(InductionSettings), given.get(SeedChoice):
             yield "senses", "induce", settings
     if "tags" in results:
         yield "tags", "tag", given.get(TaggingSettings)

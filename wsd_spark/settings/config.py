@@ -4,7 +4,7 @@ import difflib
 import json
 import os
 import tomllib
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Collection, Mapping
 from pathlib import Path
 from typing import Any
 
@@ -18,11 +18,8 @@ _STAGES = ("ingest", "count", "embed", "induce", "tag")
 _WHOLE_JOBS = ("run", "update")  # they read the tables of the stages as well as their own
 
 
-def read_config(
-    path: str, command: str, keys_by_command: Callable[[], Mapping[str, Collection[str]]]
-) -> dict[str, Any]:
-    """The values for ``command``. One file can serve all commands, so keys of the others are passed over."""
-    known = keys_by_command()
+def read_config(path: str, command: str, known: Mapping[str, Collection[str]]) -> dict[str, Any]:
+    """The values for ``command``. One file can serve all commands, so others' keys are passed over."""
     shared: dict[str, Any] = {}
     own: dict[str, Any] = {}
     for key, value in _load(path).items():

@@ -6,14 +6,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from wsd_spark.instances import Instance
-from wsd_spark.instances.instance import HEADLESS
+from wsd_spark.instances.instance import HEADLESS, Instance
 from wsd_spark.instances.keys import lemma_of
-from wsd_spark.methods.senseclusters.discriminator import by_content
 
 
 class WordTask(NamedTuple):
-    """One word's instances to cluster, and the contexts that it learns from."""
+    """One word's instances to cluster, and the contexts that it learns from, in the order of `by_content`."""
 
     instances: list[Instance]
     training: list[Instance]
@@ -43,9 +41,8 @@ def word_tasks(
         own.sort(key=by_content)
         own = [own[place] for place in np.random.default_rng(seed).permutation(len(own))]
         cut = int(train_share * len(own))
-        tasks.append(
-            WordTask(own[cut:], own[:cut] + [text for source in sources for text in offered[source]])
-        )
+        learnt = own[:cut] + [text for source in sources for text in offered[source]]
+        tasks.append(WordTask(sorted(own[cut:], key=by_content), sorted(learnt, key=by_content)))
         tally += Counter({"instances set aside for training, which get no line in the key": cut})
     tally += Counter(
         {"training instances of other words": sum(len(offered[w]) for w in offered.keys() - used)}
@@ -58,3 +55,8 @@ def _by_word(instances: Iterable[Instance]) -> dict[str, list[Instance]]:
     for instance in instances:
         words[instance.word].append(instance)
     return dict(words)
+
+
+def by_content(instance: Instance) -> tuple[str, tuple[int, ...], str]:
+    """An order in which ids only break ties, since some files number their instances sense by sense."""
+    return instance.text, instance.head or (), instance.instance_id

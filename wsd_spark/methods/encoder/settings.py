@@ -10,6 +10,8 @@ DEFAULT_ENCODER = "google-bert/bert-base-uncased"
 class EncoderSettings(Settings):
     """Which model reads the contexts."""
 
+    heading = "The encoder"
+
     encoder_model: str = Field(
         default=DEFAULT_ENCODER,
         min_length=1,

@@ -1,0 +1,186 @@
+"""Induce for the methods that see contexts in a word space, and tag by the nearest centre."""
+
+from abc import ABC, abstractmethod
+from collections import defaultdict
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any, ClassVar, NamedTuple, Self
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.annotation.stage import annotate
+from wsd_spark.annotation.stored import AnnotatedText
+from wsd_spark.counts.stored import CountSet
+from wsd_spark.engine.job import Job, Site
+from wsd_spark.senses.description import FoundSenses
+from wsd_spark.senses.request import Request
+from wsd_spark.senses.sampling import CONTEXT, Quota, candidates
+from wsd_spark.senses.sampling_stage import Sampler
+from wsd_spark.senses.space import WordSpace
+from wsd_spark.senses.stage import Plan, SenseMethod, write_senses
+from wsd_spark.senses.stored import SENSES, StoredSenses
+from wsd_spark.senses.stored_centres import model_row, read_centres
+from wsd_spark.senses.stored_space import StoredSpace, frames_for
+from wsd_spark.senses.tags import SenseModel
+from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.senses.targets_stage import (
+    Chosen,
+    choose_targets,
+    find_in_part,
+    part_batches,
+    wants_annotations,
+)
+from wsd_spark.settings.induction import TaggingSettings
+from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.manifest import DataFile, Output
+from wsd_spark.vectors.stage import embed_frames
+
+
+class Finding(NamedTuple):
+    """One word's senses, with whatever else the method keeps of them."""
+
+    senses: FoundSenses
+    columns: Mapping[str, Sequence[Any]] = {}  # for the table `senses`, a value for each sense
+    tables: Mapping[str, pa.Table] = {}  # rows for tables of the method's own
+
+
+class Finder(ABC):
+    """What a method does with each word's sample. It is sent to the tasks."""
+
+    record: ClassVar[np.dtype] = CONTEXT
+    schema: ClassVar[pa.Schema] = SENSES
+    task_contexts: ClassVar[int | None] = None  # if time limits a task before memory does
+
+    def extend(self, population: "Population", part: int, contexts: np.ndarray) -> np.ndarray:
+        """Turn one part's CONTEXT records into those of `record`."""
+        return contexts
+
+    @abstractmethod
+    def find(self, sample: np.ndarray, target: Target, space: WordSpace) -> Finding:
+        """``sample`` has at least one record, and is in random order."""
+
+    def notices(self, rows: list[dict[str, Any]]) -> list[str]:
+        """What to tell the user about the finished table `senses`."""
+        return []
+
+
+@dataclass(frozen=True)
+class Population:
+    """What the samples are drawn from. ``settings`` and ``sources`` begin the recipe of the senses."""
+
+    request: Request
+    counts: CountSet
+    space: StoredSpace
+    documents: list[DataFile]
+    annotated: AnnotatedText | None
+    settings: dict[str, Any]
+    sources: list[str]
+
+    @classmethod
+    def prepare(cls, job: Job, request: Request) -> Self:
+        """Add what the count set lacks: the frames and, for lemma targets, the annotations."""
+        name, frames = request.count_set, frames_for(job.store, request.count_set)
+        job.store.result(f"vectors/{name}")  # if they are missing, say so before hours of parsing
+        counts, documents = CountSet.open(job.store, name), job.store.result("corpus").tables["documents"]
+        settings = request.targets.stored() | request.settings.stored() | {"set": name, "seed": request.seed}
+        sources, annotated = [f"vectors/{name}", f"vectors/{frames}"], None
+        if wants_annotations(job.store, counts, request.targets):
+            result = annotate(job, "corpus", request.annotating)
+            annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
+            sources.append("annotations")
+            settings["annotation"] = result.recipe.settings
+        embed_frames(job, name, frames)
+        space = StoredSpace.open(job.store, name, frames)
+        return cls(request, counts, space, documents, annotated, settings | {"space": space.text}, sources)
+
+    def plan(self, finder: Finder, **settings: Any) -> Plan:
+        """``settings`` are all that ``finder`` depends on, beside the request."""
+        return Plan(self.settings | settings, self.sources, partial(_induce, self, finder))
+
+    def locate(
+        self, part: int, spans: np.ndarray
+    ) -> tuple[pa.ChunkedArray, np.ndarray, np.ndarray, np.ndarray]:
+        """A part's texts, and where in them its tokens from ``spans[:, 0]`` to ``spans[:, 1]`` lie."""
+        texts = self.space.folder.read_table(self.documents[part], ["text"])["text"]
+        return texts, *self.counts.tokens.tokenizer.tokenize(texts).locate(spans[:, 0], spans[:, 1] - 1)
+
+
+class SpaceMethod(SenseMethod):
+    """A method whose senses are centres in the word space."""
+
+    model = "centres"
+
+    @classmethod
+    def read_model(cls, senses: StoredSenses, settings: TaggingSettings) -> SenseModel:
+        return read_centres(senses)
+
+
+def _induce(population: Population, finder: Finder, site: Site) -> Output:
+    engine, request = site.engine, population.request
+    chosen = choose_targets(engine, population.counts, request.targets, population.annotated)
+    draw, batches = (
+        partial(_draw, population, finder, chosen.targets),
+        part_batches(engine, population.counts.tokens),
+    )
+    sampler = Sampler(draw, batches, chosen.counts, request.settings.sample_size, finder.record)
+    cluster = partial(_cluster, population.space, finder, chosen, site.out)
+    shards = sampler.map(engine, "sample and cluster", cluster, task_contexts=finder.task_contexts)
+    rows = [row for _, rows in shards for row in rows]
+    return write_senses(
+        site,
+        rows,
+        finder.schema,
+        population.locate,
+        tables={name: [files[name] for files, _ in shards] for name in shards[0][0]}
+        | population.space.tables,
+        n_rare=chosen.n_rare,
+        notices=chosen.notices + finder.notices(rows),
+    )
+
+
+def _draw(
+    population: Population, finder: Finder, targets: list[Target], quota: Quota, parts: list[int]
+) -> Iterator[np.ndarray]:
+    matcher = Matcher(targets, population.space.words)
+    for part in parts:
+        ids, occurrences = find_in_part(population.counts.tokens, population.annotated, matcher, part)
+        if len(contexts := candidates(ids, occurrences, quota, part=part, seed=population.request.seed)):
+            yield finder.extend(population, part, contexts)
+
+
+def _cluster(
+    stored: StoredSpace, finder: Finder, chosen: Chosen, out: Folder, number: int, samples: list[np.ndarray]
+) -> tuple[dict[str, DataFile], list[dict[str, Any]]]:
+    space, tables = stored.load(), defaultdict(list)
+    rows: list[dict[str, Any]] = []
+    words = space.words.to_pylist()
+    for sample in samples:
+        target, frequency = chosen.targets[sample["target"][0]], chosen.counts[sample["target"][0]]
+        found = finder.find(sample, target, space)
+        rows += _sense_rows(target.name, frequency, found, sample, words)
+        for name, table in {"models": model_row(target, found.senses.weights), **found.tables}.items():
+            tables[name].append(table)
+    files = {
+        name: (out / name).write_table(part_name(number), pa.concat_tables(parts), use_dictionary=False)
+        for name, parts in tables.items()
+    }
+    return files, rows
+
+
+def _sense_rows(
+    name: str, frequency: int, found: Finding, sample: np.ndarray, words: list[str]
+) -> Iterator[dict[str, Any]]:
+    """Counts are estimates, and examples are places."""
+    senses, places = found.senses, np.column_stack([sample["part"], sample["start"], sample["end"]])
+    for sense in range(len(senses)):
+        yield {
+            "word": name,
+            "sense": sense + 1,
+            "count": round(senses.shares[sense] * frequency),
+            "label": ", ".join(words[i] for i in senses.markers[sense]),
+            "examples": places[senses.examples[sense]],
+            "substitutes": ", ".join(words[i] for i in senses.substitutes[sense]),
+            "branch": senses.branches[sense],
+        } | {column: values[sense] for column, values in found.columns.items()}

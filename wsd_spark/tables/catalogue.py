@@ -1,0 +1,85 @@
+"""The tables that users read: which results hold each, and how curation changes its rows.
+
+A table's columns are declared beside the stage that writes it.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+
+import pyarrow as pa
+
+from wsd_spark.senses.stored import tagged_texts, tags_of
+from wsd_spark.senses.stored_curation import CURATION, Curation
+from wsd_spark.store.manifest import Result
+from wsd_spark.store.store import Snapshot
+
+_Holders = Callable[[Snapshot, str], list[Result]]
+
+
+@dataclass(frozen=True)
+class Table:
+    """``holders`` gives the results that have its files, from a store and the name of a count set."""
+
+    holders: _Holders
+    curate: Callable[[Curation, pa.Table], pa.Table] | None = None
+    lacking: str = "the store has no files of {table}; `wsd-spark export` makes that table"
+
+
+def _result(name: str) -> _Holders:
+    return lambda store, count_set: [store.result(name.format(set=count_set))]
+
+
+def _texts(store: Snapshot, _: str) -> list[Result]:
+    return [store.result(text) for text in store.texts or ["corpus"]]
+
+
+def _tokens(store: Snapshot, count_set: str) -> list[Result]:
+    return [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
+
+
+def _annotations(store: Snapshot, _: str) -> list[Result]:
+    names = [name for name in store.manifest.results if name.partition("/")[0] == "annotations"]
+    return [store.result(name) for name in names or ["annotations"]]
+
+
+def _counted_senses(store: Snapshot, _: str) -> list[Result]:
+    """Tagging the corpus turns the estimated counts into true ones."""
+    return [store.manifest.results.get("tags") or store.result("senses")]
+
+
+def _tags(store: Snapshot, _: str) -> list[Result]:
+    return [store.result(tags_of(text)) for text in tagged_texts(store) or ["corpus"]]
+
+
+def _edits(store: Snapshot, _: str) -> list[Result]:
+    return [store.result(CURATION)] if CURATION in store.manifest.results else []
+
+
+def _curate_trends(curation: Curation, rows: pa.Table) -> pa.Table:
+    from wsd_spark.trends.shares import merge_rows  # slow to import
+
+    return merge_rows(curation.renumbered(rows)) if curation.moves else rows
+
+
+TABLES = {
+    "documents": Table(_texts),
+    "vocabulary": Table(_tokens),
+    "pairs": Table(_result("counts/{set}")),
+    "vectors": Table(_result("vectors/{set}")),
+    "senses": Table(_counted_senses, Curation.senses),
+    "tags": Table(_tags, Curation.renumbered),
+    "concordance": Table(_tags),
+    "trends": Table(_result("trends"), _curate_trends),
+    "sense_history": Table(
+        _result("senses"), lacking="the senses have no history yet; `wsd-spark update --refresh` begins one"
+    ),
+    "annotations": Table(_annotations),
+    "singular_values": Table(_result("vectors/{set}")),
+    "dimensions": Table(
+        _result("senses"), lacking="only PCNMA has latent dimensions; use `wsd-spark induce --preset pcnma`"
+    ),
+    "files": Table(_texts),
+    "resent": Table(_texts),
+    "skipped": Table(_texts),
+    CURATION: Table(_edits),
+}

@@ -1,0 +1,234 @@
+"""The commands that run stages, as functions. Each checks all its settings before the first stage starts.
+
+A stage is imported only if it is to run, since some take a second to load.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import TYPE_CHECKING
+
+from wsd_spark.engine.job import Job, open_job
+from wsd_spark.errors import InputError
+from wsd_spark.methods import choose_method, method_name
+from wsd_spark.presets import with_preset
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.settings.annotating import AnnotateSettings
+from wsd_spark.settings.changes import TrendSettings
+from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.embedding import EmbedSettings
+from wsd_spark.settings.given import Given
+from wsd_spark.settings.induction import TaggingSettings, is_frames
+from wsd_spark.settings.reading import IngestSettings
+from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
+from wsd_spark.store.report_page import restore_report_page
+from wsd_spark.workflows.summary import print_summary, say
+
+if TYPE_CHECKING:
+    from wsd_spark.senses.stage import SenseMethod
+
+Step = Callable[[Job], object] | None
+
+# The settings that decide which text a corpus holds.
+_SELECTION = ("since", "until", "sources", "languages", "document_types", "keep_duplicates", "paragraphs")
+
+
+@dataclass(frozen=True)
+class Steps:
+    """What a job is to do. This is the order of the stages, for every command."""
+
+    check: Step = None
+    ingest: Step = None
+    count: Step = None
+    annotate: Step = None
+    embed: Step = None
+    induce: Step = None
+    tag: Step = None
+    trends: Step = None
+    report: Step = None
+
+    def carry_out(self, job: Job) -> None:
+        for step in filter(None, vars(self).values()):
+            step(job)
+
+
+def run(inputs: Sequence[str], url: str, given: Given) -> None:
+    from wsd_spark.annotation.stage import model_for, require_parser
+    from wsd_spark.senses.lemmas import lemma_target
+
+    reading, tagger, given = given.get(IngestSettings), given.get(TaggingSettings).tagger, with_preset(given)
+    counting, embedding, method = (
+        _counting(DEFAULT_SET, given),
+        _embedding(DEFAULT_SET, given),
+        choose_method(given),
+    )
+    if tagger not in ("fast", method_name(given)):
+        raise InputError(f"--tagger {tagger} needs --preset {tagger}")
+
+    def check(job: Job) -> None:
+        # With a pattern of the user's, "bank.n" may be a word; induce will know.
+        has_lemmas = "token_pattern" not in given and any(
+            map(lemma_target, method.request.targets.targets or ())
+        )
+        if has_lemmas or method.needs_parser:
+            require_parser(model_for(job.store, method.request.annotating), inputs, reading, given.opener())
+
+    steps = Steps(
+        check=check,
+        ingest=_reading(inputs, given),
+        count=counting,
+        embed=embedding,
+        induce=_inducing(method),
+        tag=_tagging(given, lambda job: job.store.texts),
+        trends=trending(given.get(TrendSettings)),
+        report=reporting,
+    )
+    _carry_out(steps, url, given, create=True)
+
+
+def ingest(inputs: Sequence[str], url: str, given: Given) -> None:
+    _carry_out(Steps(ingest=_reading(inputs, given)), url, given, create=True)
+
+
+def count(inputs: Sequence[str], url: str, given: Given) -> None:
+    counting = _counting(_own_set(given), given)
+    if inputs:
+        _carry_out(Steps(ingest=_reading(inputs, given), count=counting), url, given, create=True)
+    else:
+        _carry_out(Steps(check=partial(_refuse_selection, given), count=counting), url, given)
+
+
+def embed(url: str, given: Given) -> None:
+    _carry_out(Steps(embed=_embedding(_own_set(given), given, with_frames=True)), url, given)
+
+
+def annotate(url: str, given: Given) -> None:
+    from wsd_spark.annotation.stage import annotate
+
+    _carry_out(
+        Steps(annotate=partial(annotate, text="corpus", settings=given.get(AnnotateSettings))), url, given
+    )
+
+
+def induce(url: str, given: Given) -> None:
+    _own_set(given)
+    _carry_out(Steps(induce=_inducing(choose_method(with_preset(given)))), url, given)
+
+
+def tag(inputs: Sequence[str], url: str, given: Given) -> None:
+    from wsd_spark.annotation.stage import model_for, require_parser
+    from wsd_spark.corpus.stage import ingest_new_text
+
+    reading = given.get(IngestSettings)
+    if "keep_duplicates" not in given:  # nothing is counted here, so a resent story does no harm
+        reading = reading.model_copy(update={"keep_duplicates": True})
+
+    def texts(job: Job) -> list[str]:
+        annotating = StoredSenses.open(job.store).annotating
+        if not inputs:
+            _note_unused_reading(given)
+            return job.store.texts or ["corpus"]
+        if annotating:
+            require_parser(model_for(job.store, annotating), inputs, reading, given.opener())
+        return ingest_new_text(job, inputs, reading)
+
+    _carry_out(Steps(tag=_tagging(given, texts), trends=trending(given.get(TrendSettings))), url, given)
+
+
+def report(url: str, given: Given) -> None:
+    job = _carry_out(Steps(report=reporting), url, given, needs_spark=False)
+    restore_report_page(job.store.folder, job.store.manifest)
+
+
+def trending(settings: TrendSettings | None = None) -> Step:
+    from wsd_spark.trends.stage import trends
+
+    return partial(trends, given=settings)
+
+
+def reporting(job: Job) -> None:
+    from wsd_spark.report.stage import report
+
+    report(job)
+
+
+def _carry_out(
+    steps: Steps, url: str, given: Given, *, create: bool = False, needs_spark: bool = True
+) -> Job:
+    with open_job(
+        url, given.get(SparkSettings), command=given.command, create=create, needs_spark=needs_spark
+    ) as job:
+        steps.carry_out(job)
+    print_summary(job)
+    return job
+
+
+def _reading(inputs: Sequence[str], given: Given) -> Step:
+    from wsd_spark.corpus.stage import ingest
+
+    return partial(ingest, paths=inputs, settings=given.get(IngestSettings))
+
+
+def _counting(name: str, given: Given) -> Step:
+    from wsd_spark.counts.stage import count
+    from wsd_spark.counts.stored import read_count_settings
+
+    settings, stop_words = read_count_settings(given)
+    return partial(count, name=name, settings=settings, stop_words=stop_words)
+
+
+def _embedding(name: str, given: Given, *, with_frames: bool = False) -> Step:
+    from wsd_spark.senses.stored_space import frames_for
+    from wsd_spark.vectors.stage import embed, embed_frames
+
+    settings, seed = given.get(EmbedSettings), given.get(SeedChoice).seed
+
+    def step(job: Job) -> None:
+        embed(job, name, settings, seed=seed)
+        if with_frames and name == DEFAULT_SET and settings.weighting == "ppmi":
+            embed_frames(job, name, frames_for(job.store, name))  # then `discriminate --store` needs no more
+
+    return step
+
+
+def _inducing(method: "SenseMethod") -> Step:
+    from wsd_spark.senses.stage import induce
+    from wsd_spark.workflows.carrying import carry_by_occurrences
+
+    def step(job: Job) -> None:
+        induce(job, method)
+        carry_by_occurrences(job)
+
+    return step
+
+
+def _tagging(given: Given, texts: Callable[[Job], list[str]]) -> Step:
+    from wsd_spark.tagging.stage import tag
+
+    settings = given.get(TaggingSettings)
+    return lambda job: [tag(job, text, settings) for text in texts(job)]
+
+
+def _own_set(given: Given) -> str:
+    if is_frames(name := given.get(SetChoice).set):
+        raise InputError(
+            f"the set {name!r} is made by the default method, for its own use; choose another name"
+        )
+    return name
+
+
+def _refuse_selection(given: Given, job: Job) -> None:
+    """A count set covers the store's whole corpus, whatever its name suggests."""
+    wanted, held = given.get(IngestSettings), job.store.result("corpus").settings(IngestSettings)
+    if differing := [key for key in given.among(_SELECTION) if getattr(wanted, key) != getattr(held, key)]:
+        raise InputError(
+            f"{', '.join(map(given.origin, differing))} cannot select from a store's corpus: every count set "
+            "covers all of it. To count a part, read it into a store of its own: "
+            "wsd-spark count INPUT --out NEW_STORE"
+        )
+    _note_unused_reading(given)
+
+
+def _note_unused_reading(given: Given) -> None:
+    if given.among(IngestSettings.model_fields):
+        say("note: without INPUT, the settings for reading files have no effect")
