@@ -5,7 +5,6 @@ from scipy import sparse
 
 from benchmarks.speed.bench import Bench, opened, require
 from wsd_spark.counts.stored import CountSet
-from wsd_spark.vectors.stored import read_singular_values
 from wsd_spark.vectors.weighting import word_matrix
 
 RANK = 300
@@ -68,7 +67,8 @@ def _embed(bench, *shape):
     matrix = sum(word_matrix(counts.pairs(shard), weighting="ppmi", shape=shape) for shard in counts.shards)
     sparse.save_npz(bench.work / "matrix.npz", matrix, compressed=False)
     print(f"  embed, {shape[0]:,} × {shape[1]:,}, {matrix.nnz:,} non-zeros: {measured}")
-    return measured, read_singular_values(source.folder, source.result("vectors/matrix")), matrix
+    [spectrum] = source.result("vectors/matrix").tables["singular_values"]
+    return measured, source.folder.read_table(spectrum)["value"].to_numpy(), matrix
 
 
 def _reconstruction_error(matrix, values):

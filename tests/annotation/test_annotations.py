@@ -20,7 +20,7 @@ def test_a_treebank_keeps_its_own_annotations():
     assert (text.starts.tolist(), text.ends.tolist()) == ([0, 6, 11, 0, 7], [5, 10, 13, 6, 11])
     assert text.heads.tolist() == [1, 1, 2, 4, 4]
     assert text.text_bounds.tolist() == [0, 3, 5]
-    assert text.sentence_bounds.tolist() == text.context_bounds.tolist() == [0, 2, 3, 5]
+    assert text.opens.nonzero()[0].tolist() == [0, 2, 3]
 
 
 def test_taking_texts_equals_annotating_them_alone():

@@ -35,7 +35,7 @@ def test_counts_equal_a_naive_loop_however_the_input_is_split(
 ):
     lines = [" ".join(context) for context in contexts]
     with tempfile.TemporaryDirectory() as folder, pytest.MonkeyPatch.context() as patch:
-        patch.setattr("wsd_spark.engine.spark_engine.task_memory", lambda *_: memory)
+        patch.setattr("wsd_spark.engine.spark_engine.local_task_memory", lambda *_: memory)
         for number in range(n_files):
             Path(folder, f"{number}.gz").write_bytes(
                 gzip.compress("\n".join(lines[number::n_files]).encode())

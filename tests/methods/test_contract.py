@@ -89,4 +89,6 @@ def test_instances_are_discriminated(flags, wsd, tmp_path, in_process):
     answers = [line.split() for line in (tmp_path / "key").read_text().splitlines()]
     answered = {int(answer[1]) for answer in answers}
     assert answered <= set(range(len(lines)))
-    assert len(lines) / 2 < len(answered) == len(answers), "only those without a known feature may be left out"
+    assert len(lines) / 2 < len(answered) == len(answers), (
+        "only those without a known feature may be left out"
+    )

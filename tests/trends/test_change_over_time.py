@@ -15,7 +15,6 @@ from wsd_spark.files import Opener
 from wsd_spark.store.store import Snapshot
 from wsd_spark.trends import stage as trends
 from wsd_spark.trends import tallies
-from wsd_spark.trends.stored import sense_shares
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -111,8 +110,8 @@ def test_trends_count_every_tag_and_an_update_tallies_only_the_new_part(archive,
     assert second["tables"]["tallies"][:-1] == first["tables"]["tallies"]
     assert second["counters"] == {"documents": 507, "without a date": 7}
     wsd("export", store, "trends", "--words", "Bank", "--to", tmp_path / "bank.parquet")
-    shares = sense_shares(Snapshot.open(str(store), Opener()), ["bank"], by_source=True)
-    assert pq.read_table(tmp_path / "bank.parquet").to_pylist() == shares.to_pylist()
+    whole = pq.read_table(wsd("path", store, "trends").out.strip()).to_pylist()
+    assert pq.read_table(tmp_path / "bank.parquet").to_pylist() == [r for r in whole if r["word"] == "bank"]
 
 
 def test_the_unit_of_time_is_chosen_once_and_tagged_text_joins_in(

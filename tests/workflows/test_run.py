@@ -64,7 +64,7 @@ def test_the_samples_senses_come_apart(rows, sample_store, word, one, other):
 
 
 def test_stage_by_stage_on_other_partitions_equals_run(wsd, rows, sample_store, tmp_path, monkeypatch):
-    monkeypatch.setattr("wsd_spark.engine.spark_engine.task_memory", lambda *_: 1 << 20)
+    monkeypatch.setattr("wsd_spark.engine.spark_engine.local_task_memory", lambda *_: 1 << 20)
     files = sorted((importlib.resources.files("wsd_spark") / "sample").glob("*.sgml"), reverse=True)
     (tmp_path / "all").write_bytes(b"".join(file.read_bytes() for file in files))
     store = tmp_path / "store"

@@ -66,16 +66,6 @@ class Annotations:
         """The position of each token's head; a root has its own."""
         return np.arange(len(self.head_offsets)) + self.head_offsets
 
-    @cached_property
-    def sentence_bounds(self) -> np.ndarray:
-        """Where each sentence starts, and the last one ends."""
-        return np.append(np.flatnonzero(self.opens >= SENTENCE), len(self.opens))
-
-    @cached_property
-    def context_bounds(self) -> np.ndarray:
-        """Where each line with a token starts, and the last one ends."""
-        return np.append(np.flatnonzero(self.opens == CONTEXT), len(self.opens))
-
     def texts_of(self, positions: np.ndarray) -> np.ndarray:
         """The number of the text that each of these tokens is in."""
         return np.searchsorted(self.text_bounds, positions, side="right") - 1

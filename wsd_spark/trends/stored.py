@@ -1,7 +1,7 @@
 """Reads the tallies behind the trends table, with the sense ids that curation gives."""
 
 import datetime
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
@@ -9,13 +9,9 @@ import pyarrow.compute as pc
 
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored import tagged_texts, tags_of
-from wsd_spark.senses.stored_curation import Curation
-from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
-from wsd_spark.trends.shares import KEYS, by_period, trend_rows
-from wsd_spark.trends.tallies import add_up_parts
 
 
 @dataclass(frozen=True)
@@ -67,17 +63,3 @@ def write_days(folder: Folder, name: str, documents: pa.Table) -> DataFile:
 def read_days(folder: Folder, file: DataFile) -> Iterator[tuple[datetime.date, str | None, int]]:
     dates, sources, documents = folder.read_arrays(file, ["date", "source", "documents"])
     return zip(dates.astype("datetime64[D]").tolist(), sources.to_pylist(), documents.tolist(), strict=True)
-
-
-def sense_shares(
-    store: Snapshot, words: Collection[str] = (), *, period: Unit = "month", by_source: bool = False
-) -> pa.Table:
-    """Rows like those of the trends table, for any unit of time."""
-    curation, settings = Curation.of(store), TrendSettings(period=period, by_source=by_source)
-
-    def shares_in(part: TalliedPart) -> pa.Table:
-        tallies = store.folder.read_table(part.tallies)
-        tallies = tallies.filter(pc.field("word").isin(list(words))) if words else tallies
-        return by_period(curation.renumbered(tallies), settings)
-
-    return trend_rows(add_up_parts(map(shares_in, tallied_parts(store)), KEYS))

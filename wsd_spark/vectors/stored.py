@@ -11,7 +11,7 @@ from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.running import SeedChoice
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile, Result
+from wsd_spark.store.manifest import DataFile
 
 VECTORS = pa.schema({"word": pa.string(), "vector": pa.list_(pa.float32())})
 SINGULAR_VALUES = pa.schema({"dimension": pa.int32(), "value": pa.float64()})
@@ -45,7 +45,3 @@ def read_vectors(folder: Folder, files: list[DataFile]) -> np.ndarray:
     """Float32 (words, dimensions), by word id."""
     columns = (folder.read_table(file, ["vector"])["vector"].combine_chunks() for file in files)
     return interleave([column.values.to_numpy().reshape(len(column), -1) for column in columns])
-
-
-def read_singular_values(folder: Folder, result: Result) -> np.ndarray:
-    return folder.read_table(result.tables["singular_values"][0])["value"].to_numpy()
