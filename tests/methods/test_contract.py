@@ -6,6 +6,7 @@ from collections import Counter
 import pytest
 
 from tests.engines import replace_spark
+from tests.methods.support import senses_by_place
 from wsd_spark import SAMPLE, Store, main
 from wsd_spark.methods import METHODS
 
@@ -47,10 +48,6 @@ def store(induced, tmp_path, in_process):
     return shutil.copytree(induced, tmp_path / "store")
 
 
-def by_place(tags):
-    return {(tag["doc_key"], tag["start"]): tag["sense"] for tag in tags}
-
-
 def test_senses_are_described_and_their_counts_are_those_of_the_tags(store, method, flags, wsd, rows):
     senses, tags = rows(store, "senses"), rows(store, "tags")
     assert len(senses) > 1
@@ -65,14 +62,14 @@ def test_senses_are_described_and_their_counts_are_those_of_the_tags(store, meth
 
 
 def test_tags_and_names_outlive_an_update_a_refresh_and_an_export(store, wsd, rows, tmp_path):
-    before = by_place(rows(store, "tags"))
+    before = senses_by_place(rows(store, "tags"))
     [tag] = Store(store).tag(SENTENCE).to_dict("records")
     wsd("curate", "name", store, tag["word"], tag["sense"], "money")
 
     wsd("update", store, *EARLY, LATE)
-    assert by_place(rows(store, "tags")).items() > before.items()
+    assert senses_by_place(rows(store, "tags")).items() > before.items()
     wsd("update", store, "--refresh")
-    assert by_place(rows(store, "tags")).keys() > before.keys()
+    assert senses_by_place(rows(store, "tags")).keys() > before.keys()
     wsd("verify", store)
 
     wsd("export-model", store, "--to", tmp_path / "model")

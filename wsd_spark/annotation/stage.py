@@ -57,10 +57,8 @@ def annotate(job: Job, text: str, settings: AnnotateSettings, *, renew: bool = T
     name, model = annotations_of(text), model_for(job.before, settings)
     documents, known = job.store.result(text).tables["documents"], job.store.manifest.results.get(name)
     parser = Parser(parser_model=model, parser_version=model_version(model))
-    if (earlier := known or job.before.manifest.results.get(name)) and earlier.settings(
-        Parser
-    ).parser_model == model:
-        was = earlier.settings(Parser)
+    earlier = known or job.before.manifest.results.get(name)
+    if earlier and (was := earlier.settings(Parser)).parser_model == model:
         if None in (was.parser_version, parser.parser_version) or not (renew or _lacking(documents, known)):
             parser = was
         elif was != parser:

@@ -120,10 +120,8 @@ class SpaceMethod(SenseMethod):
 def _induce(population: Population, finder: Finder, site: Site) -> Output:
     engine, request = site.engine, population.request
     chosen = choose_targets(engine, population.counts, request.targets, population.annotated)
-    draw, batches = (
-        partial(_draw, population, finder, chosen.targets),
-        part_batches(engine, population.counts.tokens),
-    )
+    draw = partial(_draw, population, finder, chosen.targets)
+    batches = part_batches(engine, population.counts.tokens)
     sampler = Sampler(draw, batches, chosen.counts, request.settings.sample_size, finder.record)
     cluster = partial(_cluster, population.space, finder, chosen, site.out)
     shards = sampler.map(engine, "sample and cluster", cluster, task_contexts=finder.task_contexts)

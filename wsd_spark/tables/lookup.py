@@ -89,12 +89,10 @@ def spellings(store: Snapshot, typed: Sequence[str], count_set: str) -> list[str
 def _spellings(store: Snapshot, typed: Sequence[str], count_set: str, known: pa.Array) -> list[str]:
     counts = store.manifest.results.get(f"counts/{count_set}")
     words = [" ".join(word.encode(errors="replace").decode().split()) for word in typed]
-    guesses = [
-        word
-        if (counts.settings(TokenSettings).keep_case if counts else _is_among(word, known))
-        else _folded(word)
-        for word in words
-    ]
+    if counts:
+        guesses = words if counts.settings(TokenSettings).keep_case else list(map(_folded, words))
+    else:
+        guesses = [word if _is_among(word, known) else _folded(word) for word in words]
     if not counts or set(guesses) == set(known.filter(pc.is_in(known, pa.array(guesses))).to_pylist()):
         return guesses
     from wsd_spark.counts.stored import CountSet

@@ -53,7 +53,7 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
         vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
         yield from rows_about(store.folder, counts, vocabulary, words)
     else:
-        curation = Curation.of(store) if TABLES[table].curate else Curation()
+        curation = _curation_for(store, table)
         for file in table_files(store, table, count_set):
             yield _curated(table, _about(store.folder.read_table(file), words), curation)
 

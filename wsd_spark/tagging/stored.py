@@ -34,10 +34,8 @@ class StoredTagger:
             raise InputError(
                 f"--tagger {settings.tagger} needs senses that were induced with --preset {settings.tagger}"
             )
-        model, table = (
-            METHODS[senses.method].load().read_model(senses, settings),
-            senses.table(["word", "sense"]),
-        )
+        model = METHODS[senses.method].load().read_model(senses, settings)
+        table = senses.table(["word", "sense"])
         words = pc.unique(table["word"])
         first_rows = pc.index_in(words, table["word"]).to_numpy()
         return cls(model, words, first_rows, table["sense"].to_numpy(), settings.min_confidence)

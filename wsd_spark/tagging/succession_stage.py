@@ -72,10 +72,8 @@ def shared_occurrences(
 ) -> dict[str, dict[tuple[int, int], int]]:
     """For each word, how many occurrences ``old`` and the job's senses give each pair of ids."""
     shared: dict[str, dict[tuple[int, int], int]] = {word: {} for word in words}
-    documents, annotated = (
-        job.store.result("corpus").tables["documents"],
-        job.store.manifest.results.get("annotations"),
-    )
+    documents = job.store.result("corpus").tables["documents"]
+    annotated = job.store.manifest.results.get("annotations")
     if annotated or not old.annotating:
         parts = list(zip_longest(documents, annotated.tables["annotations"] if annotated else []))
         batches = job.engine().share_out(parts, [part.size for part in documents], _TASK_BYTES)

@@ -56,10 +56,8 @@ def discriminate(
         tally=tally,
     )
     write_report = cluster_reporter(given, instances, key, store, report=report, gold=gold)
-    method, opened = (
-        choose_method(given, also_read=LABELLING),
-        Snapshot.open(store, opener) if store else None,
-    )
+    method = choose_method(given, also_read=LABELLING)
+    opened = Snapshot.open(store, opener) if store else None
     counts = StoreCounts(opened, given.get(SetChoice).set) if opened and method.reads_counts else None
     labelling = given.get(DiscriminationSettings).model_copy(update={"glosses": False})
     describer = make_discriminator(given, labelling, counts, tally)

@@ -57,11 +57,9 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
     from wsd_spark.senses.lemmas import lemma_target
 
     reading, tagger, given = given.get(IngestSettings), given.get(TaggingSettings).tagger, with_preset(given)
-    counting, embedding, method = (
-        _counting(DEFAULT_SET, given),
-        _embedding(DEFAULT_SET, given),
-        choose_method(given),
-    )
+    counting = _counting(DEFAULT_SET, given)
+    embedding = _embedding(DEFAULT_SET, given)
+    method = choose_method(given)
     if tagger not in ("fast", method_name(given)):
         raise InputError(f"--tagger {tagger} needs --preset {tagger}")
 

@@ -46,10 +46,8 @@ def update(inputs: Sequence[str], url: str, given: Given) -> None:
         store, plan = job.store, _plan(job.store, inputs, given)
         say(*_describe(plan, settings, most=_FILES_NAMED))
         if plan.to_read and "annotations" in store.manifest.results:
-            model, reading = (
-                model_for(store, AnnotateSettings()),
-                store.result("corpus").settings(IngestSettings),
-            )
+            model = model_for(store, AnnotateSettings())
+            reading = store.result("corpus").settings(IngestSettings)
             require_parser(model, [plan.to_read[0].url], reading, store.folder.opener)
         if plan.moved:
             _note_moves(job, plan)

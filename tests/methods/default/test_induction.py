@@ -9,7 +9,7 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default.clusters import cluster_contexts, induce_senses
+from wsd_spark.methods.default.clusters import cluster, induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.senses.contexts import REACH, Contexts
@@ -127,7 +127,8 @@ def test_a_context_without_a_known_word_is_unclustered(toy):
     blank = [Instance("bank", "a", "zzz bank", (4, 8)), Instance("bank", "b", "", None)]
     listed = blank + instances(["money"] * 30)
     assert toy.cluster(listed)[0].tolist() == [-1, -1] + [0] * 30
-    assert cluster_contexts(toy.windows(listed), toy.space, SETTINGS).labels.tolist() == [-1, -1] + [0] * 30
+    contexts = Contexts.of(toy.windows(listed), toy.space)
+    assert cluster(contexts, SETTINGS).labels.tolist() == [-1, -1] + [0] * 30
     assert toy.cluster(blank)[0].tolist() == [-1, -1]
     assert induce_senses(toy.windows(blank), toy.space, SETTINGS).shares.tolist() == [1]
 

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from tests.engines import forbid_spark
+from tests.methods.support import senses_by_place
 from wsd_spark import SAMPLE, Store, main
 
 
@@ -19,10 +20,6 @@ def taught(model, sample_store, tmp_path_factory):
 @pytest.fixture
 def store(taught, tmp_path, in_process):
     return shutil.copytree(taught, tmp_path / "store")
-
-
-def senses_by_place(tags):
-    return {(tag["doc_key"], tag["start"]): tag["sense"] for tag in tags}
 
 
 def test_the_taught_tagger_parts_the_senses(taught, rows):

@@ -24,25 +24,18 @@ _REASSIGNMENTS = 2
 
 
 def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> FoundSenses:
-    """`cluster_contexts`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
+    """`cluster`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
     contexts = Contexts.of(windows, space)
     found = cluster(contexts, settings)
     return describe_senses(contexts, found.labels, branches=found.branches)
 
 
-def cluster_contexts(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> Clusters:
-    """Cluster int32 windows (n, 2 * REACH + 1) that come in random order.
-
-    A context without a known word is left unclustered.
-    """
-    return cluster(Contexts.of(windows, space), settings)
-
-
 def cluster(
     contexts: Contexts, settings: InductionSettings, *, smoothed: np.ndarray | None = None
 ) -> Clusters:
-    """As `cluster_contexts`. Near copies count once, so that boilerplate makes no sense by its numbers.
+    """Cluster contexts that come in random order. One without a known word is left unclustered.
 
+    Near copies count once, so that boilerplate makes no sense by its numbers.
     ``smoothed`` vectors stand in for the contexts' own in deciding which are near each other.
     """
     labels = np.where(contexts.is_known, 0, -1)

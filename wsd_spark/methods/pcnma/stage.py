@@ -59,10 +59,8 @@ class Pcnma(SenseMethod):
 
     def plan(self, job: Job) -> Plan:
         request, stop_words = self.request, self._stop_words(job.store)
-        annotations, documents = (
-            annotate(job, "corpus", request.annotating),
-            job.store.result("corpus").tables["documents"],
-        )
+        annotations = annotate(job, "corpus", request.annotating)
+        documents = job.store.result("corpus").tables["documents"]
         text = AnnotatedText(job.store.folder, documents, annotations.tables["annotations"])
         stored = {
             **request.targets.stored(),
