@@ -107,7 +107,9 @@ def test_its_finished_stages_are_reused(usable, wsd, require, name):
     store = usable(name)
     assert "only touched" in wsd("update", store, CORPUS_URL).err  # the copy in memory has a new time
     before = files_of(store)
-    for command in commands_for(name, store):
+    commands = commands_for(name, store)
+    # The default method has been revised, so `induce` finds its senses anew, and `tag` follows.
+    for command in commands[:-2] if name == "annotated" else commands:
         wsd(*command)
     assert files_of(store).keys() == before.keys()
 

@@ -76,7 +76,7 @@ def draw(parts, size, seed=0):
 
     def find(quota, texts):
         ids = stream(texts, matcher)
-        sent.append(candidates(ids, matcher.find(ids), quota, part=0, seed=seed))
+        sent.append(candidates(Tokenizer().tokenize(texts), ids, matcher.find(ids), quota, part=0, seed=seed))
         return sent[-1:]
 
     sampler = Sampler(find, parts, np.array([sum(map(len, parts))]), size)

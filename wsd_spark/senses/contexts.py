@@ -2,7 +2,8 @@
 
 A context is seen in two ways. Its *topic* is the sum of the topic vectors of its words (Schütze 1998), in
 which rare words, near words and words related to the target count most. Its *frame* is what the three words
-on each side expect next to them, the two sides kept apart.
+on each side expect next to them, the two sides kept apart. With the *marks* of those words, a frame ends with
+the sentence, and the vector also tells whether the target has a capital letter.
 """
 
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from numba import njit
 
 from wsd_spark.prefetch import prefetch_row
 from wsd_spark.senses.space import WordSpace
+from wsd_spark.text.marks import AFTER_PAUSE, AFTER_STOP, CAPITAL, LOWER_CASE
 from wsd_spark.text.tokens import BREAK
 
 REACH = 20
@@ -24,6 +26,9 @@ _UNRELATED = 0.3  # added to a word's cosine with the target, to give its weight
 _FRAME_WEIGHT = 0.7  # the frame's length beside the topic's
 _FRAME_DECAY = np.array([1, 0.6, 0.3], np.float32)
 FRAME_REACH = len(_FRAME_DECAY)
+_MARKED_BEFORE = 0.8  # a left side that ends with the sentence says more
+_PAST_PAUSE, _PAST_STOP = 0.5, 0.2  # what is left of a frame's weight beyond punctuation
+_CASE_WEIGHT = 0.3
 _FADING = np.arange(1, REACH + 1) ** -0.5
 _TOPIC_DECAY = np.concatenate([_BEFORE * _FADING[::-1], [0], _FADING], dtype=np.float32)
 
@@ -36,6 +41,13 @@ def cut_windows(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray | None = N
     return _cut(ids, starts, starts + 1 if ends is None else ends)
 
 
+def cut_marks(marks: np.ndarray, starts: np.ndarray, ends: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    """The uint8 marks (n, 2 * FRAME_REACH + 1) of each match's first token, and of its window's frame."""
+    places = np.hstack([starts[:, None] + np.arange(-FRAME_REACH, 1), ends[:, None] + np.arange(FRAME_REACH)])
+    is_inside = windows[:, REACH - FRAME_REACH : REACH + FRAME_REACH + 1] != BREAK
+    return marks.take(places, mode="clip") * is_inside
+
+
 @dataclass(frozen=True)
 class Contexts:
     """Windows in which every place without a vector, or outside the context, holds NO_WORD."""
@@ -43,21 +55,37 @@ class Contexts:
     words: np.ndarray
     vectors: np.ndarray  # the topic and then the frame, together of length 1; zero without a known word
     space: WordSpace
+    marks: np.ndarray  # as from `cut_marks`
 
     @classmethod
-    def of(cls, windows: np.ndarray, space: WordSpace) -> "Contexts":
-        words = _visible(windows, len(space))
-        width = sum(table.shape[1] for table in (space.topic, space.first, space.second))
+    def of(cls, windows: np.ndarray, space: WordSpace, marks: np.ndarray | None = None) -> "Contexts":
+        """With ``marks`` the vectors have one more column, which is the target's case."""
+        words, width = _visible(windows, len(space)), space.width + (marks is not None)
         vectors, targets = np.zeros((len(words), width), np.float32), words[:, REACH].copy()
         _fill_topics(vectors, words, space.weights, space.topic, space.topic, targets, _UNRELATED)
-        _add_frames(vectors, words, space.first, space.second)
-        return cls(words, vectors, space)
+        before = _BEFORE if marks is None else _MARKED_BEFORE
+        marks = np.zeros((len(words), 2 * FRAME_REACH + 1), np.uint8) if marks is None else marks.copy()
+        _add_frames(vectors, words, marks, space.first, space.second, space.topic.shape[1], before)
+        return cls(words, vectors, space, marks)
+
+    @classmethod
+    def around(
+        cls, ids: np.ndarray, starts: np.ndarray, ends: np.ndarray, space: WordSpace, marks: np.ndarray | None
+    ) -> "Contexts":
+        """Those of ``ids[start:end]`` in a stream, with the stream's `token_marks` or without."""
+        windows = cut_windows(ids, starts, ends)
+        return cls.of(windows, space, None if marks is None else cut_marks(marks, starts, ends, windows))
+
+    @classmethod
+    def of_sample(cls, sample: np.ndarray, space: WordSpace) -> "Contexts":
+        """From records with a window and its marks."""
+        return cls.of(np.ascontiguousarray(sample["window"]), space, sample["marks"])
 
     def __len__(self) -> int:
         return len(self.words)
 
     def select(self, rows: np.ndarray) -> "Contexts":
-        return Contexts(self.words[rows], self.vectors[rows], self.space)
+        return Contexts(self.words[rows], self.vectors[rows], self.space, self.marks[rows])
 
     @cached_property
     def is_known(self) -> np.ndarray:
@@ -69,7 +97,13 @@ class Contexts:
 
     @property
     def frames(self) -> np.ndarray:
-        return self.vectors[:, self.space.topic.shape[1] :]
+        return self.vectors[:, self.space.topic.shape[1] : self.space.width]
+
+    @property
+    def cases(self) -> np.ndarray:
+        """1 where the target has a capital, -1 where it is in lower case, and 0 where that tells nothing."""
+        own = self.marks[:, FRAME_REACH]
+        return (own & CAPITAL > 0).astype(np.float32) - (own & LOWER_CASE > 0)
 
     def topics_toward(self, aim: np.ndarray, *, unrelated: float) -> np.ndarray:
         """Unit topics in which a word counts by its cosine with ``aim``, plus ``unrelated``."""
@@ -110,18 +144,37 @@ def _fill_topics(
 
 
 @njit(cache=True, fastmath=True)
-def _add_frames(vectors: np.ndarray, words: np.ndarray, first: np.ndarray, second: np.ndarray) -> None:
-    """Write frames into the last columns of ``vectors``, and bring the whole rows to length 1."""
-    end = vectors.shape[1]
-    middle = end - second.shape[1]
-    start = middle - first.shape[1]
+def _add_frames(
+    vectors: np.ndarray,
+    words: np.ndarray,
+    marks: np.ndarray,
+    first: np.ndarray,
+    second: np.ndarray,
+    start: int,
+    before: float,
+) -> None:
+    """Write frames from the column ``start``, and then any case, and bring the whole rows to length 1."""
+    middle = start + first.shape[1]
+    end = middle + second.shape[1]
     for row in range(len(words)):
+        left, right = before, 1.0
         for step in range(FRAME_REACH):
-            weight = _FRAME_DECAY[step]
-            _add(vectors, row, start, _BEFORE * weight, first, words[row, REACH - 1 - step])
-            _add(vectors, row, middle, weight, second, words[row, REACH + 1 + step])
+            left *= _passing(marks[row, FRAME_REACH - step])
+            right *= _passing(marks[row, FRAME_REACH + 1 + step])
+            _add(vectors, row, start, left * _FRAME_DECAY[step], first, words[row, REACH - 1 - step])
+            _add(vectors, row, middle, right * _FRAME_DECAY[step], second, words[row, REACH + 1 + step])
         _scale_to(vectors, row, start, end, _FRAME_WEIGHT)
         _scale_to(vectors, row, 0, end, 1.0)
+        case = marks[row, FRAME_REACH] & (CAPITAL | LOWER_CASE)
+        if case and row_product(vectors, row, vectors, row, end):
+            vectors[row, end] = _CASE_WEIGHT if case == CAPITAL else -_CASE_WEIGHT
+            _scale_to(vectors, row, 0, end + 1, 1.0)
+
+
+@njit(forceinline=True)
+def _passing(marks: int) -> float:
+    """The share of a frame's weight that passes the gap before a token."""
+    return _PAST_STOP if marks & AFTER_STOP else _PAST_PAUSE if marks & AFTER_PAUSE else 1.0
 
 
 @njit(fastmath=True, forceinline=True)

@@ -10,19 +10,25 @@ from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
+import xxhash
 
 from wsd_spark.arrays import run_bounds
-from wsd_spark.senses.contexts import REACH, cut_windows
+from wsd_spark.senses.contexts import FRAME_REACH, REACH, cut_marks, cut_windows
 from wsd_spark.senses.targets import Occurrences
+from wsd_spark.text.marks import token_marks
+from wsd_spark.text.tokens import Tokens
 
 CONTEXT = np.dtype(
     [
         ("rank", "<f8"),
         ("target", "<i4"),
         ("part", "<i4"),
-        ("start", "<u4"),
+        ("start", "<u4"),  # in the part's tokens
         ("end", "<u4"),
+        ("place", "<u4", 3),  # the number of its text in the part, and its characters' start and end
+        ("document", "<u8"),  # a hash of that text
         ("window", "<i4", 2 * REACH + 1),
+        ("marks", "u1", 2 * FRAME_REACH + 1),
     ]
 )
 
@@ -55,9 +61,13 @@ class Quota:
         return replace(self, limits=np.where(is_met, 0, self.expecting(at_least, self.size).limits))
 
     def lowest(self, records: np.ndarray) -> np.ndarray:
-        """Of records with a rank and a target, those that may be in a sample, sorted by target and rank."""
+        """Of records with a rank and a target, those that may be in a sample, sorted by target and rank.
+
+        Of equal contexts in several documents, the same one is kept whatever their order.
+        """
         ranks, targets = records["rank"], records["target"]
-        order = np.lexsort((ranks, targets))
+        ties = [records["document"]] if "document" in (records.dtype.names or ()) else []
+        order = np.lexsort((*ties, ranks, targets))
         order = order[ranks[order] < self.limits[targets[order]]]
         order = order[(np.diff(ranks[order], prepend=-1) != 0) | (np.diff(targets[order], prepend=-1) != 0)]
         places = np.arange(len(order)) - np.searchsorted(targets[order], targets[order])
@@ -75,9 +85,9 @@ def rank_limits(counts: np.ndarray, size: np.ndarray | int) -> np.ndarray:
 
 
 def candidates(
-    ids: np.ndarray, occurrences: Iterable[Occurrences], quota: Quota, *, part: int, seed: int
+    tokens: Tokens, ids: np.ndarray, occurrences: Iterable[Occurrences], quota: Quota, *, part: int, seed: int
 ) -> np.ndarray:
-    """The contexts in one stream that may be in their target's sample, as CONTEXT records."""
+    """The contexts that may be in their target's sample, as CONTEXT records. ``ids`` renumber ``tokens``."""
     batches = [np.empty(0, CONTEXT)]
     for found in occurrences:
         is_wanted = quota.limits[found.targets] > 0
@@ -91,7 +101,19 @@ def candidates(
         for name, values in columns.items():
             batch[name] = values[drawn]
         batches.append(batch)
-    return quota.lowest(np.concatenate(batches))
+    records = np.concatenate(batches)
+    starts, ends = records["start"].astype(np.int64), records["end"].astype(np.int64)
+    records["place"] = np.column_stack(tokens.locate(starts, ends - 1))
+    records["document"] = _text_hashes(tokens, records["place"][:, 0])
+    records["marks"] = cut_marks(token_marks(tokens), starts, ends, records["window"])
+    return quota.lowest(records)
+
+
+def _text_hashes(tokens: Tokens, texts: np.ndarray) -> np.ndarray:
+    distinct, places = np.unique(texts, return_inverse=True)
+    spans = zip(tokens.text_offsets[distinct], tokens.text_offsets[distinct + 1], strict=True)
+    hashes = (xxhash.xxh3_64_intdigest(tokens.data[start:end].data) for start, end in spans)
+    return np.fromiter(hashes, np.uint64)[places]
 
 
 def hash_ranks(windows: np.ndarray, seed: int) -> np.ndarray:

@@ -35,6 +35,11 @@ class WordSpace:
     def __len__(self) -> int:
         return len(self.words)
 
+    @property
+    def width(self) -> int:
+        """The dimensions of a topic and a frame together."""
+        return self.topic.shape[1] + self.first.shape[1] + self.second.shape[1]
+
     @classmethod
     def build(
         cls,

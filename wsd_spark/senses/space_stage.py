@@ -28,13 +28,13 @@ from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.senses.targets_stage import (
     Chosen,
     choose_targets,
-    find_in_part,
     part_batches,
     wants_annotations,
 )
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
+from wsd_spark.text.tokens import renumber
 from wsd_spark.vectors.stage import embed_frames
 
 
@@ -91,7 +91,8 @@ class Population:
             annotated = AnnotatedText(job.store.folder, documents, result.tables["annotations"])
             sources.append("annotations")
             settings["annotation"] = result.recipe.settings
-        embed_frames(job, name, frames)
+        if not job.is_update:  # the vectors stay then, although the corpus may have grown
+            embed_frames(job, name, frames)
         space = StoredSpace.open(job.store, name, frames)
         return cls(request, counts, space, documents, annotated, settings | {"space": space.text}, sources)
 
@@ -103,8 +104,19 @@ class Population:
         self, part: int, spans: np.ndarray
     ) -> tuple[pa.ChunkedArray, np.ndarray, np.ndarray, np.ndarray]:
         """A part's texts, and where in them its tokens from ``spans[:, 0]`` to ``spans[:, 1]`` lie."""
-        texts = self.space.folder.read_table(self.documents[part], ["text"])["text"]
+        texts = self.texts(part)
         return texts, *self.counts.tokens.tokenizer.tokenize(texts).locate(spans[:, 0], spans[:, 1] - 1)
+
+    def texts(self, part: int) -> pa.ChunkedArray:
+        return self.space.folder.read_table(self.documents[part], ["text"])["text"]
+
+    def candidates(self, matcher: Matcher, quota: Quota, part: int) -> np.ndarray:
+        """One part's CONTEXT records. Its stored ids lack capitals and places, so it is tokenised again."""
+        texts, annotations = self.annotated.read(part) if self.annotated else (self.texts(part), None)
+        tokens = self.counts.tokens.tokenizer.tokenize(texts)
+        ids = renumber(tokens.ids, tokens.words, matcher.index)
+        found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
+        return candidates(tokens, ids, found, quota, part=part, seed=self.request.seed)
 
 
 class SpaceMethod(SenseMethod):
@@ -130,7 +142,7 @@ def _induce(population: Population, finder: Finder, site: Site) -> Output:
         site,
         rows,
         finder.schema,
-        population.locate,
+        lambda part, places: (population.texts(part), *places.T),
         tables={name: [files[name] for files, _ in shards] for name in shards[0][0]}
         | population.space.tables,
         n_rare=chosen.n_rare,
@@ -143,8 +155,7 @@ def _draw(
 ) -> Iterator[np.ndarray]:
     matcher = Matcher(targets, population.space.words)
     for part in parts:
-        ids, occurrences = find_in_part(population.counts.tokens, population.annotated, matcher, part)
-        if len(contexts := candidates(ids, occurrences, quota, part=part, seed=population.request.seed)):
+        if len(contexts := population.candidates(matcher, quota, part)):
             yield finder.extend(population, part, contexts)
 
 
@@ -171,7 +182,7 @@ def _sense_rows(
     name: str, frequency: int, found: Finding, sample: np.ndarray, words: list[str]
 ) -> Iterator[dict[str, Any]]:
     """Counts are estimates, and examples are places."""
-    senses, places = found.senses, np.column_stack([sample["part"], sample["start"], sample["end"]])
+    senses, places = found.senses, np.column_stack([sample["part"], sample["place"]])
     for sense in range(len(senses)):
         yield {
             "word": name,

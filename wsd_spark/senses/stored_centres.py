@@ -12,6 +12,7 @@ from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.tagger import Tagger
 from wsd_spark.senses.tags import Tags
 from wsd_spark.senses.targets import Matcher, Target
+from wsd_spark.text.marks import token_marks
 from wsd_spark.text.tokens import Tokenizer, renumber
 
 _MODELS = pa.schema(
@@ -30,10 +31,10 @@ class CentreModel:
     def tag(self, texts: pa.ChunkedArray, annotations: Annotations | None = None) -> Iterator[Tags]:
         tokens = self.tokenizer.tokenize(texts)
         ids = renumber(tokens.ids, tokens.words, self.matcher.index)
-        matcher = self.matcher
+        matcher, marks = self.matcher, token_marks(tokens) if self.tagger.reads_marks else None
         found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
         for targets, firsts, stops in found:
-            senses, confidences = self.tagger.tag(ids, firsts, targets, ends=stops)
+            senses, confidences = self.tagger.tag(ids, firsts, targets, ends=stops, marks=marks)
             yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
 
 

@@ -10,7 +10,7 @@ from numba import njit
 
 from wsd_spark.arrays import membership
 from wsd_spark.prefetch import prefetch_row
-from wsd_spark.senses.contexts import Contexts, cut_windows, row_product
+from wsd_spark.senses.contexts import Contexts, row_product
 from wsd_spark.senses.space import WordSpace, unit
 
 NO_SENSE = -1
@@ -53,23 +53,37 @@ class Tagger:
     offsets: np.ndarray
     space: WordSpace
 
+    @property
+    def reads_marks(self) -> bool:
+        """Whether its weights were fitted to contexts with marks. Those of the first releases were not."""
+        return self.weights.shape[1] > self.space.width + 2
+
     def tag(
-        self, ids: np.ndarray, positions: np.ndarray, targets: np.ndarray, *, ends: np.ndarray | None = None
+        self,
+        ids: np.ndarray,
+        positions: np.ndarray,
+        targets: np.ndarray,
+        *,
+        ends: np.ndarray | None = None,
+        marks: np.ndarray | None = None,
     ) -> tuple[np.ndarray, np.ndarray]:
         """The int32 sense, from 0 within its target, and the float32 confidence of each occurrence.
 
-        ``ids`` is a stream of word ids. A phrase covers ``ids[position:end]``.
+        ``ids`` is a stream of word ids, with its `token_marks` if the tagger `reads_marks`. A phrase covers
+        ``ids[position:end]``.
         """
         ends = positions + 1 if ends is None else ends
         senses, confidences = np.empty(len(positions), np.int32), np.empty(len(positions), np.float32)
         for start in range(0, len(positions), _BATCH):
             batch = slice(start, start + _BATCH)
-            contexts = Contexts.of(cut_windows(ids, positions[batch], ends[batch]), self.space)
+            contexts = Contexts.around(ids, positions[batch], ends[batch], self.space, marks)
             senses[batch], confidences[batch] = self.tag_contexts(contexts, targets[batch])
         return senses, confidences
 
     def tag_contexts(self, contexts: Contexts, targets: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
         """As `tag`. A context without a known word gets the largest sense, with no confidence."""
+        if contexts.vectors.shape[1] != self.weights.shape[1] - 2:
+            raise ValueError("contexts must have marks if, and only if, the tagger reads them")
         return _best_senses(contexts.vectors, targets, self.weights, self.offsets)
 
 

@@ -1,5 +1,4 @@
 from tests.engines import PicklingEngine
-from wsd_spark.counts.stored import CountSet
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.instances import form_to_harvest
@@ -26,7 +25,7 @@ def test_the_windows_of_known_words_are_harvested(sample_store):
     stored = StoredSpace.open(store)
     harvested = harvest(
         PicklingEngine(),
-        CountSet.open(store, "default").tokens,
+        store,
         stored,
         ["bank", "", "unheard"],
         size=80,
@@ -34,4 +33,4 @@ def test_the_windows_of_known_words_are_harvested(sample_store):
     )
     words = stored.words.to_pylist()
     assert list(harvested) == ["bank"]
-    assert harvested["bank"][:, REACH].tolist() == [words.index("bank")] * 80
+    assert harvested["bank"]["window"][:, REACH].tolist() == [words.index("bank")] * 80

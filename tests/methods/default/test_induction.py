@@ -12,7 +12,7 @@ from wsd_spark.instances import Instance
 from wsd_spark.methods.default.clusters import cluster, induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.default.training import train_space
-from wsd_spark.senses.contexts import REACH, Contexts
+from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.description import describe_senses
 from wsd_spark.senses.tagger import NO_SENSE, Tagger
 from wsd_spark.settings.induction import InductionSettings
@@ -49,7 +49,7 @@ def toy():
 
 
 def induce(toy, topics):
-    return induce_senses(toy.windows(instances(topics)), toy.space, SETTINGS)
+    return induce_senses(toy.contexts(instances(topics)), SETTINGS)
 
 
 def spell(space, ids):
@@ -86,7 +86,8 @@ def test_the_affinities_cross_the_granularity_at_the_number_of_senses(toy):
 
 
 def test_harvested_contexts_bring_no_sense_of_their_own(toy):
-    harvested = {"bank": toy.windows(instances(["money", "law", "sport"] * 100, seed=5))}
+    others = toy.contexts(instances(["money", "law", "sport"] * 100, seed=5))
+    harvested = {"bank": {"window": others.words, "marks": others.marks}}
     listed = instances(["money", "money", "river"] * 12)
     alone, helped = toy.cluster(listed), replace(toy, harvested=harvested).cluster(listed)
     assert helped.labels.tolist() == [0, 0, 1] * 12
@@ -109,8 +110,7 @@ def test_in_little_text_words_that_begin_alike_share_vectors():
 def test_boilerplate_makes_no_sense_and_is_one_example_at_most(toy):
     notice = instances(["law"])[0]
     copies = [replace(notice, text=f"{notice.text} {number}") for number in range(60)]
-    windows = toy.windows(copies + instances(["money"] * 100))
-    senses = induce_senses(windows, toy.space, SETTINGS)
+    senses = induce_senses(toy.contexts(copies + instances(["money"] * 100)), SETTINGS)
     assert len(senses) == 1
     assert (senses.examples[0] < len(copies)).sum() <= 1
 
@@ -127,15 +127,15 @@ def test_a_context_without_a_known_word_is_unclustered(toy):
     blank = [Instance("bank", "a", "zzz bank", (4, 8)), Instance("bank", "b", "", None)]
     listed = blank + instances(["money"] * 30)
     assert toy.cluster(listed)[0].tolist() == [-1, -1] + [0] * 30
-    contexts = Contexts.of(toy.windows(listed), toy.space)
+    contexts = toy.contexts(listed)
     assert cluster(contexts, SETTINGS).labels.tolist() == [-1, -1] + [0] * 30
     assert toy.cluster(blank)[0].tolist() == [-1, -1]
-    assert induce_senses(toy.windows(blank), toy.space, SETTINGS).shares.tolist() == [1]
+    assert induce_senses(toy.contexts(blank), SETTINGS).shares.tolist() == [1]
 
 
 def test_labels_from_elsewhere_are_described(toy):
-    windows = toy.windows(instances(["river", "money", "money", "law"] * 10))
-    senses = describe_senses(Contexts.of(windows, toy.space), np.array([0, 5, 5, -1] * 10))
+    contexts = toy.contexts(instances(["river", "money", "money", "law"] * 10))
+    senses = describe_senses(contexts, np.array([0, 5, 5, -1] * 10))
     assert senses.shares == pytest.approx([2 / 3, 1 / 3])
     assert senses.branches == ["1", "2"]
     assert spell(toy.space, senses.markers[1])[0].startswith("river")
@@ -144,9 +144,9 @@ def test_labels_from_elsewhere_are_described(toy):
 def test_the_tagger_tags_unseen_text_for_many_targets(toy):
     first, second = induce(toy, ["money", "money", "river"] * 40), induce(toy, ["law", "law", "river"] * 40)
     tagger = Tagger(np.vstack([first.weights, second.weights]), np.array([0, 2, 4, 4]), toy.space)
-    windows = toy.windows(instances(["money", "river", "law", "river", "law"] * 200, seed=9))
-    middles = np.arange(REACH, windows.size, windows.shape[1])
-    senses, _ = tagger.tag(windows.ravel(), middles, np.array([0, 0, 1, 1, 2] * 200))
+    windows = toy.contexts(instances(["money", "river", "law", "river", "law"] * 200, seed=9)).words
+    middles, marks = np.arange(REACH, windows.size, windows.shape[1]), np.zeros(windows.size, np.uint8)
+    senses, _ = tagger.tag(windows.ravel(), middles, np.array([0, 0, 1, 1, 2] * 200), marks=marks)
     assert senses.tolist() == [0, 1, 0, 1, NO_SENSE] * 200
 
 
@@ -154,9 +154,8 @@ def test_the_tagger_tags_unseen_text_for_many_targets(toy):
 def test_what_fits_no_sense_has_little_confidence(toy, topics):
     weights = induce(toy, topics * 60).weights
     tagger = Tagger(weights, np.array([0, len(weights)]), toy.space)
-    windows = toy.windows([*instances(["money", "music"], seed=9), Instance("bank", "a", "bank", (0, 4))])
-    occurrences = windows.ravel(), np.arange(REACH, windows.size, windows.shape[1]), np.zeros(3, int)
-    senses, (fit, unfit, blank) = tagger.tag(*occurrences)
+    contexts = toy.contexts([*instances(["money", "music"], seed=9), Instance("bank", "a", "bank", (0, 4))])
+    senses, (fit, unfit, blank) = tagger.tag_contexts(contexts, np.zeros(3, int))
     assert 1 >= fit > 0.9 > 0.2 > unfit > blank == 0
     assert senses[0] == senses[2] == 0
 
@@ -165,10 +164,10 @@ def test_what_fits_no_sense_has_little_confidence(toy, topics):
 def test_a_corpus_of_next_to_nothing_gives_one_sense(text):
     space = train_space([text], Tokenizer(), load_stop_words("english"))
     head = text.index("bank"), text.index("bank") + 4
-    windows = InstanceClusterer(space, Tokenizer(), SETTINGS).windows(
+    contexts = InstanceClusterer(space, Tokenizer(), SETTINGS).contexts(
         [Instance("bank", "1", text, head)] * 30
     )
-    senses = induce_senses(windows, space, SETTINGS)
+    senses = induce_senses(contexts, SETTINGS)
     assert len(senses) == 1
     assert np.isfinite(senses.weights).all()
 
@@ -187,7 +186,7 @@ def sample():
 def test_each_sense_has_substitutes_of_its_own(sample):
     texts, clusterer = sample
     listed = [Instance("bank", "", text, m.span()) for text in texts for m in re.finditer(r"\bbank\b", text)]
-    senses = induce_senses(clusterer.windows(listed), clusterer.space, SETTINGS)
+    senses = induce_senses(clusterer.contexts(listed), SETTINGS)
     first, second = (set(spell(clusterer.space, ids)) for ids in senses.substitutes)
     assert len(first | second) == 12
     assert not {"bank", "banks"} & (first | second)
@@ -224,8 +223,8 @@ def test_headless_texts_come_apart_by_topic(sample):
 def test_granularity_sets_the_number_of_senses(sample):
     texts, clusterer = sample
     listed = [Instance("the", "", text, m.span()) for text in texts for m in re.finditer(r"\bthe\b", text)]
-    windows = clusterer.windows(listed)
+    contexts = clusterer.contexts(listed)
     coarse, usual, fine = (
-        len(induce_senses(windows, clusterer.space, InductionSettings(granularity=g))) for g in (0.2, 0.6, 1)
+        len(induce_senses(contexts, InductionSettings(granularity=g))) for g in (0.2, 0.6, 1)
     )
     assert coarse < usual < fine

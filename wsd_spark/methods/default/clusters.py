@@ -12,7 +12,7 @@ from wsd_spark.methods.default.usages import count_usages, find_usages, neighbou
 from wsd_spark.senses.agglomeration import Clusters
 from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.description import FoundSenses, describe_senses
-from wsd_spark.senses.space import WordSpace, unit
+from wsd_spark.senses.space import unit
 from wsd_spark.senses.tagger import reassign
 from wsd_spark.settings.induction import InductionSettings
 
@@ -23,9 +23,8 @@ _MIN_SENSE_SIZE, _MIN_SMOOTHED_SIZE = 10, 6
 _REASSIGNMENTS = 2
 
 
-def induce_senses(windows: np.ndarray, space: WordSpace, settings: InductionSettings) -> FoundSenses:
-    """`cluster`, then `describe_senses`, for at least one int32 window of 2 * REACH + 1 words."""
-    contexts = Contexts.of(windows, space)
+def induce_senses(contexts: Contexts, settings: InductionSettings) -> FoundSenses:
+    """`cluster`, then `describe_senses`, for at least one context."""
     found = cluster(contexts, settings)
     return describe_senses(contexts, found.labels, branches=found.branches)
 

@@ -13,11 +13,12 @@ from wsd_spark.arrays import membership
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.clusters import cluster
 from wsd_spark.methods.default.usages import nearest_others
-from wsd_spark.senses.contexts import FRAME_REACH, REACH, Contexts, cut_windows
+from wsd_spark.senses.contexts import FRAME_REACH, REACH, Contexts, cut_marks, cut_windows
 from wsd_spark.senses.space import WordSpace, unit
 from wsd_spark.senses.tagger import NO_SENSE, Tagger, fit_weights
 from wsd_spark.senses.targets import spell
 from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.text.marks import token_marks
 from wsd_spark.text.tokens import BREAK, Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
 
@@ -56,7 +57,7 @@ def form_to_harvest(instances: Sequence[Instance], tokenizer: Tokenizer) -> str:
 class InstanceClusterer:
     """Clusters instances in a word space, whose words ``tokenizer`` must spell alike.
 
-    ``harvested`` has windows from the space's corpus, by `form_to_harvest`.
+    ``harvested`` has a sample from the space's corpus, by `form_to_harvest`.
     """
 
     space: WordSpace
@@ -67,7 +68,7 @@ class InstanceClusterer:
 
     def cluster(self, instances: Sequence[Instance]) -> InstanceClusters:
         """As in `induce` and `tag`, a sample is clustered and then all are tagged. Order is immaterial."""
-        contexts = Contexts.of(self.windows(instances), self.space)
+        contexts = self.contexts(instances)
         hashes = [xxhash.xxh3_64_intdigest(f"{i.head} {i.text}".encode(), self.seed) for i in instances]
         order = np.argsort(np.array(hashes, np.uint64))
         known = order[contexts.is_known[order]]
@@ -77,7 +78,7 @@ class InstanceClusterer:
         if (harvested := self.harvested.get(form_to_harvest(instances, self.tokenizer))) is None:
             found = cluster(contexts.select(sample), self.settings)
         else:
-            vectors[known] = smooth(vectors[known], Contexts.of(harvested, self.space).vectors)
+            vectors[known] = smooth(vectors[known], Contexts.of_sample(harvested, self.space).vectors)
             found = cluster(contexts.select(sample), self.settings, smoothed=vectors[sample])
         weights = fit_weights(vectors[sample], membership(found.labels))
         tagger = Tagger(weights, np.array([0, len(weights)]), self.space)
@@ -87,8 +88,7 @@ class InstanceClusterer:
         labels = np.where(contexts.is_known, np.argsort(by_size)[senses], NO_SENSE)
         return InstanceClusters(labels, confidences, found.affinities)
 
-    def windows(self, instances: Sequence[Instance]) -> np.ndarray:
-        """A window of the space's word ids for each instance."""
+    def contexts(self, instances: Sequence[Instance]) -> Contexts:
         tokens = self.tokenizer.tokenize([instance.text + " " for instance in instances])
         ids = renumber(tokens.ids, tokens.words, self._index)
         heads = np.array([instance.head or (0, 0) for instance in instances])
@@ -99,9 +99,10 @@ class InstanceClusterer:
             for is_before in (ends <= heads[text, 0], starts < heads[text, 1])
         )
         windows = cut_windows(ids, first, end)
+        marks = cut_marks(token_marks(tokens), first, end, windows)
         for row in np.flatnonzero(heads[:, 1] == 0):
-            windows[row] = self._headless_window(ids[bounds[row] : bounds[row + 1]])
-        return windows
+            windows[row], marks[row] = self._headless_window(ids[bounds[row] : bounds[row + 1]]), 0
+        return Contexts.of(windows, self.space, marks)
 
     def _headless_window(self, ids: np.ndarray) -> np.ndarray:
         """A window with no target and no frame: the most telling words, the best in the middle."""

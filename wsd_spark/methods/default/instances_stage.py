@@ -8,7 +8,6 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.clustering.result import Clustering, StoppingCurve, number_by_size
-from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.engine.engine import Engine
 from wsd_spark.instances.tasks import WordTask
 from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
@@ -21,7 +20,8 @@ from wsd_spark.senses.stage import Clusterer, Discrimination
 from wsd_spark.senses.stored_space import StoredSpace
 from wsd_spark.senses.targets import Matcher, Target
 from wsd_spark.store.manifest import DataFile
-from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.store.store import Snapshot
+from wsd_spark.text.tokens import Tokenizer, renumber
 
 _MOST_TOKENS = 200_000_000  # of a larger corpus, only evenly spaced parts are read
 
@@ -32,44 +32,40 @@ def learn(work: Discrimination, request: Request) -> Clusterer:
         space = train_space(texts, work.tokenizer, work.stop_words, seed=request.seed)
         return _Clusterer(space, work.tokenizer, request, {})
     work.pass_over_training("the default method learns from the store")
-    tokens = CountSet.open(work.store, request.count_set).tokens
     stored = StoredSpace.open(work.store, request.count_set)
     forms = [form_to_harvest(task.instances, work.tokenizer) for task in work.tasks]
     harvested = harvest(
-        work.engine, tokens, stored, forms, size=request.settings.sample_size, seed=request.seed
+        work.engine, work.store, stored, forms, size=request.settings.sample_size, seed=request.seed
     )
     return _Clusterer(stored, work.tokenizer, request, harvested)
 
 
 def harvest(
     engine: Engine,
-    tokens: TokenisedCorpus,
+    store: Snapshot,
     space: StoredSpace,
     words: Collection[str],
     *,
     size: int,
     seed: int,
 ) -> dict[str, np.ndarray]:
-    """Up to ``size`` windows from the corpus for each of ``words`` that has a vector."""
+    """Up to ``size`` CONTEXT records from the corpus for each of ``words`` that has a vector."""
     known = space.vocabulary
     ids = known.index.find(pa.array(sorted(set(words)), pa.string()))
     ids = ids[ids >= 0]
     names = known.words.take(ids).to_pylist()
-    step = -(-tokens.result.rows("tokens") // _MOST_TOKENS)
-    parts = tokens.parts[::step]
-    batches = engine.share_out(parts, [part.rows for part in parts], _MOST_TOKENS)
-    sampler = Sampler(
-        partial(_draw, tokens, space, names, seed), batches, -(-known.counts[ids] // step), size
-    )
+    step = -(-space.text["n_tokens"] // _MOST_TOKENS)
+    parts = store.result("corpus").tables["documents"][::step]
+    batches = engine.share_out(parts, [1] * len(parts), len(parts))
+    sampler = Sampler(partial(_draw, space, names, seed), batches, -(-known.counts[ids] // step), size)
     return {
-        names[sample["target"][0]]: np.ascontiguousarray(sample["window"])
+        names[sample["target"][0]]: sample
         for samples in sampler.map(engine, "sample", lambda _, samples: samples)
         for sample in samples
     }
 
 
 def _draw(
-    tokens: TokenisedCorpus,
     space: StoredSpace,
     names: list[str],
     seed: int,
@@ -77,8 +73,10 @@ def _draw(
     parts: list[DataFile],
 ) -> Iterator[np.ndarray]:
     matcher = Matcher([Target(name, (name,)) for name in names], space.words)
-    for stream in (tokens.stream(part, matcher.index) for part in parts):
-        yield candidates(stream, matcher.find(stream), quota, part=0, seed=seed)
+    for part in parts:
+        tokens = space.tokenizer.tokenize(space.folder.read_table(part, ["text"])["text"])
+        ids = renumber(tokens.ids, tokens.words, matcher.index)
+        yield candidates(tokens, ids, matcher.find(ids), quota, part=0, seed=seed)
 
 
 @dataclass(frozen=True)

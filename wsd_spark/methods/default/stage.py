@@ -6,6 +6,7 @@ import numpy as np
 
 from wsd_spark.engine.job import Job
 from wsd_spark.methods.default.clusters import induce_senses
+from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.space_stage import Finder, Finding, Population, SpaceMethod
 from wsd_spark.senses.stage import Clusterer, Discrimination, Plan
@@ -14,6 +15,8 @@ from wsd_spark.settings.induction import InductionSettings
 
 
 class DefaultMethod(SpaceMethod):
+    revision = 2
+
     def plan(self, job: Job) -> Plan:
         return Population.prepare(job, self.request).plan(_Finder(self.request.settings))
 
@@ -28,4 +31,4 @@ class _Finder(Finder):
     settings: InductionSettings
 
     def find(self, sample: np.ndarray, target: Target, space: WordSpace) -> Finding:
-        return Finding(induce_senses(np.ascontiguousarray(sample["window"]), space, self.settings))
+        return Finding(induce_senses(Contexts.of_sample(sample, space), self.settings))
