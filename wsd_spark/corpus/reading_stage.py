@@ -14,7 +14,7 @@ import pyarrow as pa
 from wsd_spark.corpus.arrivals import UPLOAD_SECONDS, age, digest, has_changed
 from wsd_spark.corpus.inputs import CutOffError, InputFile
 from wsd_spark.corpus.reading import read_documents
-from wsd_spark.corpus.resent_stage import DOCUMENT_FORMAT
+from wsd_spark.corpus.resent_stage import write_documents
 from wsd_spark.corpus.stored import DOCUMENT_BITS, DOCUMENTS
 from wsd_spark.corpus.stories import fingerprint
 from wsd_spark.engine.job import Site
@@ -82,7 +82,7 @@ def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile
         table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENTS)
         rows.clear()
         name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
-        reading.parts.append(scratch.write_table(name, table, **DOCUMENT_FORMAT))
+        reading.parts.append(write_documents(scratch, name, table))
 
     for number, file in files:
         for row_size, row in _rows(number, file, rules, scratch.opener, reading):

@@ -20,18 +20,24 @@ from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.text.word_index import padded_bytes
 
-DOCUMENT_FORMAT = {
+_DOCUMENT_FORMAT = {
     "use_dictionary": ["date", "source", "file", "language"],
     "write_statistics": ["doc_key", "date"],
     "write_page_checksum": True,
     "write_batch_size": 32,  # pages end only between batches, and huge pages are slow to read
 }
+_GROUP_BYTES = 1 << 19  # a look-up unpacks only the row groups that hold its lines
 TABLES = ("documents", "resent")
 
 _STORY_BYTES = 600  # of a task's memory for each story that it sorts
 _PARTS_PER_TASK = 128
 
 _Parts = list[tuple[int, tuple[str | None, DataFile]]]  # numbered, with the table that each is in
+
+
+def write_documents(folder: Folder, name: str, documents: pa.Table) -> DataFile:
+    rows = max(1, len(documents) * _GROUP_BYTES // max(1, documents["text"].nbytes))
+    return folder.write_table(name, documents, row_group_size=rows, **_DOCUMENT_FORMAT)
 
 
 def set_copies_aside(
@@ -90,9 +96,7 @@ def _write_parts(
                 written[table].append(part if table == home else (out / table).link(part, part_name(number)))
             elif rows.any():
                 whole = whole or out.read_table(part)
-                written[table].append(
-                    (out / table).write_table(part_name(number), whole.filter(rows), **DOCUMENT_FORMAT)
-                )
+                written[table].append(write_documents(out / table, part_name(number), whole.filter(rows)))
     return written
 
 
