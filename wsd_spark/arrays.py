@@ -30,3 +30,12 @@ def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
 def membership(labels: np.ndarray) -> np.ndarray:
     """(n, clusters), with a 1 for each label that is not negative."""
     return (labels[:, None] == np.arange(labels.max(initial=-1) + 1)).astype(np.float32)
+
+
+def hash_ranks(rows: np.ndarray, seed: int) -> np.ndarray:
+    """Uniform in [0, 1): a random linear hash of each int32 row, then the finaliser of SplitMix64."""
+    factors = np.random.default_rng(seed).integers(1 << 64, size=rows.shape[1], dtype=np.uint64)
+    mixed = np.einsum("ij,j->i", rows.view(np.uint32), factors, dtype=np.uint64)
+    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
+        mixed = (mixed ^ (mixed >> shift)) * np.uint64(factor)
+    return (mixed >> 11) / float(1 << 53)

@@ -65,7 +65,7 @@ def test_show_prints_senses_and_collocations(wsd, rows, sample_store):
     shown = wsd("show", sample_store, "BANK").out
     assert shown.startswith("bank: 104 occurrences")
     assert all(row["label"][:40] in shown for row in rows(sample_store, "senses") if row["word"] == "bank")
-    assert "bank central" in shown
+    assert "central bank" in shown
     assert "no senses induced" in wsd("show", sample_store, "river").out
     assert "near spellings: bank" in wsd("show", sample_store, "bnak", status=2).err
 

@@ -27,13 +27,15 @@ class Sense:
     """Words that could stand in its place."""
     examples: tuple[str, ...]
     """Typical contexts."""
+    kind: str | None = None
+    """``name`` or ``phrase``, if its uses are mostly parts of a name or of a fixed phrase."""
 
     def _repr_html_(self) -> str:
         return Senses([self])._repr_html_()
 
 
 class Senses(tuple[Sense, ...]):
-    """The senses of one word, the most frequent first. A notebook shows them as a table."""
+    """The senses of one word, in the order of their numbers. A notebook shows them as a table."""
 
     def _repr_html_(self) -> str:
         if not self:

@@ -1,5 +1,6 @@
 """A store from Python. Only `Store.dataframe` needs Spark."""
 
+import logging
 import os
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
@@ -21,14 +22,19 @@ from wsd_spark.settings.viewing import ExportSettings, ShowSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import lookup
 from wsd_spark.tables import reading as tables
+from wsd_spark.tables import words as known
 from wsd_spark.tables.catalogue import TABLES
-from wsd_spark.workflows import curating
+from wsd_spark.tables.reasons import why_no_pairs
+from wsd_spark.workflows import curating, looking_up
+from wsd_spark.workflows.commands import COMMANDS
 from wsd_spark.workflows.export_model import export_model
 
 if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame, SparkSession
     from wsd_spark.methods.senseclusters.words import WordVectors
     from wsd_spark.tagging.stored_sentences import SentenceTagger
+
+logger = logging.getLogger(__name__)
 
 StrPath = str | os.PathLike[str]
 
@@ -59,28 +65,44 @@ class Store:
     @property
     def targets(self) -> list[str]:
         """The words whose senses were induced, sorted."""
-        return lookup.targets(self._version).to_pylist()
+        return known.targets(self._version).to_pylist()
 
     def senses(self, word: str) -> Senses:
         """The senses of a target."""
-        word = lookup.known_target(self._version, word)
-        entry = lookup.look_up(self._version, word, DEFAULT_SET, n_collocations=0)
-        rows = sorted(entry.senses, key=lambda row: -row["count"])
+        entry = lookup.senses_of(self._version, lookup.known_target(self._version, word))
         return Senses(
             Sense(
                 **{name: row[name] for name in ("word", "sense", "name", "count", "label")},
                 share=entry.share(row),
                 substitutes=row["substitutes"] or "",
                 examples=tuple(row["examples"]),
+                kind=row.get("kind"),
             )
-            for row in rows
+            for row in entry.senses
         )
 
     def collocations(self, word: str, n: int = 15, *, set: str = DEFAULT_SET) -> pd.DataFrame:
         """The ``n`` rows of the table ``pairs`` in which a word most attracts another, by G²."""
         name, limit = _checked(SetChoice, set=set).set, _checked(ShowSettings, collocations=n).collocations
         word = lookup.known_word(self._version, word, name)
-        return _to_pandas(lookup.collocations(self._version, word, name, limit).drop_columns("attracts"))
+        pairs = lookup.collocations(self._version, word, name, limit)
+        if limit and not pairs:
+            logger.warning("note: %s", why_no_pairs(self._version, word, name))
+        return _to_pandas(pairs.drop_columns("attracts"))
+
+    def concordance(self, query: str, **settings: Any) -> pd.DataFrame:
+        """The uses of any word, lemma or phrase, as rows of the table ``concordance``.
+
+        ``settings`` are the flags of `wsd-spark concordance`, such as ``near="river"`` and ``sample=100``.
+        The frame's ``attrs`` have the ``total`` of matches and their frequency ``per_million`` words.
+        """
+        given = Given("concordance", COMMANDS).with_keywords(settings)
+        with looking_up.concordance(self._version, query, given) as answer:
+            lines = _to_pandas(pa.concat_tables(answer.lines))
+        for note in answer.notes:
+            logger.warning("note: %s", note)
+        lines.attrs = {"total": answer.total, "per_million": answer.per_million}
+        return lines
 
     def neighbours(self, word: str, n: int = 10, *, set: str = DEFAULT_SET) -> pd.DataFrame:
         """The ``n`` words with the most similar vectors: ``word``, and the cosine as ``similarity``."""
@@ -89,7 +111,7 @@ class Store:
         name, count = _checked(SetChoice, set=set).set, _checked(WordListSettings, neighbours=n).neighbours
         if name not in self._vectors:
             self._vectors[name] = StoreCounts(self._version, name).word_vectors()
-        [row] = self._vectors[name].rows(lookup.spellings(self._version, [word], name))
+        [row] = self._vectors[name].rows(known.spellings(self._version, [word], name))
         found = self._vectors[name].neighbours(row, count=count, measure="cosine")
         return pd.DataFrame(found, columns=["word", "similarity"])
 
@@ -109,10 +131,10 @@ class Store:
     def table(self, name: str, *, words: str | Iterable[str] = (), set: str = DEFAULT_SET) -> pd.DataFrame:
         """A whole table in memory, or only its rows about ``words``, which a concordance needs."""
         count_set = _checked(SetChoice, set=set).set
-        wanted = lookup.spellings(self._version, _checked(ExportSettings, words=words).words, count_set)
+        wanted = _checked(ExportSettings, words=words).words
         if name == "concordance" and not wanted:
             raise InputError("a concordance needs words, such as words=['bank', 'plant']")
-        parts = tables.read_rows(self._version, _table(name), count_set, wanted)
+        parts = looking_up.rows_about(self._version, _table(name), count_set, wanted, may_be_empty=True)
         return _to_pandas(pa.concat_tables(parts, promote_options="default"))
 
     def dataframe(

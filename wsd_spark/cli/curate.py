@@ -93,7 +93,7 @@ def carry(store: str, given: Given) -> None:
 def list_edits(store: str, word: str | None, given: Given) -> None:
     """Print all edits, or those of WORD, and say which no longer apply."""
     from wsd_spark.senses.stored_curation import read_edits
-    from wsd_spark.tables.lookup import spellings
+    from wsd_spark.tables.words import spellings
     from wsd_spark.workflows.curating import lapsed_edits
 
     opened = open_store(store, given)

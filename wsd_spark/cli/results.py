@@ -1,10 +1,11 @@
 """The commands that read results. None of them starts Spark."""
 
+import json
 import re
 import textwrap
 from collections import Counter
 from collections.abc import Iterable, Iterator
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
@@ -31,17 +32,26 @@ _TABLES_HELP = f"TABLE is one of: {', '.join(TABLES)}."
 @command("show")
 @click.argument("store")
 @click.argument("word")
-def show(store: str, word: str, given: Given) -> None:
+@click.option("--json", "as_json", is_flag=True, help="Print the result as JSON.")
+def show(store: str, word: str, as_json: bool, given: Given) -> None:
     """Print a word's senses and collocations."""
     from wsd_spark.tables.lookup import look_up
     from wsd_spark.workflows.curating import lapsed_edits
 
     opened, settings = open_store(store, given), given.get(ShowSettings)
     entry = look_up(opened, word, given.get(SetChoice).set, n_collocations=settings.collocations)
-    print_lines(_describe(entry, settings.examples))
-    for edit, reason in lapsed_edits(opened).items():
-        if edit.word == entry.word:
-            print_lines([f"note: edit {edit.number} does not apply ({reason}): {edit}"], err=True)
+    lapsed = [
+        f"edit {edit.number} does not apply ({reason}): {edit}"
+        for edit, reason in lapsed_edits(opened).items()
+        if edit.word == entry.word
+    ]
+    if as_json:
+        click.echo(
+            json.dumps(_record(entry, settings.examples) | {"notes": [*entry.notes, *lapsed]}, indent=1)
+        )
+    else:
+        print_lines(describe_entry(entry, settings.examples))
+        print_lines((f"note: {note}" for note in lapsed), err=True)
 
 
 @command("export", epilog=_TABLES_HELP)
@@ -51,8 +61,7 @@ def show(store: str, word: str, given: Given) -> None:
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
     from wsd_spark.tables.export import export_pairs, export_rows
-    from wsd_spark.tables.lookup import spellings
-    from wsd_spark.tables.reading import read_rows
+    from wsd_spark.workflows.looking_up import rows_about
 
     opened, name, words = (
         open_store(store, given),
@@ -61,8 +70,7 @@ def export(store: str, table: str, to: str, given: Given) -> None:
     )
     if table == "concordance" and not words:
         raise InputError("a concordance needs --words, such as --words bank,plant")
-    words = spellings(opened, words, name)
-    parts, ranking, tally = read_rows(opened, table, name, words), given.get(RankingSettings), Counter[str]()
+    parts, ranking, tally = rows_about(opened, table, name, words), given.get(RankingSettings), Counter[str]()
     if table == "pairs":
         npp = opened.result(f"counts/{name}").counters["pairs"]
         n_rows = export_pairs(parts, to, opened.folder.opener, ranking, npp=npp, tally=tally)
@@ -135,17 +143,32 @@ def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
     click.echo("\n".join([*notes, f"wrote {n_rows:,} rows to {to}"]), err=True)
 
 
-def _describe(entry: "WordEntry", n_examples: int) -> Iterator[str]:
+def _record(entry: "WordEntry", n_examples: int) -> dict[str, Any]:
+    senses = [
+        {key: value for key, value in sense.items() if key != "word"}
+        | {"share": round(entry.share(sense), 4), "examples": sense["examples"][:n_examples]}
+        for sense in entry.senses
+    ]
+    pairs = [{"words": pair["words"], "count": pair["n11"], "g2": pair["g2"]} for pair in entry.collocations]
+    facts = {"word": entry.word, "count": entry.count, "forms": entry.forms, "see_also": entry.lemma_targets}
+    return facts | {"senses": senses, "collocations": pairs}
+
+
+def describe_entry(entry: "WordEntry", n_examples: int) -> Iterator[str]:
     senses = {0: "no senses induced", 1: "1 sense"}.get(len(entry.senses), f"{len(entry.senses)} senses")
     yield f"{shortened(entry.word)}: {entry.count:,} occurrences, {senses}"
+    if entry.forms:
+        yield wrap("forms: ", ", ".join(f"{form} ({count:,})" for form, count in entry.forms.items()))
+    yield from entry.notes
     if entry.lemma_targets:
         yield f"see also: {', '.join(entry.lemma_targets)}"
     for sense in entry.senses:
         yield ""
         name = f"{sense['name']}: " if sense["name"] else ""
+        kind = f"({sense['kind']}) " if sense.get("kind") else ""
         yield wrap(
             f"{sense['sense']}. ",
-            f"{name}{sense['label']} ({sense['count']:,}, {entry.share(sense):.0%})",
+            f"{kind}{name}{sense['label']} ({sense['count']:,}, {entry.share(sense):.0%})",
         )
         if sense["substitutes"]:
             yield wrap("   like: ", sense["substitutes"])
@@ -156,7 +179,7 @@ def _describe(entry: "WordEntry", n_examples: int) -> Iterator[str]:
     if entry.collocations:
         yield f"\n{'collocation':<32}{'count':>10}{'G²':>12}"
     for pair in entry.collocations:
-        yield f"{shortened(pair['word1'] + ' ' + pair['word2']):<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
+        yield f"{shortened(pair['words']):<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
 
 
 def wrap(lead: str, text: str) -> str:

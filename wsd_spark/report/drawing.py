@@ -11,9 +11,9 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import run_bounds
+from wsd_spark.arrays import hash_ranks, run_bounds
 from wsd_spark.report.word import NO_SENSE
-from wsd_spark.senses.sampling import hash_ranks, rank_limits
+from wsd_spark.senses.sampling import rank_limits
 
 _LINES_IN_ALL = 1_000_000  # about 300 MB of scripts
 _LINES_PER_WORD = 500  # the map's cost grows with the cube of this

@@ -79,7 +79,7 @@ class ReportedStore:
         ]
 
     def _sense(self, row: dict[str, Any]) -> ShownSense:
-        notes = {"similar to": row["substitutes"]}
+        notes = {"mostly part of a": row.get("kind"), "similar to": row["substitutes"]}
         if not self.has("tags"):
             notes["example"] = next(iter(row["examples"]), "")
         markers = row["label"].split(", ") if row["label"] else []

@@ -3,8 +3,7 @@
 from dataclasses import dataclass
 from typing import Self
 
-from wsd_spark.errors import InputError
-from wsd_spark.senses.targets import has_lemmas
+from wsd_spark.senses.targets import check_language
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import InductionSettings
@@ -32,8 +31,8 @@ class Request:
 def read_target_settings(given: Given) -> TargetSettings:
     """With a file's words in place of its name, so that a rerun notices when they change."""
     settings = given.one_of("targets", "targets_file", "top").get(TargetSettings)
-    if settings.inflections and not has_lemmas(settings.inflections):
-        raise InputError(f"--inflections: there are no lemmas for the language {settings.inflections!r}")
+    if settings.inflections:
+        check_language(settings.inflections)
     if settings.targets_file is None:
         return settings
     from wsd_spark.senses.target_list import read_targets  # tasks import this module, and need none of that

@@ -132,7 +132,7 @@ class Curation:
             rows = pa.Table.from_pylist(
                 [_joined(sense, group) for (_, sense), group in groups.items()], rows.schema
             )
-        return self.named(rows)
+        return self.named(rows.sort_by([("word", "ascending"), ("sense", "ascending")]))
 
 
 def _opening(label: str) -> str:

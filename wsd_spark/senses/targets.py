@@ -1,6 +1,8 @@
 """Chooses targets from a vocabulary, and finds their occurrences in a stream of word ids."""
 
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from functools import partial
+from itertools import product
 from typing import NamedTuple
 
 import numpy as np
@@ -58,28 +60,51 @@ def content_words(words: pa.Array, stop: np.ndarray) -> list[str]:
     return words.filter(looks_like_one & ~stop).to_pylist()
 
 
-def has_lemmas(language: str) -> bool:
+def check_language(language: str) -> None:
+    """Raises InputError unless the language's lemmas are known."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    return language_code(language) in SUPPORTED_LANGUAGES
+    if language_code(language) not in SUPPORTED_LANGUAGES:
+        raise InputError(f"--inflections: there are no lemmas for the language {language!r}")
 
 
-def with_inflections(names: Sequence[str], words: pa.Array, language: str) -> list[Target]:
-    """One target for the lemma of each name, with its forms among ``words``. A phrase inflects at its end."""
-    import simplemma  # slow to import, and seldom needed
+class Inflector:
+    """The forms that each lemma has among the frequent ``words``."""
 
-    def lemma(word: str) -> str:
-        found = simplemma.lemmatize(word, lang=language_code(language))
+    def __init__(self, words: pa.Array, language: str) -> None:
+        from simplemma import Lemmatizer  # slow to import, and seldom needed
+
+        check_language(language)
+        self._lemmatize = partial(Lemmatizer(cache_max_size=0).lemmatize, lang=language_code(language))
+        self._forms: dict[str, list[str]] = {}
+        for word in words[:_SPELLINGS_SEARCHED].to_pylist():
+            self._forms.setdefault(self.lemma(word), []).append(word)
+
+    def lemma(self, word: str) -> str:
+        found = self._lemmatize(word) if word else word
         return found.casefold() if word == word.casefold() else found
 
-    forms: dict[str, list[str]] = {}
-    for word in words[:_SPELLINGS_SEARCHED].to_pylist():
-        forms.setdefault(lemma(word), []).append(word)
+    def forms(self, word: str) -> list[str]:
+        return sorted({word, *self._forms.get(self.lemma(word), [])})
+
+
+def with_inflections(
+    names: Sequence[str], words: pa.Array, language: str, stop_words: Container[str] = ()
+) -> list[Target]:
+    """One target for the lemma of each name, with its forms among ``words``.
+
+    A phrase inflects at its last word, and at its first if that is a lemma or the last is a stop word. So
+    "carried out" becomes "carry out", while "operating system" does not find "operate system".
+    """
+    inflector = Inflector(words, language)
     targets: dict[str, set[str]] = {}
     for name in names:
-        before, space, last = name.rpartition(" ")
-        inflected = {before + space + form for form in [last, *forms.get(lemma(last), [])]}
-        targets.setdefault(before + space + lemma(last), set()).update(inflected)
+        typed = name.split(" ")
+        lemmas, choices = list(typed), [[word] for word in typed]
+        opens_with_head = inflector.lemma(typed[0]) == typed[0] or typed[-1] in stop_words
+        for place in {len(typed) - 1} | ({0} if opens_with_head else set()):
+            lemmas[place], choices[place] = inflector.lemma(typed[place]), inflector.forms(typed[place])
+        targets.setdefault(" ".join(lemmas), set()).update(map(" ".join, product(*choices)))
     return [Target(name, tuple(sorted(found))) for name, found in targets.items()]
 
 

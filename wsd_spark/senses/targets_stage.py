@@ -96,7 +96,11 @@ def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tup
         words = vocabulary.words[: np.count_nonzero(vocabulary.counts >= settings.min_occurrences)]
         names = content_words(words, counts.stop_words.mask(words, keep_case=tokenizer.keep_case))[: 4 * most]
     if settings.inflections:
-        targets = with_inflections(names, vocabulary.words, settings.inflections)[:most]
+        endings = pa.array([name.rpartition(" ")[2] for name in names], pa.string())
+        stopped = set(
+            endings.filter(counts.stop_words.mask(endings, keep_case=tokenizer.keep_case)).to_pylist()
+        )
+        targets = with_inflections(names, vocabulary.words, settings.inflections, stopped)[:most]
     else:
         targets = [Target(name, (name,)) for name in names[:most]]
     targets += [Target(name, ()) for name in dict.fromkeys(by_lemma.values())]

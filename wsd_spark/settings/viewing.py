@@ -1,8 +1,15 @@
 """Settings of the commands that read results."""
 
-from pydantic import Field
+import datetime
+from collections.abc import Iterable
+from typing import Literal
+
+from pydantic import Field, field_validator
 
 from wsd_spark.settings.base import Settings
+from wsd_spark.settings.running import SeedChoice
+
+MAX_LINES = 1_000_000  # that are sorted or sampled, and so held in memory together
 
 
 class ShowSettings(Settings):
@@ -18,3 +25,42 @@ class ExportSettings(Settings):
     words: tuple[str, ...] = Field(
         default=(), description="Only the rows about these words, such as bank,plant."
     )
+
+
+class ConcordanceSettings(SeedChoice):
+    """Which matches of a query become lines, and in what order."""
+
+    heading = "Which lines, in what order"
+
+    sense: tuple[str, ...] = Field(default=(), description="Only these senses, by number or name, or none.")
+    since: str | None = Field(default=None, description="Only from this year, month or day on.")
+    until: str | None = Field(default=None, description="Only up to and including this year, month or day.")
+    sources: tuple[str, ...] = Field(default=(), description="Only these sources, such as apw,nyt.")
+    near: tuple[str, ...] = Field(
+        default=(), description="Only near one of these words, such as river,lake*."
+    )
+    within: int = Field(default=5, ge=1, le=100, description="How many words to either side count as near.")
+    inflections: str | None = Field(
+        default=None, description="A language: find all inflections of the words."
+    )
+    exact: bool = Field(default=False, description="Find a target only as typed, without its other forms.")
+    sort: Literal["left", "right", "date"] | None = Field(
+        default=None, description="By the words on one side, or by date.  [default: as in the text]"
+    )
+    sample: int | None = Field(default=None, ge=1, le=MAX_LINES, description="So many random lines.")
+    lines: int | None = Field(
+        default=None,
+        ge=0,
+        le=MAX_LINES,
+        description="Only the first N.  [default: 25, or all in a file]",
+    )
+
+    @field_validator("since", "until", mode="before")
+    @classmethod
+    def _as_text(cls, value: object) -> object:
+        return str(value) if isinstance(value, int | datetime.date) else value
+
+    @field_validator("sense", mode="before")
+    @classmethod
+    def _as_texts(cls, senses: Iterable[object]) -> tuple[str, ...]:
+        return tuple(map(str, senses))

@@ -8,7 +8,8 @@ Reading checks a file against its checksum, so that damage never passes into a n
 import posixpath
 import re
 import uuid
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
@@ -17,6 +18,7 @@ from typing import IO, Any
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 import pyarrow.parquet as pq
 import xxhash
 from fsspec import AbstractFileSystem
@@ -130,6 +132,33 @@ class Folder:
 
     def read_table(self, file: DataFile, columns: Sequence[str] | None = None) -> pa.Table:
         return pq.ParquetFile(self._open(file)).read(columns, use_threads=False)
+
+    def take_rows(self, file: DataFile, rows: np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows with these numbers. Only the row groups that hold them are unpacked."""
+        parquet = pq.ParquetFile(self._open(file))
+        sizes = np.array([parquet.metadata.row_group(i).num_rows for i in range(parquet.num_row_groups)])
+        homes = np.searchsorted(np.cumsum(sizes), rows, side="right")
+        is_read = np.bincount(homes, minlength=len(sizes)) > 0
+        table = parquet.read_row_groups(np.flatnonzero(is_read).tolist(), columns, use_threads=False)
+        return table.take(rows - np.cumsum(sizes * ~is_read)[homes])
+
+    def select(
+        self, file: DataFile, column: str, values: Collection[str], columns: Sequence[str] | None = None
+    ) -> pa.Table:
+        """The rows with one of ``values`` in ``column``. Statistics, if there are any, spare row groups."""
+        parquet, wanted = pq.ParquetFile(self._open(file)), sorted(values)
+        place = parquet.schema.names.index(column)
+
+        def may_hold(group: int) -> bool:
+            known = parquet.metadata.row_group(group).column(place).statistics
+            if known is None or not known.has_min_max:
+                return True
+            first = bisect_left(wanted, known.min)
+            return first < len(wanted) and wanted[first] <= known.max
+
+        groups = list(filter(may_hold, range(parquet.num_row_groups)))
+        table = parquet.read_row_groups(groups, columns, use_threads=False)
+        return table.filter(pc.is_in(table[column], pa.array(wanted, pa.string())))
 
     def peek(self, file: DataFile, columns: Sequence[str]) -> pa.Table:
         """Small columns of a large Parquet file. The rest is not read, so only their pages are checked."""

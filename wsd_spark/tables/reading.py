@@ -14,14 +14,15 @@ import pyarrow.compute as pc
 from wsd_spark.corpus.stored import DOCUMENTS
 from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
 from wsd_spark.errors import InputError
-from wsd_spark.senses.stored import tagged_texts, tags_of
+from wsd_spark.senses.stored import tagged_texts
 from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
 from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
-from wsd_spark.store.folder import part_name
+from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.catalogue import TABLES
+from wsd_spark.tagging.stored_tags import tagged_documents, tagged_parts
 from wsd_spark.text.excerpts import surroundings
 
 CONCORDANCE = pa.schema(
@@ -52,10 +53,21 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
     elif table == "pairs" and words and PAIR_INDEX in (counts := store.result(f"counts/{count_set}")).tables:
         vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
         yield from rows_about(store.folder, counts, vocabulary, words)
+    elif table == "tags":
+        curation = Curation.of(store)
+        for text in tagged_texts(store) or ["corpus"]:
+            for part in tagged_parts(store, text):
+                yield curation.renumbered(part.read(store.folder, words or None))
     else:
         curation = _curation_for(store, table)
         for file in table_files(store, table, count_set):
             yield _curated(table, _about(store.folder.read_table(file), words), curation)
+
+
+def computed_senses(store: Snapshot, words: Collection[str] = ()) -> pa.Table:
+    """The table of senses, or its rows about ``words``, before names, merges and hiding are applied."""
+    [file] = table_files(store, "senses", DEFAULT_SET)
+    return _about(store.folder.read_table(file), words)
 
 
 def table_folder(store: Snapshot, table: str, count_set: str) -> str:
@@ -128,23 +140,22 @@ def _concordance(store: Snapshot, words: Collection[str]) -> Iterator[pa.Table]:
     curation = Curation.of(store)
     yield curation.named(CONCORDANCE.empty_table())
     for text in tagged_texts(store) or ["corpus"]:
-        tag_files, document_files = (
-            store.result(tags_of(text)).tables["tags"],
-            store.result(text).tables["documents"],
-        )
-        for tag_file, document_file in zip(tag_files, document_files, strict=True):
-            if tags := curation.renumbered(_about(store.folder.read_table(tag_file), words)):
-                yield curation.named(_with_surroundings(tags, store.folder.read_table(document_file)))
+        for part in tagged_parts(store, text):
+            if tags := curation.renumbered(part.read(store.folder, words or None)):
+                in_order = tags.sort_by([(column, "ascending") for column in ("doc_key", "start", "end")])
+                yield curation.named(with_surroundings(store.folder, part.documents, in_order))
 
 
-def _with_surroundings(tags: pa.Table, documents: pa.Table) -> pa.Table:
-    rows = pc.index_in(tags["doc_key"], documents["doc_key"])
-    texts = {row: documents["text"][row].as_py() for row in rows.unique().to_pylist()}
-    lines = []
-    for row, start, end in zip(
-        rows.to_pylist(), tags["start"].to_pylist(), tags["end"].to_pylist(), strict=True
+def with_surroundings(folder: Folder, documents: DataFile, tags: pa.Table) -> pa.Table:
+    """Tags of one file of documents as rows of `CONCORDANCE`."""
+    if not tags:
+        return CONCORDANCE.empty_table()
+    about, numbers = tagged_documents(folder, documents, tags, ["text", "date", "source", "doc_id"])
+    texts, lines = about["text"].to_pylist(), []
+    for number, start, end in zip(
+        numbers.tolist(), *tags.select(["start", "end"]).to_pydict().values(), strict=True
     ):
-        left, right = surroundings(texts[row], start, end)
-        lines.append((left, texts[row][start:end], right))
-    about = documents.select(["date", "source", "doc_id"]).take(rows)
-    return pa.table([*tags.columns, *zip(*lines, strict=True), *about.columns], schema=CONCORDANCE)
+        left, right = surroundings(texts[number], start, end)
+        lines.append((left, texts[number][start:end], right))
+    details = about.drop_columns("text").take(numbers)
+    return pa.table([*tags.columns, *zip(*lines, strict=True), *details.columns], schema=CONCORDANCE)

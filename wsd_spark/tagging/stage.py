@@ -15,9 +15,7 @@ from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.tagging.stored import StoredTagger
-
-# Without the Arrow schema, readers get the words as plain strings.
-TAG_FORMAT = {"store_schema": False, "use_dictionary": ["doc_key", "word", "sense"]}
+from wsd_spark.tagging.stored_tags import write_tags
 
 _TASK_BYTES = {"fast": 64 << 20, "encoder": 1 << 20}  # of compressed text
 
@@ -67,7 +65,7 @@ def _tag_parts(
         annotated = read_annotations(out, annotations[number]) if annotations else None
         tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]), annotated)
         yield {
-            "tags": (out / "tags").write_table(part_name(number), tags, **TAG_FORMAT),
+            "tags": write_tags(out / "tags", part_name(number), tags),
             "sizes": (out / "sizes").write_arrays(
                 part_name(number, "arrow"), {"sizes": sizes}, rows=int(sizes.sum()), compress=True
             ),

@@ -27,8 +27,9 @@ from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.tagging.inventories import OVERLAP_KEYS, carry_ids, count_overlap, renumber_tags
-from wsd_spark.tagging.stage import TAG_FORMAT, tag
+from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.stored import StoredTagger
+from wsd_spark.tagging.stored_tags import write_tags
 from wsd_spark.trends.tallies import add_up, with_column
 
 _TASK_BYTES = 128 << 20  # of compressed tags
@@ -178,4 +179,4 @@ def _renumber(draft: Result, senses: Result, site: Site) -> Output:
 def _renumber_parts(out: Folder, senses: pa.Table, ids: pa.Array, parts: NumberedParts) -> Iterator[Derived]:
     for number, part in parts:
         tags = renumber_tags(out.read_table(part), senses, ids)
-        yield {"tags": out.write_table(part_name(number), tags, **TAG_FORMAT)}
+        yield {"tags": write_tags(out, part_name(number), tags)}

@@ -9,17 +9,16 @@ from typing import Self
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.errors import InputError
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tables.reasons import sources_as_stored
 from wsd_spark.trends.periods import Span, choose_spans, parse_span
 from wsd_spark.trends.shifts import stretch_length
 from wsd_spark.trends.stored import TalliedPart, read_days, tallied_parts
 from wsd_spark.trends.tallies import VOTES, add_up, add_up_parts
 
 _KEYS = ("word", "sense", "is_later", "stretch")
-_SOURCES_NAMED = 10
 
 
 @dataclass(frozen=True)
@@ -49,7 +48,8 @@ class Comparison:
         days = [(part, *day) for part in parts for day in read_days(store.folder, part.days)]
         in_sources = pc.scalar(True)
         if settings.sources:
-            sources = _as_stored(settings.sources, {source for _, _, source, _ in days if source})
+            known = {source for _, _, source, _ in days if source}
+            sources = sources_as_stored(settings.sources, known, "dated document")
             days = [(part, day, source, count) for part, day, source, count in days if source in sources]
             in_sources = pc.field("source").isin(sources)
         documents: Counter[datetime.date] = Counter()
@@ -91,15 +91,3 @@ class Comparison:
                 }
                 values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
                 yield add_up(pa.table(keys | values), _KEYS)
-
-
-def _as_stored(typed: tuple[str, ...], sources: set[str]) -> set[str]:
-    """The ``sources`` that were named, in whatever letter case."""
-    names = {name.casefold() for name in typed}
-    if unknown := names - {source.casefold() for source in sources}:
-        known = ", ".join(sorted(sources)[:_SOURCES_NAMED]) + (", …" if len(sources) > _SOURCES_NAMED else "")
-        raise InputError(
-            f"--sources: no dated document is from {min(unknown)!r}"
-            + (f"; there are: {known}" if known else "")
-        )
-    return {source for source in sources if source.casefold() in names}

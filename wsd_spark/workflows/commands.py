@@ -22,7 +22,7 @@ from wsd_spark.settings.operations import UpdateSettings, VacuumSettings, Verify
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, StorageSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.settings.viewing import ExportSettings, ShowSettings
+from wsd_spark.settings.viewing import ConcordanceSettings, ExportSettings, ShowSettings
 
 _Groups = tuple[type[Settings], ...]
 
@@ -62,6 +62,7 @@ COMMANDS: dict[str, _Groups] = {
     "report": (SparkSettings,),
     "update": (UpdateSettings, *KEPT_SETTINGS, SparkSettings),
     "show": (ShowSettings, SetChoice, StorageSettings),
+    "concordance": (ConcordanceSettings, SetChoice, SparkSettings),
     "neighbours": (*_WORDS, InstanceSettings, StorageSettings),
     "changes": (ChangeSettings, StorageSettings),
     "curate": (StorageSettings,),

@@ -4,7 +4,7 @@ A stage is imported only if it is to run, since some take a second to load.
 """
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -40,6 +40,7 @@ class Steps:
     check: Step = None
     ingest: Step = None
     count: Step = None
+    index: Step = None
     annotate: Step = None
     embed: Step = None
     induce: Step = None
@@ -75,6 +76,7 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
         check=check,
         ingest=_reading(inputs, given),
         count=counting,
+        index=_indexing,
         embed=embedding,
         induce=_inducing(method),
         tag=_tagging(given, lambda job: job.store.texts),
@@ -130,7 +132,17 @@ def tag(inputs: Sequence[str], url: str, given: Given) -> None:
             require_parser(model_for(job.store, annotating), inputs, reading, given.opener())
         return ingest_new_text(job, inputs, reading)
 
-    _carry_out(Steps(tag=_tagging(given, texts), trends=trending(given.get(TrendSettings))), url, given)
+    steps = Steps(index=_indexing, tag=_tagging(given, texts), trends=trending(given.get(TrendSettings)))
+    _carry_out(replace(steps, index=None) if inputs else steps, url, given)
+
+
+def index(url: str, given: Given) -> None:
+    count_set = given.get(SetChoice).set
+    steps = Steps(
+        check=lambda job: job.store.result(f"counts/{count_set}"),
+        index=partial(_indexing, count_set=count_set if "set" in given else None),
+    )
+    _carry_out(steps, url, given, needs_spark=False)
 
 
 def report(url: str, given: Given) -> None:
@@ -173,6 +185,15 @@ def _counting(name: str, given: Given) -> Step:
 
     settings, stop_words = read_count_settings(given)
     return partial(count, name=name, settings=settings, stop_words=stop_words)
+
+
+def _indexing(job: Job, count_set: str | None = None) -> None:
+    from wsd_spark.index.stage import index
+    from wsd_spark.index.stored import tokens_name
+    from wsd_spark.tables.words import searched_set
+
+    if tokens := tokens_name(job.store, count_set or searched_set(job.store)):
+        index(job, tokens)
 
 
 def _embedding(name: str, given: Given, *, with_frames: bool = False) -> Step:

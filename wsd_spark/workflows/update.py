@@ -18,6 +18,8 @@ from wsd_spark.counts.stage import count
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.engine.job import Job, open_job
 from wsd_spark.errors import InputError
+from wsd_spark.index.stage import index
+from wsd_spark.index.stored import index_of
 from wsd_spark.senses.stored import tags_of
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.given import Given
@@ -77,13 +79,18 @@ def repair(job: Job, found: Verification) -> None:
 
 
 def _following_text(before: Snapshot) -> Steps:
-    """Brings the counts, annotations and tags that ``before`` has into line with a job's text."""
+    """Brings the counts, index, annotations and tags that ``before`` has into line with a job's text."""
     results = before.manifest.results
 
     def count_again(job: Job) -> None:
         for name in (name.removeprefix("counts/") for name in results if name.startswith("counts/")):
             counted = CountSet.open(before, name)
             count(job, name, counted.settings, counted.stop_words)
+
+    def index_again(job: Job) -> None:
+        for name in results:
+            if name.startswith("tokens") and index_of(name) in results and name in job.store.manifest.results:
+                index(job, name)
 
     def annotate_again(job: Job) -> None:
         for text in job.store.texts:
@@ -95,7 +102,7 @@ def _following_text(before: Snapshot) -> Steps:
             if tags := results.get(tags_of(text)):
                 tag(job, text, tags.settings(TaggingSettings))
 
-    return Steps(count=count_again, annotate=annotate_again, tag=tag_again)
+    return Steps(count=count_again, index=index_again, annotate=annotate_again, tag=tag_again)
 
 
 def _summing_up(before: Snapshot) -> Steps:

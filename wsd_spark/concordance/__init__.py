@@ -1,0 +1,1 @@
+"""Finds any word or phrase in the text, with its sense where it has one."""

@@ -1,0 +1,117 @@
+"""A part of a text as tokens, with the way back from a token to its document and characters.
+
+Whatever the store lacks, tokens or their index, is computed from the text when it is first needed. Only
+that loads the tokenizer, for which a look-up otherwise has no time.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING
+
+import numpy as np
+import pyarrow as pa
+
+from wsd_spark.settings.counting import TokenSettings
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.store import Snapshot
+
+if TYPE_CHECKING:
+    from wsd_spark.text.tokens import Tokens
+
+
+@dataclass(frozen=True)
+class TextPart:
+    """A file of documents and the files about its tokens. Small to send to a task, which opens it."""
+
+    folder: Folder
+    settings: TokenSettings
+    documents: DataFile
+    tokens: DataFile | None = None
+    places: DataFile | None = None
+    bounds: DataFile | None = None
+
+
+class PartReader:
+    """Keeps what it has read of one part."""
+
+    def __init__(self, part: TextPart) -> None:
+        self._part, self._folder = part, part.folder
+
+    @cached_property
+    def stream(self) -> tuple[np.ndarray, pa.Array]:
+        """The tokens as positions in the part's own words, and those words. A negative id ends a context."""
+        if not self._part.tokens:
+            return self.tokenised.ids, self.tokenised.words
+        ids, words = self._folder.read_arrays(self._part.tokens, ["ids", "words"])
+        return ids, words
+
+    @cached_property
+    def bounds(self) -> np.ndarray:
+        """Document i has the tokens from ``bounds[i]`` to ``bounds[i + 1]``."""
+        return self._about_documents("bounds") if self._part.bounds else self.tokenised.text_bounds
+
+    @property
+    def sizes(self) -> np.ndarray:
+        """The number of words in each document."""
+        if self._part.bounds:
+            return self._about_documents("sizes")
+        return words_in_documents(self.stream[0], self.bounds)
+
+    @property
+    def n_words(self) -> int:
+        return self._part.tokens.rows if self._part.tokens else int(self.sizes.sum())
+
+    def rows_of(self, positions: np.ndarray) -> np.ndarray:
+        """The document that each token is in."""
+        return np.searchsorted(self.bounds, positions, side="right") - 1
+
+    def locate(self, firsts: np.ndarray, lasts: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+        """For runs of tokens: the document's row, and the range of characters in its text."""
+        if not self._part.places:
+            return self.tokenised.locate(firsts, lasts)
+        places = self._folder.take_rows(self._part.places, np.append(firsts, lasts))
+        rows, (starts, last_starts) = self.rows_of(firsts), np.split(places["start"].to_numpy(), 2)
+        origins = self._about_documents("origins")[rows]
+        return rows, starts - origins, last_starts + places["length"].to_numpy()[len(firsts) :] - origins
+
+    def columns(self, names: Sequence[str]) -> pa.Table:
+        """Small columns of all the documents."""
+        return self._folder.peek(self._part.documents, names)
+
+    def _about_documents(self, name: str) -> np.ndarray:
+        assert self._part.bounds
+        return self._folder.read_arrays(self._part.bounds, [name])[0]
+
+    @cached_property
+    def tokenised(self) -> "Tokens":
+        from wsd_spark.counts.stored import tokenizer_for
+
+        texts = self._folder.read_table(self._part.documents, ["text"])["text"]
+        return tokenizer_for(self._part.settings).tokenize(texts)
+
+
+def index_of(tokens: str) -> str:
+    """The name of the result that indexes a result of tokens."""
+    return tokens.replace("tokens", "index", 1)
+
+
+def tokens_name(store: Snapshot, count_set: str) -> str | None:
+    """The name of the result that has the tokens of a count set, if there is such a set."""
+    counts = store.manifest.results.get(f"counts/{count_set}")
+    return next(name for name in counts.recipe.sources if name.startswith("tokens")) if counts else None
+
+
+def text_parts(store: Snapshot, text: str, count_set: str, settings: TokenSettings) -> list[TextPart]:
+    """The parts of one of `Snapshot.texts`. ``settings`` are those of the count set's tokens."""
+    results, columns = store.manifest.results, [store.result(text).tables["documents"]]
+    if text == "corpus" and (name := tokens_name(store, count_set)):
+        columns.append(results[name].tables["tokens"])
+        if index := results.get(index_of(name)):
+            columns += index.tables["places"], index.tables["bounds"]
+    return [TextPart(store.folder, settings, *files) for files in zip(*columns, strict=True)]
+
+
+def words_in_documents(ids: np.ndarray, bounds: np.ndarray) -> np.ndarray:
+    return np.diff(bounds - np.searchsorted(np.flatnonzero(ids < 0), bounds))
