@@ -93,3 +93,30 @@ def test_both_schemes_give_the_same_links(sentences):
         ("give", "prt", "up"),
         ("give", "obj", "gold"),
     ]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "expected"),
+    [
+        (
+            "Die/der/DET/3/nk alte/alt/ADJ/3/nk Bank/Bank/NOUN/6/sb am/an/ADP/3/mnr Fluss/Fluss/NOUN/4/nk "
+            "hat/haben/AUX/0/ROOT ihm/er/PRON/11/da Gold/Gold/NOUN/11/oa und/und/CCONJ/8/cd "
+            "Salz/Salz/NOUN/9/cj gegeben/geben/VERB/6/oc",
+            "bank amod alt, geben nsubj bank, bank prep:an fluss, geben iobj er, "
+            "geben obj gold, gold conj salz",
+        ),
+        (
+            "Straßen/Straße/NOUN/2/sb sollen/sollen/AUX/0/ROOT gebaut/bauen/VERB/4/oc werden/werden/AUX/2/oc",
+            "bauen nsubjpass straße",
+        ),
+        (
+            "Eis/Eis/NOUN/2/sb ist/sein/AUX/0/ROOT kälter/kalt/ADV/2/pd als/als/ADP/5/cm Tee/Tee/NOUN/3/cc",
+            "kalt nsubj eis, kalt prep:als tee",
+        ),
+    ],
+)
+def test_german_labels_give_the_same_kinds_of_link(sentence, expected):
+    text = annotated(sentence)
+    links, lemmas = dependencies(text), text.lemmas.take(text.lemma_ids).to_pylist()
+    named = zip(links.heads, links.relations.take(links.relation_ids), links.dependents, strict=True)
+    assert ", ".join(f"{lemmas[h]} {relation} {lemmas[d]}" for h, relation, d in named) == expected

@@ -7,6 +7,7 @@ import pytest
 from wsd_spark.errors import InputError
 from wsd_spark.text.languages import LANGUAGES
 from wsd_spark.text.stop_words import load_stop_words
+from wsd_spark.text.tokens import Tokenizer
 
 
 def stopped(stop_words, words, keep_case=False):
@@ -17,9 +18,9 @@ def stopped(stop_words, words, keep_case=False):
 
 @pytest.fixture
 def load(tmp_path):
-    def load(content):
+    def load(content, **options):
         (tmp_path / "stop").write_bytes(content.encode() if isinstance(content, str) else content)
-        return load_stop_words(str(tmp_path / "stop"))
+        return load_stop_words(str(tmp_path / "stop"), tokenizer=Tokenizer(**options))
 
     return load
 
@@ -27,8 +28,8 @@ def load(tmp_path):
 def test_english_stops_function_words_only():
     english = load_stop_words("English")
     assert (
-        stopped(english, "the line of interest bill state system fire don t s would")
-        == "the of don t s would"
+        stopped(english, "the line of interest bill state system fire won haven didn t s would")
+        == "the of didn t s would"
     )
     assert stopped(english, "The THE Bank", keep_case=True) == "The THE"
     assert english == load_stop_words("EN") == pickle.loads(pickle.dumps(english))
@@ -58,13 +59,46 @@ def test_other_languages():
 def test_word_files_as_users_type_them(load, content):
     stop_words = load(content)
     assert stop_words.digest == load("the\ncafé\ndon't").digest != load("the").digest
-    assert stopped(stop_words, "the café don t don't list article") == "the café don t don't"
+    assert stopped(stop_words, "the café don do t don't list article") == "the café do t don't"
     assert stop_words.mode == "or"
 
 
+@pytest.mark.parametrize(
+    "content",
+    [
+        '"word","lexicon"\n"the","SMART"\n"of","snowball"',
+        '"","word","lexicon"\r\n"1","the","SMART"\r\n"2","of","onix"\r\n',
+        "lexicon;Word\nSMART;the\n;\nonix;of",
+        '"","x"\n"1","the"\n"2","of"',
+        '"x"\n"the"\n"of"',
+        '"x"\n"1" "the"\n"2" "of"',
+        ",0\n0,the\n1,of",
+        "stopwords\nthe\nof",
+        "Type\tRank\tFreq\nthe\t1\t1,204\nof\t2\t77",
+        "the\t1204\nof\t77",
+    ],
+)
+def test_tables_give_only_their_words(load, content):
+    assert load(content).words == ("of", "the")
+
+
+@pytest.mark.parametrize(
+    "content", ["a,1\nb,c", "a\n1\nb\nc", "x\ny\n1", "type,a,b\nc,d,e", "0,1,2\n3,4,5\na,b,c"]
+)
+def test_a_list_is_no_table(load, content):
+    assert set(load(content).words) == set(re.findall(r"\w+", content))
+
+
+def test_lists_follow_the_rules_for_words(load):
+    assert stopped(load("İçin Außer ΤΗΣ"), "için außer της") == "için außer της"
+    assert stopped(load_stop_words("en", tokenizer=Tokenizer(rules=1)), "won don") == "won don"
+    assert stopped(load_stop_words("zh"), "的 这个 這個 打 安全") == "的 这个 這個"
+    assert stopped(load_stop_words("japanese"), "の 銀行") == "の"
+
+
 def test_a_file_matches_exactly_only_when_case_is_kept(load):
-    assert stopped(load("The Straße"), "the strasse") == "the strasse"
-    assert stopped(load("The Straße"), "the The THE", keep_case=True) == "The"
+    assert stopped(load("The Straße"), "the straße") == "the straße"
+    assert stopped(load("The Straße", keep_case=True), "the The THE", keep_case=True) == "The"
 
 
 def test_nsp_patterns(load):

@@ -39,17 +39,20 @@ def contexts(tokens):
 
 
 @given(TEXTS, PATTERNS, st.booleans())
-def test_tokens_equal_a_naive_scan(texts, pattern, keep_case):
+def test_the_first_rules_equal_a_naive_scan(texts, pattern, keep_case):
     expected = [naive.tokens(line, pattern, keep_case) for text in texts for line in text.split("\n")]
-    assert contexts(Tokenizer(pattern, keep_case).tokenize(texts)) == [line for line in expected if line]
+    assert contexts(Tokenizer(pattern, keep_case, rules=1).tokenize(texts)) == [
+        line for line in expected if line
+    ]
 
 
-@given(TEXTS, PATTERNS)
-def test_every_token_is_traced_to_its_characters(texts, pattern):
-    tokens = Tokenizer(pattern).tokenize(texts)
+@given(TEXTS, PATTERNS, st.sampled_from([1, 2]))
+def test_every_token_is_traced_to_its_characters(texts, pattern, rules):
+    tokenizer = Tokenizer(pattern, rules=rules)
+    tokens = tokenizer.tokenize(texts)
     positions = np.flatnonzero(tokens.ids != BREAK)
     for position, text, start, end in zip(positions, *tokens.locate(positions), strict=True):
-        assert naive.tokens(texts[text][start:end], r"\S+") == [tokens.words[tokens.ids[position]].as_py()]
+        assert tokenizer.spelling.word(texts[text][start:end]) == tokens.words[tokens.ids[position]].as_py()
 
 
 @pytest.mark.parametrize("text", ["naïve café", "nai\u0308ve cafe\u0301", "NAÏVE, CAFÉ!"])

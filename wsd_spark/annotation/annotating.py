@@ -10,6 +10,7 @@ from wsd_spark.annotation.parser import language_of, parse
 from wsd_spark.annotation.treebank import own_annotations
 from wsd_spark.errors import InputError
 from wsd_spark.text.languages import language_code
+from wsd_spark.text.spelling import LATEST, Spelling
 
 MAX_ANNOTATED_BYTES = 32 << 20  # one task annotates a document, and holds some 20 times its size
 
@@ -23,19 +24,21 @@ def needs_parser(documents: pa.Table) -> np.ndarray:
     return documents["conllu"].is_null().to_numpy(zero_copy_only=False)
 
 
-def annotate_documents(documents: pa.Table, model: str, tally: Counter[str]) -> pa.Table:
+def annotate_documents(
+    documents: pa.Table, model: str, tally: Counter[str], spelling: Spelling = LATEST
+) -> pa.Table:
     """A row of annotations for each row of ``documents``. ``tally`` counts tokens, and what is amiss."""
     for large in documents.filter(pc.binary_length(pc.field("text")) > MAX_ANNOTATED_BYTES)[:1].to_pylist():
         raise _error(large, f"the limit for annotating a document is {MAX_ANNOTATED_BYTES:,} bytes")
     is_raw = needs_parser(documents)
-    tables = [_parsed(documents.filter(is_raw), model, tally)]
-    tables += [_given(document, tally) for document in documents.filter(~is_raw).to_pylist()]
+    tables = [_parsed(documents.filter(is_raw), model, spelling, tally)]
+    tables += [_given(document, spelling, tally) for document in documents.filter(~is_raw).to_pylist()]
     order = np.argsort(np.argsort(~is_raw, kind="stable"))
     return pa.concat_tables(tables).take(order).add_column(0, "doc_key", documents["doc_key"])
 
 
-def _parsed(documents: pa.Table, model: str, tally: Counter[str]) -> pa.Table:
-    annotations = parse(documents["text"].to_pylist(), model)
+def _parsed(documents: pa.Table, model: str, spelling: Spelling, tally: Counter[str]) -> pa.Table:
+    annotations = parse(documents["text"].to_pylist(), model, spelling)
     tally[PARSED] += len(annotations.starts)
     for language, count in Counter(documents["language"].drop_null().to_pylist()).items():
         if language_code(language) != language_of(model):
@@ -43,9 +46,9 @@ def _parsed(documents: pa.Table, model: str, tally: Counter[str]) -> pa.Table:
     return annotations.to_table()
 
 
-def _given(document: dict, tally: Counter[str]) -> pa.Table:
+def _given(document: dict, spelling: Spelling, tally: Counter[str]) -> pa.Table:
     try:
-        row = own_annotations(document["text"], document["conllu"])
+        row = own_annotations(document["text"], document["conllu"], spelling)
     except ValueError as error:
         raise _error(document, str(error)) from error
     starts, ends = (row[name][0].values.to_numpy() for name in ("start", "end"))

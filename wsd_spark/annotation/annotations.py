@@ -50,7 +50,7 @@ class Annotations:
     starts: np.ndarray  # the token is text[start:end], in characters
     ends: np.ndarray
     lemma_ids: np.ndarray  # positions in `lemmas`
-    lemmas: pa.Array  # distinct, case-folded and in NFC
+    lemmas: pa.Array  # distinct, and spelled as words are, in lower case
     pos: np.ndarray  # positions in PARTS_OF_SPEECH
     head_offsets: np.ndarray  # from the token to its head; 0 for a root
     relation_ids: np.ndarray  # positions in `relations`

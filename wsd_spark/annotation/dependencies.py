@@ -1,6 +1,6 @@
-"""Links between words that carry meaning, under one set of names for spaCy's English and for UD.
+"""Links between words that carry meaning, under one set of names for spaCy's models and for UD.
 
-The two differ in shape as well as in names. In "the bank of the river is steep" spaCy hangs *river* on *of*
+They differ in shape as well as in names. In "the bank of the river is steep" spaCy hangs *river* on *of*
 and *bank* on *is*, where Universal Dependencies hang them on *bank* and *steep*. Both give the same here.
 """
 
@@ -10,6 +10,7 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import ADP, AUX, PARTS_OF_SPEECH, Annotations
+from wsd_spark.annotation.tiger import from_tiger
 
 # Any other relation keeps its name, without a subtype.
 _NAMES = {
@@ -43,6 +44,7 @@ class Dependencies(NamedTuple):
 
 def dependencies(annotations: Annotations) -> Dependencies:
     """At most one link for each token, to its head. Relations are numbered for these texts alone."""
+    annotations = from_tiger(annotations)
     names = [_common_name(name.lower()) for name in annotations.relations.to_pylist()]
     pos, parents = annotations.pos, annotations.heads
 

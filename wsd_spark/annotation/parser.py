@@ -19,7 +19,7 @@ import pyarrow as pa
 from wsd_spark.annotation.annotations import CONTEXT, SENTENCE, TOKEN_COLUMNS, Annotations, group_tokens
 from wsd_spark.errors import InputError
 from wsd_spark.settings.annotating import DEFAULT_MODEL
-from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.spelling import LATEST, Spelling
 
 if TYPE_CHECKING:
     from spacy.language import Language
@@ -48,11 +48,11 @@ class _Piece(NamedTuple):
     text: str
 
 
-def parse(texts: Iterable[str], model: str = DEFAULT_MODEL) -> Annotations:
+def parse(texts: Iterable[str], model: str = DEFAULT_MODEL, spelling: Spelling = LATEST) -> Annotations:
     """Annotate each line of each text by itself."""
     texts = list(texts)
     pieces = chain.from_iterable(_pieces(number, text) for number, text in enumerate(texts))
-    batches = [_parse_batch(batch, model) for batch in _batches(pieces)]
+    batches = [_parse_batch(batch, model, spelling) for batch in _batches(pieces)]
     tokens = pa.concat_tables([TOKEN_COLUMNS.empty_table(), *(tokens for tokens, _ in batches)])
     text_numbers = np.concatenate([np.empty(0, np.int32), *(numbers for _, numbers in batches)])
     return Annotations.from_table(
@@ -139,7 +139,7 @@ def _batches(pieces: Iterable[_Piece]) -> Iterator[list[_Piece]]:
         yield batch
 
 
-def _parse_batch(pieces: list[_Piece], model: str) -> tuple[pa.Table, np.ndarray]:
+def _parse_batch(pieces: list[_Piece], model: str, spelling: Spelling) -> tuple[pa.Table, np.ndarray]:
     """A row for each token, and the number of its text."""
     nlp, rules = _load(model)
     if len(nlp.vocab) > _MAX_REMEMBERED_FORMS:
@@ -162,7 +162,7 @@ def _parse_batch(pieces: list[_Piece], model: str) -> tuple[pa.Table, np.ndarray
     tokens = {
         "start": starts,
         "end": starts + words["LENGTH"].view(np.int64),
-        "lemma": Tokenizer().normalise(lemmas.dictionary).take(lemmas.indices),
+        "lemma": spelling.words(lemmas.dictionary).take(lemmas.indices),
         "pos": _spelled(words["POS"], nlp),
         "head": head_offsets,
         "relation": _spelled(words["DEP"], nlp),

@@ -21,6 +21,7 @@ from wsd_spark.annotation.parser import model_version, require_model
 from wsd_spark.annotation.stored import Parser, annotations_of
 from wsd_spark.corpus.inputs import find_inputs
 from wsd_spark.corpus.reading import read_documents
+from wsd_spark.counts.stored_spelling import lemma_spelling
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
 from wsd_spark.errors import InputError
@@ -30,6 +31,7 @@ from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.store import Snapshot
+from wsd_spark.text.spelling import Spelling
 
 logger = logging.getLogger(__name__)
 
@@ -56,7 +58,8 @@ def annotate(job: Job, text: str, settings: AnnotateSettings, *, renew: bool = T
     """
     name, model = annotations_of(text), model_for(job.before, settings)
     documents, known = job.store.result(text).tables["documents"], job.store.manifest.results.get(name)
-    parser = Parser(parser_model=model, parser_version=model_version(model))
+    spelling = lemma_spelling(job.before if "annotations" in job.before.manifest.results else job.store)
+    parser = Parser(parser_model=model, parser_version=model_version(model), **dict(spelling))
     earlier = known or job.before.manifest.results.get(name)
     if earlier and (was := earlier.settings(Parser)).parser_model == model:
         if None in (was.parser_version, parser.parser_version) or not (renew or _lacking(documents, known)):
@@ -69,7 +72,7 @@ def annotate(job: Job, text: str, settings: AnnotateSettings, *, renew: bool = T
         require_model(model)
     slices = job.store.folder / "work" / f"annotating-{_digest(model + (parser.parser_version or ''))}"
     return job.stage(
-        name, partial(_annotate, documents, model, slices), settings=parser.stored(), growing=[text]
+        name, partial(_annotate, documents, parser, slices), settings=parser.stored(), growing=[text]
     )
 
 
@@ -79,13 +82,13 @@ def model_for(store: Snapshot, settings: AnnotateSettings) -> str:
     return settings.parser_model or (annotated.settings(Parser).parser_model if annotated else DEFAULT_MODEL)
 
 
-def _annotate(documents: list[DataFile], model: str, slices: Folder, site: Site) -> Output:
+def _annotate(documents: list[DataFile], parser: Parser, slices: Folder, site: Site) -> Output:
     finished = set(slices.names())
     wanted = (piece for part in _lacking(documents, site.earlier) for piece in _slices(part))
     todo = [piece for piece in wanted if piece.name not in finished]
     batches = site.engine.share_out(todo, [piece.part.size // piece.out_of for piece in todo], _TASK_BYTES)
     tally = sum(
-        site.engine.map("annotate", partial(_annotate_slices, slices, model), batches), Counter[str]()
+        site.engine.map("annotate", partial(_annotate_slices, slices, parser), batches), Counter[str]()
     )
 
     join = partial(_join_slices, slices, site.out / "annotations")
@@ -109,7 +112,7 @@ def _slices(part: DataFile) -> list[_Slice]:
     return [_Slice(part, number, count) for number in range(count)]
 
 
-def _annotate_slices(folder: Folder, model: str, slices: list[_Slice]) -> Counter[str]:
+def _annotate_slices(folder: Folder, parser: Parser, slices: list[_Slice]) -> Counter[str]:
     tally: Counter[str] = Counter()
     for part, pieces in groupby(slices, key=lambda piece: piece.part):
         documents = folder.read_table(part)
@@ -117,7 +120,8 @@ def _annotate_slices(folder: Folder, model: str, slices: list[_Slice]) -> Counte
         offsets = np.cumsum(sizes) - sizes
         for piece in pieces:
             own = documents.filter(offsets * piece.out_of // (sizes.sum() + 1) == piece.number)
-            folder.write_table(piece.name, annotate_documents(own, model, tally))
+            annotations = annotate_documents(own, parser.parser_model, tally, Spelling.of(parser))
+            folder.write_table(piece.name, annotations)
     return tally
 
 

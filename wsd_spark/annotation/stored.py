@@ -6,13 +6,14 @@ from typing import Annotated
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import SCHEMA, Annotations
-from wsd_spark.settings.base import ADDED, Settings
+from wsd_spark.settings.base import ADDED
+from wsd_spark.settings.counting import SpellingSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 
 
-class Parser(Settings):
-    """The model that made some annotations. The first release did not record its version."""
+class Parser(SpellingSettings):
+    """The model that made some annotations, and how lemmas are spelled. The first release had no version."""
 
     parser_model: str
     parser_version: Annotated[str | None, ADDED] = None

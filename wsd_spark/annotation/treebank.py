@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import CONTEXT, NOTHING, TOKEN_COLUMNS, group_tokens
-from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.spelling import LATEST, Spelling
 
 _UNSTATED = "_"
 _MAX_SKIPPED = 16  # characters of the sentence's text that may stand between two of its tokens
@@ -24,7 +24,7 @@ class _Line(NamedTuple):
     relation: str
 
 
-def own_annotations(text: str, conllu: str) -> pa.Table:
+def own_annotations(text: str, conllu: str, spelling: Spelling = LATEST) -> pa.Table:
     """The document's row of annotations. Each sentence of ``conllu`` is a line of ``text``.
 
     Raises ValueError for a head that is not a word of its sentence.
@@ -44,7 +44,7 @@ def own_annotations(text: str, conllu: str) -> pa.Table:
             rows.append((origin + start, origin + end, lemma, word.pos.upper(), head, word.relation, opens))
         origin += len(sentence) + 1
     tokens = pa.table(list(zip(*rows, strict=True)), schema=TOKEN_COLUMNS)
-    lemmas = Tokenizer().normalise(tokens["lemma"].combine_chunks())
+    lemmas = spelling.words(tokens["lemma"].combine_chunks())
     return group_tokens(tokens.set_column(2, "lemma", lemmas), np.array([0, len(tokens)]))
 
 

@@ -3,8 +3,10 @@
 Files never change, so a worker keeps the vocabulary-sized ones that it read last.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -12,15 +14,26 @@ import pyarrow as pa
 from wsd_spark.counts.nsp_patterns import CuttingTokenizer, with_patterns_read
 from wsd_spark.counts.pairs import Marginals, PairTable
 from wsd_spark.counts.runs import Run
+from wsd_spark.counts.stored_spelling import spelling_of
 from wsd_spark.settings.base import Settings
-from wsd_spark.settings.counting import CountSettings, TokenSettings
+from wsd_spark.settings.counting import (
+    DEFAULT_SET,
+    CountSettings,
+    SegmenterChoice,
+    TextSettings,
+    TokenSettings,
+)
 from wsd_spark.settings.given import Given
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
+from wsd_spark.text.languages import LANGUAGES
+from wsd_spark.text.segmenter import require_segmenter
 from wsd_spark.text.stop_words import StopWords, load_stop_words
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
+
+_Text = TypeVar("_Text", bound=TextSettings)
 
 
 class StopList(Settings):
@@ -116,11 +129,11 @@ class CountSet:
 
 def tokenizer_for(settings: TokenSettings) -> Tokenizer:
     """For settings whose pattern files have been read."""
+    shared = settings.token_pattern, settings.keep_case, settings.word_rules, settings.dotless_i
+    segments = settings.segmenter != "none"
     if settings.nontoken_pattern:
-        return CuttingTokenizer(
-            settings.token_pattern, settings.keep_case, nontoken_pattern=settings.nontoken_pattern
-        )
-    return Tokenizer(settings.token_pattern, settings.keep_case)
+        return CuttingTokenizer(*shared, segments, nontoken_pattern=settings.nontoken_pattern)
+    return Tokenizer(*shared, segments)
 
 
 def read_pairs(folder: Folder, shard: DataFile, marginals: DataFile, settings: CountSettings) -> PairTable:
@@ -160,7 +173,29 @@ def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
     return Vocabulary(folder.read_table(file))
 
 
-def read_count_settings(given: Given) -> tuple[CountSettings, StopWords]:
-    """With the content of the files that they name, so that a rerun notices when it changes."""
-    settings, opener = given.get(CountSettings), given.opener()
-    return with_patterns_read(settings, opener=opener), load_stop_words(settings.stop_words, opener=opener)
+def read_count_settings(
+    given: Given, store: Snapshot | None = None, count_set: str = DEFAULT_SET, corpus: Result | None = None
+) -> tuple[CountSettings, StopWords]:
+    """With the content of the files that they name, so that a rerun notices when it changes.
+
+    Unless the user asks for others, the rules for words are those of ``store`` and the segmenter is that of
+    ``corpus``.
+    """
+    kept = {"word_rules": spelling_of(store, count_set).word_rules} if store else {"word_rules": 1}
+    return read_text_settings(
+        given, CountSettings, kept | (dict(corpus.settings(SegmenterChoice)) if corpus else {})
+    )
+
+
+def read_text_settings(given: Given, group: type[_Text], kept: Mapping[str, Any]) -> tuple[_Text, StopWords]:
+    """The same for any group with a stop list. ``kept`` values stand in for those that were not given."""
+    implied = {name: value for name, value in kept.items() if name not in given}
+    settings = with_patterns_read(given.get(group), opener=given.opener()).model_copy(update=implied)
+    is_turkish = settings.stop_words.strip().lower() in ("tr", LANGUAGES["tr"])
+    if is_turkish and settings.word_rules > 1 and "dotless_i" not in given:
+        settings = settings.model_copy(update={"dotless_i": True})
+    if settings.segmenter != "none":
+        require_segmenter()
+    return settings, load_stop_words(
+        settings.stop_words, opener=given.opener(), tokenizer=tokenizer_for(settings)
+    )

@@ -18,7 +18,8 @@ from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Recipe
-from wsd_spark.text.scripts import segmentation_warnings
+from wsd_spark.store.store import Snapshot
+from wsd_spark.text.scripts import dotless_i_warnings, segmentation_warnings
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import WordIndex
 
@@ -29,13 +30,21 @@ _TASK_BYTES = 64 << 20  # of compressed text
 
 def tokenize(job: Job, settings: TokenSettings) -> tuple[str, TokenisedCorpus]:
     """The corpus as word ids, and the name of that result."""
-    stored = TokenSettings.from_stored(dict(settings)).stored()
-    is_default = stored == TokenSettings().stored()
-    name = "tokens" if is_default else f"tokens/{Recipe(stage='tokens', settings=stored).fingerprint[:8]}"
+    own = TokenSettings.from_given(dict(settings))
+    name, stored = _name(job.before, own), own.stored()
     compute = partial(_tokenize, job.store.result("corpus").tables["documents"], tokenizer_for(settings))
     return name, TokenisedCorpus(
         job.store.folder, job.stage(name, compute, settings=stored, growing=["corpus"])
     )
+
+
+def _name(store: Snapshot, settings: TokenSettings) -> str:
+    """Plain "tokens" for the defaults, unless the store has those under other rules for words."""
+    special = f"tokens/{Recipe(stage='tokens', settings=settings.stored()).fingerprint[:8]}"
+    results = store.manifest.results
+    held = results["tokens"].settings(TokenSettings) if "tokens" in results else None
+    is_plain = settings == (held or TokenSettings(word_rules=settings.word_rules))
+    return "tokens" if is_plain and special not in results else special
 
 
 def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Output:
@@ -47,7 +56,7 @@ def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Ou
     base, grown = None, Growth(parts, [])
     if site.earlier and (since := growth(site.earlier.tables["tokens"], parts)):
         base, grown = site.earlier.tables["vocabulary"][0], since
-    add_up = partial(_add_up_words, site.out / "vocabulary", base)
+    add_up = partial(_add_up_words, site.out / "vocabulary", tokenizer, base)
     [(vocabulary, notices)] = site.engine.map("vocabulary", add_up, [grown])
     return Output(
         tables={"tokens": parts, "vocabulary": [vocabulary]},
@@ -64,7 +73,9 @@ def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> 
         yield {"tokens": out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum()))}
 
 
-def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[DataFile, list[str]]:
+def _add_up_words(
+    out: Folder, tokenizer: Tokenizer, base: DataFile | None, grown: Growth
+) -> tuple[DataFile, list[str]]:
     table = out.read_table(base) if base else VOCABULARY.empty_table()
     index, totals = WordIndex(table["word"]), table["count"].to_numpy().copy()
     for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
@@ -77,4 +88,7 @@ def _add_up_words(out: Folder, base: DataFile | None, grown: Growth) -> tuple[Da
     table = pa.table([index.words, totals], schema=VOCABULARY).filter(totals > 0)
     by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
     file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
-    return file, segmentation_warnings(index.words, totals)
+    notices = [] if tokenizer.segments else segmentation_warnings(index.words, totals)
+    if not (tokenizer.dotless_i or tokenizer.keep_case):
+        notices += dotless_i_warnings(index.words, totals)
+    return file, notices

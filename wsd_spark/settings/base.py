@@ -1,6 +1,7 @@
 """The base of every group of settings."""
 
 from collections.abc import Mapping
+from dataclasses import dataclass
 from typing import Any, ClassVar, Self, TypeVar
 
 from pydantic import BaseModel, ConfigDict, field_validator
@@ -9,6 +10,13 @@ from wsd_spark import passwords
 
 # Marks a setting that released stores lack: ``name: Annotated[bool, ADDED] = Field(default=False, ...)``.
 ADDED = object()
+
+
+@dataclass(frozen=True)
+class Formerly:
+    """Beside `ADDED`, where the default is new as well: the value that released stores were made with."""
+
+    value: Any
 
 
 class Settings(BaseModel):
@@ -28,19 +36,28 @@ class Settings(BaseModel):
         return tuple(map(passwords.set_aside, value)) if type(value) is tuple else passwords.set_aside(value)
 
     @classmethod
-    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+    def from_given(cls, values: Mapping[str, Any]) -> Self:
         """This group's settings, picked out of a mapping that may hold others too."""
         return cls.model_validate({name: values[name] for name in cls.model_fields if name in values})
 
+    @classmethod
+    def from_stored(cls, values: Mapping[str, Any]) -> Self:
+        """The same from a recipe, which may be older than some of the settings."""
+        return cls.from_given({**cls._unsaid(), **values})
+
     def stored(self) -> dict[str, Any]:
-        """The values for a recipe. An `ADDED` one is left out at its default, so old results stay valid."""
-        fields = type(self).model_fields
-        unsaid = {
-            name
-            for name, field in fields.items()
-            if ADDED in field.metadata and getattr(self, name) == field.default
-        }
+        """The values for a recipe. An `ADDED` one is left out at its old value, so old results stay valid."""
+        unsaid = {name for name, value in self._unsaid().items() if getattr(self, name) == value}
         return self.model_dump(mode="json", exclude=unsaid)
+
+    @classmethod
+    def _unsaid(cls) -> dict[str, Any]:
+        """The value of each `ADDED` setting in a recipe that does not name it."""
+        return {
+            name: next((mark.value for mark in field.metadata if isinstance(mark, Formerly)), field.default)
+            for name, field in cls.model_fields.items()
+            if ADDED in field.metadata
+        }
 
 
 Group = TypeVar("Group", bound=Settings)

@@ -1,15 +1,45 @@
 """Settings of a count set."""
 
+from typing import Annotated, Literal
+
 import regex
 from pydantic import Field, field_validator
 
-from wsd_spark.settings.base import Settings
+from wsd_spark.settings.base import ADDED, Formerly, Settings
 
 WORD_PATTERN = r"\w+"
+LATEST_RULES = 2
 DEFAULT_SET = "default"
 
 
-class TokenSettings(Settings):
+class SegmenterChoice(Settings):
+    """Both reading and counting take it, and a count follows its corpus."""
+
+    heading = "What a word is"
+
+    segmenter: Annotated[Literal["none", "icu"], ADDED] = Field(
+        default="none",
+        description="Cut Chinese, Japanese and Thai into words; icu needs the extra 'segment'.",
+    )
+
+
+class SpellingSettings(Settings):
+    """How words and lemmas are spelled."""
+
+    heading = "What a word is"
+
+    word_rules: Annotated[int, ADDED, Formerly(1)] = Field(
+        default=LATEST_RULES,
+        ge=1,
+        le=LATEST_RULES,
+        description="The rules for words; 1 is those of the first release. A store keeps its own.",
+    )
+    dotless_i: Annotated[bool, ADDED] = Field(
+        default=False, description="Fold I to ı, as in Turkish. --stop-words turkish implies it."
+    )
+
+
+class TokenSettings(SpellingSettings, SegmenterChoice):
     """What a token is."""
 
     heading = "What a word is"

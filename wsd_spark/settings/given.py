@@ -66,7 +66,7 @@ class Given:
     def get(self, group: type[Group]) -> Group:
         """One group's settings, checked, with defaults for those not given."""
         try:
-            return group.from_stored(self._values)
+            return group.from_given(self._values)
         except ValidationError as failure:
             error = failure.errors()[0]
             reason = error["msg"].removeprefix("Value error, ")

@@ -2,6 +2,7 @@
 
 import hashlib
 import json
+import logging
 import unicodedata
 from collections.abc import Iterable
 from dataclasses import astuple, dataclass
@@ -15,15 +16,14 @@ import regex
 
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
+from wsd_spark.text.function_words import MORE_ENGLISH, NOT_ENGLISH, OWN_LISTS
 from wsd_spark.text.languages import LANGUAGES
+from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.word_lists import WORD_HEADER, word_column
+
+logger = logging.getLogger(__name__)
 
 MAX_FILE_BYTES = 16 << 20
-
-# Function words that the library's English list lacks; they would rank among the commonest content words.
-_MORE_ENGLISH = (
-    "also although among cannot could however might must shall since though unless upon whether whose "
-    "within without would"
-)
 
 _PATTERN_LINE = regex.compile(r"/(.+)/")
 _MODE_LINE = regex.compile(r"@stop\.mode\s*=\s*(or|and)", regex.IGNORECASE)
@@ -62,28 +62,38 @@ class StopWords:
         return stopped
 
 
-def load_stop_words(spec: str, *, opener: Opener = Opener()) -> StopWords:  # noqa: B008
-    """The stop list that ``spec`` names: a language's code or English name, a file, or "none"."""
+def load_stop_words(
+    spec: str,
+    *,
+    opener: Opener = Opener(),  # noqa: B008
+    tokenizer: Tokenizer = Tokenizer(),  # noqa: B008
+) -> StopWords:
+    """The stop list that ``spec`` names: a language's code or English name, a file, or "none".
+
+    Its words are spelled for the vocabulary of ``tokenizer``.
+    """
     name = spec.strip().lower()
     if name == "none":
         return StopWords()
     if (language := LANGUAGES.get(name, name)) in LANGUAGES.values():
-        return _library_list(language)
+        return _language_list(language, tokenizer.rules)
     lines = _read_lines(spec, opener)
     if any(_PATTERN_LINE.fullmatch(line) and not line.startswith("//") for line in lines):
         return _parse_patterns(lines, spec)
-    return _parse_words(lines, spec)
+    return _parse_words(lines, spec, tokenizer)
 
 
 @cache
-def _library_list(language: str) -> StopWords:
-    from bm25s.tokenization import Tokenizer  # slow to import, and few commands need it
+def _language_list(language: str, rules: int) -> StopWords:
+    if language in OWN_LISTS and (rules > 1 or language != "chinese"):
+        return StopWords(_with_quotes_alike(OWN_LISTS[language].split()), any_case=True)
+    from bm25s import tokenization  # slow to import, and few commands need it
 
-    if language == "english":
-        words = [*Tokenizer(stopwords="english_plus").stopwords, *_MORE_ENGLISH.split()]
-    else:
-        words = Tokenizer(stopwords=language).stopwords
-    return StopWords(_with_pieces(words), any_case=True)
+    words = tokenization.Tokenizer(stopwords="english_plus" if language == "english" else language).stopwords
+    listed = set(_with_pieces([*words, *(MORE_ENGLISH.split() if language == "english" else ())]))
+    if language == "english" and rules > 1:
+        listed -= set(NOT_ENGLISH.split())
+    return StopWords(tuple(sorted(listed)), any_case=True)
 
 
 def _read_lines(url: str, opener: Opener) -> list[str]:
@@ -106,23 +116,38 @@ def _read_lines(url: str, opener: Opener) -> list[str]:
         raise InputError(f"{url}, line {line}: a stop list must be saved as UTF-8") from error
 
 
-def _parse_words(lines: list[str], url: str) -> StopWords:
+def _parse_words(lines: list[str], url: str, tokenizer: Tokenizer) -> StopWords:
     if any(line.startswith("|") for line in lines):  # Snowball's lists mark their comments with a bar
         lines = [line.partition("|")[0] for line in lines]
     mode: Literal["or", "and"] = "or"
-    rows: dict[int, list[str]] = {}
+    rows: dict[int, str] = {}
     for number, line in enumerate(lines, 1):
         if line.lower().startswith("@stop"):
             mode = _parse_mode(line, f"{url}, line {number}")
-        elif entries := [entry for entry in _SEPARATOR.split(_COMMENT.sub("", line)) if entry]:
-            rows[number] = entries
-    _refuse_title([(number, lines[number - 1]) for number in rows], url)
-    return StopWords(_with_pieces(entry for entries in rows.values() for entry in entries), mode=mode)
+        elif any(_SEPARATOR.split(uncommented := _COMMENT.sub("", line))):
+            rows[number] = uncommented
+    cells = word_column(list(rows.values()), url) or _below_header(rows, url)
+    entries = [entry for cell in cells for entry in _SEPARATOR.split(cell) if entry]
+    return StopWords(
+        _with_pieces(entries) if tokenizer.rules == 1 else _with_tokens(entries, tokenizer), mode=mode
+    )
+
+
+def _below_header(rows: dict[int, str], url: str) -> list[str]:
+    """The lines of a list that is no table, without a first one such as "stopwords"."""
+    lines = list(rows.values())
+    if len(lines) > 1 and WORD_HEADER.fullmatch(header := lines[0].strip(_QUOTES + ",; \t")):
+        logger.warning(
+            "note: in %s, %r is taken for a header; if it is a stop word, move it down", url, header
+        )
+        return lines[1:]
+    _refuse_title(list(rows.items()), url)
+    return lines
 
 
 def _refuse_title(rows: list[tuple[int, str]], url: str) -> None:
     """A capitalised phrase above a list that has no phrases: its words should not be stopped unnoticed."""
-    phrases = [number for number, line in rows if _PHRASE.search(_COMMENT.sub("", line))]
+    phrases = [number for number, line in rows if _PHRASE.search(line)]
     on_top = [number for number, _ in rows[: len(phrases)]]
     if phrases and phrases == on_top and len(rows) >= 2 * len(phrases) and rows[0][1][0].isupper():
         raise InputError(
@@ -158,11 +183,24 @@ def _checked_pattern(pattern: str, place: str) -> str:
     return pattern
 
 
-def _with_pieces(entries: Iterable[str]) -> tuple[str, ...]:
-    """The entries and the tokens that they fall into: "don't" stands for "don" and "t" as well."""
+def _with_quotes_alike(entries: Iterable[str]) -> tuple[str, ...]:
+    """Without quotation marks around them, and with either apostrophe."""
     words = {unicodedata.normalize("NFC", entry).strip(_QUOTES) or entry for entry in entries}
     words |= {word.replace("'", "’") for word in words} | {word.replace("’", "'") for word in words}
-    return tuple(sorted(words.union(regex.findall(r"\w+", " ".join(words)))))
+    return tuple(sorted(words))
+
+
+def _with_pieces(entries: Iterable[str]) -> tuple[str, ...]:
+    """The entries and their runs of letters: "isn't" stands for "isn" and "t" as well."""
+    words = _with_quotes_alike(entries)
+    return tuple(sorted({*words, *regex.findall(r"\w+", " ".join(words))}))
+
+
+def _with_tokens(entries: Iterable[str], tokenizer: Tokenizer) -> tuple[str, ...]:
+    """The same as the vocabulary spells them. A word that the segmenter would cut does not stop its parts."""
+    words = pa.array(_with_quotes_alike(entries), pa.large_string())
+    plain = Tokenizer(keep_case=tokenizer.keep_case, dotless_i=tokenizer.dotless_i)
+    return tuple(sorted({*plain.normalise(words).to_pylist(), *plain.tokenize(words).words.to_pylist()}))
 
 
 def _search(words: pa.Array, patterns: tuple[str, ...], *, keep_case: bool) -> np.ndarray:

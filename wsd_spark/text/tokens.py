@@ -1,12 +1,11 @@
 """Turns texts into a stream of word ids, with no Python work for each token.
 
-A compiled loop cuts the text into pieces and numbers the distinct ones. Only those are matched against
-the token pattern, normalised and case-folded. Memory is about five times the text.
+A compiled loop cuts the text into pieces and numbers the distinct ones. Only those are looked into, if they
+may hold other than one word, and spelled. Memory is about five times the text.
 """
 
 import sys
-import unicodedata
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
 
@@ -16,15 +15,19 @@ import pyarrow.compute as pc
 import regex
 from numba import njit
 
-from wsd_spark.arrays import ranges
-from wsd_spark.settings.counting import WORD_PATTERN
+from wsd_spark.settings.counting import LATEST_RULES, WORD_PATTERN
+from wsd_spark.text.pieces import PieceRules
+from wsd_spark.text.spelling import Spelling
 from wsd_spark.text.word_index import MISSING, WordIndex, padded_bytes
 
 BREAK = -1
 
-_NOT_SPACE = r"[^\s\x1c-\x1f]+"
 _OUTSIDE, _INSIDE, _NEWLINE = 0, 1, 2
-_GRAPHEME = regex.compile(r"\X")
+_FIRST_DIVIDED = -2  # in place of a word id; further divided pieces count down from it
+
+# An apostrophe ends a word, and these would be taken for other words: won't is not "won".
+_NEGATED = {"won": "will", "don": "do", "haven": "have", "shan": "shall"}
+_APOSTROPHES = "'’`´‘"
 
 
 @dataclass(frozen=True)
@@ -71,72 +74,56 @@ class Tokens:
 
 @dataclass(frozen=True)
 class Tokenizer:
-    """Finds matches of ``pattern`` between spaces, in NFC, and case-folds them unless ``keep_case``.
+    """Finds matches of ``pattern`` between spaces, and spells them as `Spelling` does.
 
     Where case is folded, the pattern ignores case too. A newline ends a context.
     """
 
     pattern: str = WORD_PATTERN
     keep_case: bool = False
+    rules: int = LATEST_RULES
+    dotless_i: bool = False
+    segments: bool = False  # whether scripts without spaces are cut into words
+
+    @property
+    def spelling(self) -> Spelling:
+        return Spelling(self.keep_case, self.rules, self.dotless_i)
 
     def tokenize(self, texts: pa.Array | pa.ChunkedArray | Sequence[str]) -> Tokens:
         """Tokenise up to 4 GiB of text."""
         data, text_offsets = padded_bytes(_with_newlines(texts))
-        # The scanner can find plain words by itself; any other pattern needs a look inside each piece.
-        pieces_are_tokens = self.pattern == WORD_PATTERN
-        classes = _character_classes(WORD_PATTERN if pieces_are_tokens else _NOT_SPACE)
+        rules = PieceRules(self.pattern, self.keep_case, self.rules, self.segments)
         starts, ends = np.empty((2, len(data)), np.uint32)  # only the pages that get used cost memory
-        n_pieces = _scan(data, classes, starts, ends)
+        n_pieces = _scan(data, _character_classes(rules.piece_pattern), starts, ends)
         starts, ends = starts[:n_pieces], ends[:n_pieces]
-        pieces = WordIndex()
-        form_ids = pieces.add_spans(data, starts, ends)
-        forms = pieces.words
-        if not pieces_are_tokens:
-            form_ids, forms, starts, ends = self._split_pieces(form_ids, forms, starts)
+        index = WordIndex()
+        piece_ids = index.add_spans(data, starts, ends)
+        pieces = index.words
 
-        is_word = pc.invert(pc.starts_with(forms, "\n"))
-        words = WordIndex()
-        word_of_form = np.full(len(forms), BREAK, np.int32)
-        word_of_form[is_word.to_numpy(zero_copy_only=False)] = words.add(
-            self.normalise(forms.filter(is_word))
-        )
-        return Tokens(word_of_form[form_ids], words.words, data, text_offsets, starts, ends)
+        is_whole = pc.invert(pc.starts_with(pieces, "\n")).to_numpy(zero_copy_only=False)
+        divided = rules.divide(pieces, is_whole)
+        is_whole[divided.pieces] = False
+        words, meanings = WordIndex(), np.full(len(pieces), BREAK, np.int32)
+        meanings[is_whole] = words.add(self.normalise(pieces.filter(is_whole)))
+        meanings[divided.pieces] = _FIRST_DIVIDED - np.arange(len(divided.pieces))
+        part_words = words.add(self.normalise(divided.forms))[divided.form_ids]
+
+        stream = found = piece_ids, starts, ends
+        if divided.sizes.max(initial=0) > 1:  # otherwise tokens can overwrite their pieces
+            sizes = np.ones(len(pieces), np.int32)
+            sizes[divided.pieces] = divided.sizes
+            room = sizes[piece_ids].sum()
+            found = np.empty(room, np.int32), np.empty(room, np.uint32), np.empty(room, np.uint32)
+        bounds = np.append(0, np.cumsum(divided.sizes))
+        n_tokens = _expand(stream, meanings, bounds, part_words, divided.spans, found)
+        ids, starts, ends = (column[:n_tokens] for column in found)
+        if self.rules > 1 and self.pattern == WORD_PATTERN:
+            return Tokens(*_mend_negations(ids, words, data, starts, ends), data, text_offsets, starts, ends)
+        return Tokens(ids, words.words, data, text_offsets, starts, ends)
 
     def normalise(self, forms: pa.Array) -> pa.Array:
         """The vocabulary's spelling of each form."""
-        is_other = pc.invert(pc.string_is_ascii(forms))
-        others = forms.filter(is_other).to_pylist()
-        if not self.keep_case:
-            forms = pc.ascii_lower(forms)
-            others = [unicodedata.normalize("NFD", form).casefold() for form in others]
-        others = [unicodedata.normalize("NFC", form) for form in others]
-        return pc.replace_with_mask(forms, is_other, pa.array(others, forms.type))
-
-    def _split_pieces(
-        self, piece_ids: np.ndarray, pieces: pa.Array, piece_starts: np.ndarray
-    ) -> tuple[np.ndarray, pa.Array, np.ndarray, np.ndarray]:
-        """Replace each piece by the pattern's matches in it: form ids, forms, starts and ends."""
-        matches = [list(self._matches(piece)) for piece in pieces.to_pylist()]
-        forms = pa.array([form for found in matches for form, _, _ in found], pa.large_string())
-        spans = np.array([span for found in matches for _, *span in found], np.uint32).reshape(-1, 2)
-        sizes = np.array([len(found) for found in matches], np.int32)
-        form_ids = ranges((np.cumsum(sizes) - sizes)[piece_ids], sizes[piece_ids])
-        origins = np.repeat(piece_starts, sizes[piece_ids])
-        return form_ids, forms, origins + spans[form_ids, 0], origins + spans[form_ids, 1]
-
-    def _matches(self, piece: str) -> Iterator[tuple[str, int, int]]:
-        """Each token of a piece, with its range of bytes in the piece as it was written."""
-        if piece[0] == "\n":
-            yield piece, 0, len(piece)
-            return
-        composed, offsets = (piece, range(len(piece) + 1)) if piece.isascii() else _compose(piece)
-        for match in self._compiled.finditer(composed):
-            if match.end() > match.start():
-                yield match[0], offsets[match.start()], offsets[match.end()]
-
-    @cached_property
-    def _compiled(self) -> regex.Pattern:
-        return regex.compile(self.pattern, 0 if self.keep_case else regex.IGNORECASE)
+        return self.spelling.words(forms)
 
 
 def renumber(ids: np.ndarray, words: pa.Array, index: WordIndex) -> np.ndarray:
@@ -153,27 +140,40 @@ def _with_newlines(texts: pa.Array | pa.ChunkedArray | Sequence[str]) -> pa.Arra
     return pc.binary_join_element_wise(texts, empty, newline)
 
 
-def _compose(piece: str) -> tuple[str, Sequence[int]]:
-    """A piece in NFC, and for each boundary between its characters the byte offset in the original."""
-    composed, offsets = [], [0]
-    for cluster in _GRAPHEME.findall(piece):
-        origin = offsets[-1]
-        composed.append(unicodedata.normalize("NFC", cluster))
-        for character in composed[-1]:
-            offsets.append(offsets[-1] + len(character.encode()) if composed[-1] == cluster else origin)
-        offsets[-1] = origin + len(cluster.encode())
-    return "".join(composed), offsets
+def _mend_negations(
+    ids: np.ndarray, words: WordIndex, data: np.ndarray, starts: np.ndarray, ends: np.ndarray
+) -> tuple[np.ndarray, pa.Array]:
+    """The ids and the words, once each of `_NEGATED` before *'t* has become its verb."""
+    small, capital = words.find(pa.array(["t", "T"])).tolist()
+    if small == capital == MISSING:
+        return ids, words.words
+    after = np.concatenate([np.flatnonzero(ids[1:] == t) + 1 for t in {small, capital} - {MISSING}])
+    gaps = WordIndex(pa.array(list(_APOSTROPHES))).add_spans(data, ends[after - 1], starts[after])
+    before = after[gaps < len(_APOSTROPHES)] - 1
+    verbs = {
+        case(stem): case(verb) for stem, verb in _NEGATED.items() for case in (str, str.title, str.upper)
+    }
+    unused = []
+    for stem, verb in zip(words.find(pa.array(verbs.keys())), verbs.values(), strict=True):
+        if stem != MISSING and len(places := before[ids[before] == stem]):
+            ids[places] = words.add(pa.array([verb]))
+            unused += [] if stem in ids else [stem]
+    if not unused:
+        return ids, words.words
+    kept = words.words.take(np.delete(np.arange(len(words)), unused))
+    return renumber(ids, words.words, WordIndex(kept)), kept
 
 
 @cache
-def _character_classes(piece_pattern: str) -> np.ndarray:
+def _character_classes(inside: str) -> np.ndarray:
     """The class of every code point, for pieces that are runs of one set of characters."""
-    every_character = (
-        np.arange(sys.maxunicode + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    )
-    classes = np.full(len(every_character), _OUTSIDE, np.uint8)
-    for match in regex.finditer(piece_pattern, every_character):
-        classes[match.start() : match.end()] = _INSIDE
+    # The other planes are unassigned or private, like the last code point; searching them would take a while.
+    codes = np.r_[:0x40000, 0xE0000:0xE1000, sys.maxunicode].astype("<u4")
+    found = np.full(len(codes), _OUTSIDE, np.uint8)
+    for match in regex.finditer(inside, codes.tobytes().decode("utf-32-le", "surrogatepass"), regex.V1):
+        found[match.start() : match.end()] = _INSIDE
+    classes = np.full(sys.maxunicode + 1, found[-1])
+    classes[codes] = found
     classes[ord("\n")] = _NEWLINE
     return classes
 
@@ -205,3 +205,33 @@ def _scan(data: np.ndarray, classes: np.ndarray, starts: np.ndarray, ends: np.nd
         n_ends += np.uint64(changed & (previous != _OUTSIDE))
         previous = current
     return int(n_ends)
+
+
+@njit(cache=True)
+def _expand(
+    stream: tuple[np.ndarray, np.ndarray, np.ndarray],
+    meanings: np.ndarray,
+    bounds: np.ndarray,
+    part_words: np.ndarray,
+    part_spans: np.ndarray,
+    found: tuple[np.ndarray, np.ndarray, np.ndarray],
+) -> int:
+    """Write the ids, starts and ends of the tokens in a stream of pieces to ``found``. Returns their number.
+
+    A piece means a word id, or BREAK, or that divided piece i has the parts ``bounds[i]:bounds[i + 1]``.
+    """
+    piece_ids, piece_starts, piece_ends = stream
+    ids, starts, ends = found
+    n_tokens = np.uint64(0)
+    for i in range(len(piece_ids)):
+        meaning, start = meanings[np.uint32(piece_ids[i])], piece_starts[i]
+        if meaning > _FIRST_DIVIDED:
+            ids[n_tokens], starts[n_tokens], ends[n_tokens] = meaning, start, piece_ends[i]
+            n_tokens += np.uint64(1)
+            continue
+        divided = _FIRST_DIVIDED - meaning
+        for part in range(bounds[divided], bounds[divided + 1]):
+            ids[n_tokens] = part_words[part]
+            starts[n_tokens], ends[n_tokens] = start + part_spans[part, 0], start + part_spans[part, 1]
+            n_tokens += np.uint64(1)
+    return int(n_tokens)

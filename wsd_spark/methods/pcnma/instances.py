@@ -10,7 +10,7 @@ import pyarrow as pa
 from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
 from wsd_spark.instances import Instance
 from wsd_spark.instances.keys import lemma_of
-from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.spelling import LATEST, Spelling
 from wsd_spark.text.word_index import MISSING, WordIndex
 
 _LETTER_OF_SUFFIX = {"noun": "n", "verb": "v", "adj": "a", "j": "a", "adv": "r"} | {c: c for c in LETTERS}
@@ -25,7 +25,7 @@ def heads(instances: Sequence[Instance], text: Annotations) -> np.ndarray:
     )
 
 
-def name_targets(parts: Iterable[Parsed]) -> dict[str, str]:
+def name_targets(parts: Iterable[Parsed], spelling: Spelling = LATEST) -> dict[str, str]:
     """Each word's term. Its part of speech is the one in its name, or else the commonest of its heads."""
     letters: dict[str, Counter[int]] = defaultdict(Counter)
     for instances, text in parts:
@@ -36,7 +36,8 @@ def name_targets(parts: Iterable[Parsed]) -> dict[str, str]:
     for word, counts in letters.items():
         commonest = LETTERS[max(range(len(LETTERS)), key=counts.__getitem__)]
         lemma = lemma_of(word)
-        terms[word] = f"{_folded(lemma)}.{_LETTER_OF_SUFFIX.get(word.lower()[len(lemma) + 1 :], commonest)}"
+        letter = _LETTER_OF_SUFFIX.get(word.lower()[len(lemma) + 1 :], commonest)
+        terms[word] = f"{spelling.word(lemma)}.{letter}"
     return terms
 
 
@@ -51,7 +52,3 @@ def with_heads(instances: Sequence[Instance], text: Annotations, terms: Mapping[
     lemma_ids[positions[marked]] = lemmas.add(pa.array([name[:-2] for name in names], pa.string()))
     pos[positions[marked]] = [LETTERS.index(name[-1]) for name in names]  # the four first parts of speech
     return replace(text, lemma_ids=lemma_ids, lemmas=lemmas.words.cast(pa.string()), pos=pos)
-
-
-def _folded(lemma: str) -> str:
-    return Tokenizer().normalise(pa.array([lemma]))[0].as_py()

@@ -9,6 +9,7 @@ import numpy as np
 
 from wsd_spark.annotation.parser import parse, require_model
 from wsd_spark.clustering.result import UNCLUSTERED, Clustering, number_by_size
+from wsd_spark.counts.stored_spelling import lemma_spelling
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.errors import InputError
@@ -30,6 +31,7 @@ from wsd_spark.settings.annotating import DEFAULT_MODEL
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.text.spelling import LATEST, Spelling
 from wsd_spark.text.stop_words import StopWords
 
 _TASK_CHARACTERS = 4 << 20  # a minute of parsing
@@ -46,14 +48,15 @@ def cluster_instances(work: Discrimination, request: Request, settings: PcnmaSet
         raise InputError(f"{url} has no senses by PCNMA; `wsd-spark induce STORE --preset pcnma` finds them")
     stored_parser = stored.annotating.parser_model if stored and stored.annotating else None
     require_model(parser := request.annotating.parser_model or stored_parser or DEFAULT_MODEL)
+    spelling = Spelling.of(lemma_spelling(work.store)) if work.store else LATEST
 
     # A word without training learns from its instances.
     learnt = set() if stored else {each for task in work.tasks for each in task.training or task.instances}
     training, others = (
-        parse_instances(work.engine, sorted(instances, key=by_content), parser)
+        parse_instances(work.engine, sorted(instances, key=by_content), parser, spelling)
         for instances in (learnt, wanted - learnt)
     )
-    terms = name_targets(training + others)
+    terms = name_targets(training + others, spelling)
     if stored:
         work.pass_over_training("the store has the senses")
         model = read_model(stored)
@@ -72,10 +75,18 @@ def _look_up(senses: Mapping[Instance, int], task: WordTask) -> Clustering:
     return Clustering(number_by_size(np.array([senses.get(each, UNCLUSTERED) for each in task.instances])))
 
 
-def parse_instances(engine: Engine, instances: Sequence[Instance], model: str) -> list[Parsed]:
+def parse_instances(
+    engine: Engine, instances: Sequence[Instance], model: str, spelling: Spelling = LATEST
+) -> list[Parsed]:
     batches = engine.share_out(instances, [len(instance.text) for instance in instances], _TASK_CHARACTERS)
     texts = [[instance.text for instance in batch] for batch in batches]
-    return list(zip(batches, engine.map("annotate", partial(parse, model=model), texts), strict=True))
+    return list(
+        zip(
+            batches,
+            engine.map("annotate", partial(parse, model=model, spelling=spelling), texts),
+            strict=True,
+        )
+    )
 
 
 @contextmanager

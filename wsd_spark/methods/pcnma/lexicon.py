@@ -17,8 +17,8 @@ from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.targets import content_words, explain_rare, near_spellings, no_target_error
 from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
+from wsd_spark.text.spelling import LATEST, Spelling
 from wsd_spark.text.stop_words import StopWords
-from wsd_spark.text.tokens import Tokenizer
 
 # A feature is counted for the part of speech of the word that has it.
 TALLY = pa.schema({"is_term": pa.bool_(), "letter": pa.string(), "name": pa.string(), "count": pa.int64()})
@@ -78,6 +78,7 @@ class Chooser:
     targets: TargetSettings
     settings: PcnmaSettings
     stop_words: StopWords
+    spelling: Spelling = LATEST  # of the lemmas
 
     def shortlist(self, counts: pa.Table) -> pa.Table:
         """The rows that `choose` may need."""
@@ -126,7 +127,7 @@ class Chooser:
         typed = pa.array([name.strip() for name in self.targets.targets or ()], pa.string())
         return {
             name: [name] if lemma_target(name) else [name, *(f"{name}.{letter}" for letter in LETTERS)]
-            for name in Tokenizer().normalise(typed).to_pylist()
+            for name in self.spelling.words(typed).to_pylist()
         }
 
     def _content(self, terms: pa.Table) -> pa.Table:

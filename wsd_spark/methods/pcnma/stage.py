@@ -11,6 +11,7 @@ import pyarrow as pa
 from wsd_spark.annotation.stage import annotate
 from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.counts.stored import CountSet, StopList
+from wsd_spark.counts.stored_spelling import lemma_spelling
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.methods.pcnma.counting_stage import Corpus
 from wsd_spark.methods.pcnma.instances_stage import cluster_instances
@@ -30,7 +31,9 @@ from wsd_spark.settings.induction import InductionSettings, TaggingSettings
 from wsd_spark.store.folder import part_name
 from wsd_spark.store.manifest import Output
 from wsd_spark.store.store import Snapshot
+from wsd_spark.text.spelling import Spelling
 from wsd_spark.text.stop_words import StopWords, load_stop_words
+from wsd_spark.text.tokens import Tokenizer
 
 _SENSES = SENSES.append(pa.field("dimension", pa.string()))
 _DIMENSIONS = pa.schema(
@@ -70,7 +73,7 @@ class Pcnma(SenseMethod):
             "annotation": annotations.recipe.settings,
             "seed": request.seed,
         }
-        chooser = Chooser(request.targets, self.settings, stop_words)
+        chooser = Chooser(request.targets, self.settings, stop_words, Spelling.of(lemma_spelling(job.store)))
         return Plan(stored, ["annotations"], partial(_induce, text, chooser, request.settings, request.seed))
 
     @classmethod
@@ -86,7 +89,8 @@ class Pcnma(SenseMethod):
             return self.stop_words
         if name != DEFAULT_SET or f"counts/{name}" in store.manifest.results:
             return CountSet.open(store, name).stop_words
-        return load_stop_words(TextSettings().stop_words)
+        tokenizer = Tokenizer(rules=lemma_spelling(store).word_rules)
+        return load_stop_words(TextSettings().stop_words, tokenizer=tokenizer)
 
 
 def _induce(

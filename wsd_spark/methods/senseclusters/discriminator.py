@@ -77,7 +77,9 @@ class Discriminator:
             dictionary = load_dictionary(settings.dictionary, opener=opener, tally=tally)
             glossary = Glossary(dictionary, tokenizer, stop_words, settings.matching_language)
         for_labels = (
-            load_stop_words(settings.label_stop_words, opener=opener) if settings.label_stop_words else None
+            load_stop_words(settings.label_stop_words, opener=opener, tokenizer=tokenizer)
+            if settings.label_stop_words
+            else None
         )
         return cls(Method(settings, corpus, glossary, seed), tokenizer, stop_words, for_labels)
 
