@@ -1,6 +1,12 @@
 import pytest
 
-from wsd_spark.text.scripts import segmentation_warnings
+from wsd_spark.text.scripts import (
+    dotless_i_warnings,
+    estimated_words,
+    segmentation_warnings,
+    unwrapped,
+    without_spaces,
+)
 from wsd_spark.text.tokens import Tokenizer
 
 
@@ -12,5 +18,20 @@ def test_unsegmented_text_is_warned_about(text):
         tokens = Tokenizer().tokenize([text])
         return segmentation_warnings(tokens.words, tokens.word_counts())
 
-    assert "segment it first" in warnings(text)[0]
+    assert "--segmenter icu" in warnings(text)[0]
     assert warnings(" ".join(text[i : i + 3] for i in range(0, len(text), 3))) == []
+
+
+def test_turkish_is_noticed_but_not_a_turkish_name():
+    def warnings(text):
+        tokens = Tokenizer().tokenize([text])
+        return dotless_i_warnings(tokens.words, tokens.word_counts())
+
+    assert "--dotless-i" in warnings("Irmak kıyısında ışık var")[0]
+    assert warnings("the road to the river runs through the town " * 5 + "of Iğdır") == []
+
+
+def test_spaces_and_line_ends_in_text_without_spaces():
+    assert unwrapped("去银\n行\n\n今天\nbank") == "去银行\n\n今天\nbank"
+    assert without_spaces("北京 大学 2024 年 new york") == "北京大学2024年new york"
+    assert estimated_words("我们今天去银行。new york") == 6

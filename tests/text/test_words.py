@@ -9,7 +9,7 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from wsd_spark.text.hyphens import join_hyphenated
+from wsd_spark.text.hyphens import is_hyphenated, join_hyphenated
 from wsd_spark.text.spelling import BLANKS, INVISIBLE, Spelling
 from wsd_spark.text.tokens import BREAK, Tokenizer
 
@@ -95,6 +95,7 @@ def test_a_word_of_the_vocabulary_is_found_as_itself(text):
 )
 def test_hyphens_at_the_end_of_a_line(text, expected):
     assert join_hyphenated(text) == expected
+    assert is_hyphenated(f"{text}\n" * 3) == (text != expected)
 
 
 @pytest.mark.parametrize(

@@ -17,6 +17,7 @@ _TURKIC_SHARE = 0.1  # about a third of Turkish text is in words with an ı
 
 _ABOUT_A_WORD = regex.compile(rf"[{_EAST_ASIAN}]{{1,2}}|[{_SOUTHEAST_ASIAN}]{{1,5}}|[^\s{UNSPACED}]+")
 _NEEDLESS_SPACE = regex.compile(rf"(?<=[{UNSPACED}]) | (?=[{UNSPACED}])")
+_WRAP = regex.compile(rf"\n(?<=[{UNSPACED}]\n)(?=[{UNSPACED}])")
 
 
 def estimated_words(text: str) -> int:
@@ -27,6 +28,11 @@ def estimated_words(text: str) -> int:
 def without_spaces(phrase: str) -> str:
     """Words that the segmenter has cut apart, as they are written."""
     return _NEEDLESS_SPACE.sub("", phrase)
+
+
+def unwrapped(text: str) -> str:
+    """Without the line ends that may lie within a word, since these scripts are wrapped anywhere."""
+    return _WRAP.sub("", text)
 
 
 def segmentation_warnings(words: pa.Array, counts: np.ndarray) -> list[str]:
