@@ -28,7 +28,7 @@ def folder(tmp_path, monkeypatch):
         ("run text.txt --out store --window 1", "--window is '1'"),
         ("run text.txt --out store --token-pattern (", "not a regular expression"),
         ("run text.txt --out store --stop-words klingon", "english (en)"),
-        ("run text.txt --out store --targets bank --top 5", "only one of"),
+        ("run text.txt --out store --targets bank --targets-file text.txt", "only one of"),
         ("run text.txt --out store --targets-file none.txt", "none.txt"),
         ("run text.txt --out store --inflections klingon", "klingon"),
         ("run text.txt --out store --since yesterday", "--since"),

@@ -78,6 +78,17 @@ def test_tags_and_names_outlive_an_update_a_refresh_and_an_export(store, wsd, ro
     assert "money" in [sense.name for sense in Store(store).senses(tag["word"])]
 
 
+def test_a_word_is_added_by_the_stores_method_and_the_others_stay(store, wsd, rows):
+    before, old = senses_by_place(rows(store, "tags")), Store(store).targets
+    wsd("induce", store, "--add", "--targets", "court")
+    added = set(Store(store).targets) - set(old)
+    assert {word.partition(".")[0] for word in added} == {"court"}
+    assert senses_by_place(rows(store, "tags")).items() > before.items()
+    documents, tags = Store(store).table("documents"), Store(store).table("tags")
+    tagged = Store(store).tag(documents["text"])
+    assert tagged.groupby(["word", "sense"]).size().equals(tags.groupby(["word", "sense"]).size())
+
+
 def test_instances_are_discriminated(flags, wsd, tmp_path, in_process):
     lines = [line for file in EARLY for line in file.read_text().splitlines() if " bank " in line]
     table = "\n".join(f"bank.n\t{number}\t{line.replace(chr(34), '')}" for number, line in enumerate(lines))

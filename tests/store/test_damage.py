@@ -7,7 +7,6 @@ import pytest
 
 from tests.deployment.results import assert_same_results
 from tests.store.conftest import FIRST, SECOND
-from wsd_spark.corpus.resent_stage import DOCUMENT_FORMAT
 from wsd_spark.errors import DamagedStoreError
 from wsd_spark.files import Opener
 from wsd_spark.store.folder import Folder
@@ -38,7 +37,7 @@ def first_run(changes, tmp_path):
 @pytest.mark.parametrize("protocol", ["", "memory://"])
 def test_every_way_of_reading_notices(tmp_path, protocol, how):
     folder, table = Folder(Opener(), f"{protocol}{tmp_path}"), pa.table({"n": range(5000)})
-    parquet = folder.write_table("table", table, **DOCUMENT_FORMAT)
+    parquet = folder.write_table("table", table, write_page_checksum=True)
     reads = [
         (folder.write_bytes("bytes", b"counts"), folder.read_bytes),
         (folder.write_arrays("arrays", {"n": pa.array(range(5000))}), lambda f: folder.read_arrays(f, ["n"])),

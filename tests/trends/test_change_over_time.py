@@ -171,7 +171,7 @@ def test_a_refresh_keeps_ids_and_names_and_records_the_new_sense(
 
     wsd("update", store, dumps, "--refresh")
     assert ids(store) == before | {("crane", "tower"): 2}
-    assert [(row["sense"], row["name"]) for row in rows(store, "senses")[:2]] == [(2, "shore"), (1, None)]
+    assert [(row["sense"], row["name"]) for row in rows(store, "senses")[:2]] == [(1, None), (2, "shore")]
     [event] = rows(store, "sense_history")
     assert tuple(event.values())[:4] == (1, "crane", 2, "new")
     moved = Counter(

@@ -25,7 +25,7 @@ from wsd_spark.tables import reading as tables
 from wsd_spark.tables import words as known
 from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.tables.reasons import why_no_pairs
-from wsd_spark.workflows import curating, looking_up
+from wsd_spark.workflows import curating, looking_up, pipeline
 from wsd_spark.workflows.commands import COMMANDS
 from wsd_spark.workflows.export_model import export_model
 
@@ -146,6 +146,15 @@ class Store:
         return read_folder(
             tables.table_folder(self._version, _table(name), _checked(SetChoice, set=set).set), spark
         )
+
+    def add(self, targets: str | Iterable[str], **settings: Any) -> None:
+        """Find and tag the senses of further words or phrases, as `wsd-spark induce --add` does."""
+        options = {"storage_option": self._version.folder.opener.storage_options or None}
+        given = Given("induce", COMMANDS).with_keywords(
+            options | settings | {"add": True, "targets": targets}
+        )
+        pipeline.induce(self.path, given)
+        self._open(self.path, self._version.folder.opener)
 
     def name_sense(self, word: str, sense: int, name: str) -> int:
         """Give a sense a name. Like the other edits this changes the store, and returns the edit's number."""

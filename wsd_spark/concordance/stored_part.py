@@ -126,7 +126,7 @@ class Search:
         rows, starts, ends = reader.locate(firsts, lasts)
         keys = reader.columns(["doc_key"])["doc_key"].take(rows)
         places = pa.table([keys, starts, ends], schema=pa.schema(map(TAGS.field, _PLACE)))
-        tags = part.tagged.read(part.text.folder, self.targets) if part.tagged and self.targets else None
+        tags = part.tagged.tags.read(part.text.folder, self.targets) if part.tagged and self.targets else None
         found = _tags_at(places, self.curation.renumbered(tags or TAGS.empty_table()), self.query.name)
         own = self.query.lemma or spelling(*reader.stream, firsts, len(self.query.slots))
         return pa.table(

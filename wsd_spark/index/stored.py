@@ -7,11 +7,13 @@ that loads the tokenizer, for which a look-up otherwise has no time.
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
+from wsd_spark.index.matching import Slot, find_phrase
 from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
@@ -31,6 +33,14 @@ class TextPart:
     tokens: DataFile | None = None
     places: DataFile | None = None
     bounds: DataFile | None = None
+
+
+class TextLines(NamedTuple):
+    """Some lines of a part, in order."""
+
+    rows: np.ndarray  # the document that each is in
+    offsets: np.ndarray  # where in its text the line starts
+    texts: pa.Array
 
 
 class PartReader:
@@ -75,6 +85,23 @@ class PartReader:
         rows, (starts, last_starts) = self.rows_of(firsts), np.split(places["start"].to_numpy(), 2)
         origins = self._about_documents("origins")[rows]
         return rows, starts - origins, last_starts + places["length"].to_numpy()[len(firsts) :] - origins
+
+    def lines_with(self, forms: Sequence[str]) -> TextLines:
+        """All lines that hold one of these words or phrases, and for a phrase some that hold only a part."""
+        rarest = Slot(tuple(max(form.split(" "), key=len) for form in forms))  # as long words tend to be
+        positions = find_phrase(*self.stream, [rarest])
+        if not len(positions):
+            return TextLines(positions, positions, pa.array([], pa.string()))
+        rows, starts, _ = self.locate(positions, positions)
+        rows, numbers = np.unique(rows, return_inverse=True)
+        texts = self._folder.take_rows(self._part.documents, rows, ["text"])["text"].combine_chunks()
+        lines = pc.split_pattern(texts, "\n")
+        lengths = pc.utf8_length(lines.values).to_numpy() + 1
+        line_starts = np.cumsum(lengths) - lengths
+        origins, owners = line_starts[lines.offsets.to_numpy()[:-1]], pc.list_parent_indices(lines).to_numpy()
+        chosen = np.unique(np.searchsorted(line_starts, origins[numbers] + starts, side="right") - 1)
+        offsets = line_starts[chosen] - origins[owners[chosen]]
+        return TextLines(rows[owners[chosen]], offsets, lines.values.take(chosen))
 
     def columns(self, names: Sequence[str]) -> pa.Table:
         """Small columns of all the documents."""

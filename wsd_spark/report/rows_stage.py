@@ -17,6 +17,7 @@ from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import TrendSettings, Unit
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tagging.stored_tags import Layers, TaggedPart, tagged_documents
 from wsd_spark.text.excerpts import surroundings
 from wsd_spark.trends.shares import by_period
 
@@ -29,11 +30,11 @@ _LONGEST_NAME = 80  # of a source or a document
 Picked = Iterator[tuple[str, pa.Table]]  # rows, each table under the name of its kind
 
 
-def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[tuple[DataFile, DataFile]]) -> Picked:
-    """For each file of tags and its documents, the lines that may be drawn, and the tags without a sense."""
+def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[TaggedPart]) -> Picked:
+    """For each part, the lines that may be drawn, and the tags without a sense."""
     curation = Curation.of(store)
-    for tag_file, document_file in parts:
-        computed = store.folder.read_table(tag_file)
+    for part in parts:
+        computed = part.tags.read(store.folder, draw.words.to_pylist())
         curated = curation.renumbered(computed)
         if curated["sense"].null_count:
             words = pc.index_in(curated["word"].filter(curated["sense"].is_null()), draw.words).drop_null()
@@ -42,7 +43,7 @@ def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[tuple[DataFile, Dat
             curated = curated.filter(pc.equal(curated["sense"].is_null(), computed["sense"].is_null()))
         if tags := draw.candidates(curated):
             columns = ["doc_key", "text", "source", "date", "title", "doc_id"]
-            yield "lines", _with_text(tags, store.folder.read_table(document_file, columns))
+            yield "lines", _with_text(tags, tagged_documents(store.folder, part.documents, tags, columns)[0])
 
 
 def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
@@ -100,11 +101,11 @@ def count_documents(store: Snapshot, files: list[DataFile]) -> Picked:
         )
 
 
-def count_senses(store: Snapshot, words: pa.Array, period: Unit, files: list[DataFile]) -> Picked:
-    """For each file of tallies, the dated tags of each sense in each period."""
+def count_senses(store: Snapshot, words: pa.Array, period: Unit, parts: list[Layers]) -> Picked:
+    """For each part's tallies, the dated tags of each sense in each period."""
     curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
-    for file in files:
-        tallies = curation.renumbered(store.folder.read_table(file)).filter(pc.field("date").is_valid())
+    for part in parts:
+        tallies = curation.renumbered(part.read(store.folder, words.to_pylist()))
+        tallies = tallies.filter(pc.field("date").is_valid())
         counts = by_period(tallies, settings)
-        numbered = counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))
-        yield "periods", numbered.filter(pc.field("word").is_valid())
+        yield "periods", counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))

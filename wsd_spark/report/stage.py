@@ -8,7 +8,7 @@ from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -28,12 +28,14 @@ from wsd_spark.settings.changes import Unit
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.report_page import REPORT, REPORT_PAGE, reported_state
+from wsd_spark.tagging.stored_tags import Layers, tagged_parts
 from wsd_spark.trends.stored import tallied_parts
 
 _TASK_BYTES = 64 << 20  # of compressed files
 _TASK_FILES = 200  # of which only small columns are read
 _BYTES_PER_LINE = 2000  # of a task's memory, for all its copies of a line
 
+_Sized = TypeVar("_Sized", DataFile, Layers)
 _Picker = Callable[[], report_rows.Picked]
 
 
@@ -90,21 +92,21 @@ def _report(reported: ReportedStore, site: Site) -> Output:
 
 
 def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
-    def shared_out(files: list[DataFile]) -> list[list[DataFile]]:
+    def shared_out(files: list[_Sized]) -> list[list[_Sized]]:
         return engine.share_out(files, [file.size for file in files], _TASK_BYTES)
 
     store, counts = plan.reported.store, plan.reported.counts
     documents = store.result("corpus").tables["documents"]
     if plan.draw:
-        parts = list(zip(store.result("tags").tables["tags"], documents, strict=True))
+        parts = tagged_parts(store, "corpus")
         for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
             yield partial(report_rows.draw_lines, store, plan.draw, batch)
     if plan.listed and counts:
         for files in shared_out(counts.result.tables["pairs"]):
             yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)
     if plan.listed and plan.period:
-        for files in shared_out([part.tallies for part in tallied_parts(store)]):
-            yield partial(report_rows.count_senses, store, names, plan.period, files)
+        for tallies in shared_out([part.tallies for part in tallied_parts(store)]):
+            yield partial(report_rows.count_senses, store, names, plan.period, tallies)
     for files in engine.share_out(documents, [0] * len(documents), _TASK_FILES):
         yield partial(report_rows.count_documents, store, files)
 

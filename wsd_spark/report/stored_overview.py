@@ -71,7 +71,7 @@ def describe_store(
     if reported.has("senses"):
         facts |= {"targets": len(listed), "senses": sum(word.n_senses for word in listed)}
     if reported.has("tags"):
-        facts["tags"] = results["tags"].rows("tags")
+        facts["tags"] = results["tags"].counters["occurrences"]
     return StartPage(
         facts=facts,
         words=listed,

@@ -3,17 +3,20 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wsd_spark.annotation.stage import annotate
 from wsd_spark.annotation.stored import AnnotatedText
+from wsd_spark.arrays import run_bounds
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.engine.job import Job, Site
+from wsd_spark.index.stored import PartReader, TextPart, text_parts
 from wsd_spark.senses.description import FoundSenses
 from wsd_spark.senses.request import Request
 from wsd_spark.senses.sampling import CONTEXT, Quota, candidates
@@ -31,6 +34,7 @@ from wsd_spark.senses.targets_stage import (
     part_batches,
     wants_annotations,
 )
+from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
@@ -77,6 +81,7 @@ class Population:
     annotated: AnnotatedText | None
     settings: dict[str, Any]
     sources: list[str]
+    parts: Sequence[TextPart] = ()  # where few words are wanted, to be searched for their lines
 
     @classmethod
     def prepare(cls, job: Job, request: Request) -> Self:
@@ -94,7 +99,20 @@ class Population:
         if not job.is_update:  # the vectors stay then, although the corpus may have grown
             embed_frames(job, name, frames)
         space = StoredSpace.open(job.store, name, frames)
-        return cls(request, counts, space, documents, annotated, settings | {"space": space.text}, sources)
+        settings["space"] = space.text
+        is_narrow = request.targets.known and not annotated
+        parts = text_parts(job.store, "corpus", name, counts.tokens.result.settings(TokenSettings))
+        return cls(
+            request, counts, space, documents, annotated, settings, sources, parts if is_narrow else ()
+        )
+
+    def narrowed(self, site: Site, targets: Sequence[Target]) -> Self:
+        """The same contexts of ``targets``, in documents that have lost all their other lines."""
+        forms = [form for target in targets for form in target.forms]
+        narrow = partial(_narrow, site.scratch, forms)
+        return replace(
+            self, documents=site.engine.map("find lines", narrow, list(enumerate(self.parts))), parts=()
+        )
 
     def plan(self, finder: Finder, **settings: Any) -> Plan:
         """``settings`` are all that ``finder`` depends on, beside the request."""
@@ -132,6 +150,7 @@ class SpaceMethod(SenseMethod):
 def _induce(population: Population, finder: Finder, site: Site) -> Output:
     engine, request = site.engine, population.request
     chosen = choose_targets(engine, population.counts, request.targets, population.annotated)
+    population = population.narrowed(site, chosen.targets) if population.parts else population
     draw = partial(_draw, population, finder, chosen.targets)
     batches = part_batches(engine, population.counts.tokens)
     sampler = Sampler(draw, batches, chosen.counts, request.settings.sample_size, finder.record)
@@ -148,6 +167,12 @@ def _induce(population: Population, finder: Finder, site: Site) -> Output:
         n_rare=chosen.n_rare,
         notices=chosen.notices + finder.notices(rows),
     )
+
+
+def _narrow(scratch: Folder, forms: list[str], part: tuple[int, TextPart]) -> DataFile:
+    lines = PartReader(part[1]).lines_with(forms)
+    texts = pc.binary_join(pa.ListArray.from_arrays(run_bounds(lines.rows), lines.texts), "\n")
+    return scratch.write_table(part_name(part[0]), pa.table({"text": texts}), compression=None)
 
 
 def _draw(

@@ -39,7 +39,7 @@ KNOWN_FILES = "input files known"
 
 
 class Lineage(Settings):
-    """What a refresh adds to the recipe of the senses."""
+    """What a refresh, or `--add`, adds to the recipe of the senses."""
 
     inventory: str  # names a line of sense ids: the same after a refresh, and new after `induce`
     refresh: int = 0  # how many there have been
@@ -97,6 +97,13 @@ class StoredSenses:
 
     def table(self, columns: list[str] | None = None) -> pa.Table:
         return self.folder.read_table(self.result.tables["senses"][0], columns)
+
+    def forms(self) -> dict[str, list[str]]:
+        """The spellings that count as each target. Lemma targets have none, and are left out."""
+        parts = (
+            self.folder.read_table(file, ["word", "forms"]) for file in self.result.tables.get("models", [])
+        )
+        return {row["word"]: row["forms"] for part in parts for row in part.to_pylist() if row["forms"]}
 
     def history(self) -> pa.Table:
         """The senses that began or ended at each refresh. It also keeps their ids from being used again."""

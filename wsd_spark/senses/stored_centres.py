@@ -22,20 +22,26 @@ _MODELS = pa.schema(
 
 @dataclass(frozen=True)
 class CentreModel:
-    """Gives an occurrence the sense with the nearest centre."""
+    """Gives an occurrence the sense with the nearest centre.
+
+    Words that were added to a store of the first releases have wider weights, and so a tagger of their own.
+    """
 
     tokenizer: Tokenizer
     matcher: Matcher
-    tagger: Tagger
+    taggers: list[Tagger]  # each has no senses for the others' targets
 
     def tag(self, texts: pa.ChunkedArray, annotations: Annotations | None = None) -> Iterator[Tags]:
-        tokens = self.tokenizer.tokenize(texts)
-        ids = renumber(tokens.ids, tokens.words, self.matcher.index)
-        matcher, marks = self.matcher, token_marks(tokens) if self.tagger.reads_marks else None
+        tokens, matcher = self.tokenizer.tokenize(texts), self.matcher
+        ids = renumber(tokens.ids, tokens.words, matcher.index)
+        marks = [token_marks(tokens) if tagger.reads_marks else None for tagger in self.taggers]
         found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
-        for targets, firsts, stops in found:
-            senses, confidences = self.tagger.tag(ids, firsts, targets, ends=stops, marks=marks)
-            yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
+        for occurrences in found:
+            for tagger, own_marks in zip(self.taggers, marks, strict=True):
+                is_own = np.diff(tagger.offsets)[occurrences.targets] > 0
+                targets, firsts, stops = (column[is_own] for column in occurrences)
+                senses, confidences = tagger.tag(ids, firsts, targets, ends=stops, marks=own_marks)
+                yield Tags(*tokens.locate(firsts, stops - 1), targets, senses, confidences)
 
 
 def read_centres(senses: StoredSenses) -> CentreModel:
@@ -44,9 +50,17 @@ def read_centres(senses: StoredSenses) -> CentreModel:
     table = pa.concat_tables(map(senses.folder.read_table, senses.result.tables["models"])).sort_by("word")
     words, forms, weights = (column.combine_chunks() for column in table.columns)
     targets = [Target(*pair) for pair in zip(words.to_pylist(), forms.to_pylist(), strict=True)]
-    rows = weights.values.values.to_numpy().reshape(len(weights.values), -1)
-    tagger = Tagger(rows, weights.offsets.to_numpy().astype(np.int64), space)
-    return CentreModel(stored.tokenizer, Matcher(targets, space.words), tagger)
+    n_senses = np.diff(weights.offsets)
+    widths = np.diff(weights.values.offsets)[weights.offsets.to_numpy()[:-1]]
+    taggers = [
+        Tagger(
+            weights.filter(widths == width).flatten().flatten().to_numpy().reshape(-1, width),
+            np.append(0, np.cumsum(n_senses * (widths == width))),
+            space,
+        )
+        for width in np.unique(widths)
+    ]
+    return CentreModel(stored.tokenizer, Matcher(targets, space.words), taggers)
 
 
 def model_row(target: Target, weights: np.ndarray) -> pa.Table:

@@ -34,6 +34,13 @@ class Target(NamedTuple):
     forms: tuple[str, ...]
 
 
+class NoNewTargetError(InputError):
+    """Every word that was to be added is a target already."""
+
+    def __init__(self, message: str = "nothing to add: those words are targets already") -> None:
+        super().__init__(message)
+
+
 class Occurrences(NamedTuple):
     """``ids[start:end]`` is a form of the target with that number."""
 
@@ -87,25 +94,25 @@ class Inflector:
     def forms(self, word: str) -> list[str]:
         return sorted({word, *self._forms.get(self.lemma(word), [])})
 
+    def targets(self, names: Sequence[str], stop_words: Container[str] = ()) -> list[Target]:
+        """One target for the lemma of each name.
 
-def with_inflections(
-    names: Sequence[str], words: pa.Array, language: str, stop_words: Container[str] = ()
-) -> list[Target]:
-    """One target for the lemma of each name, with its forms among ``words``.
+        A phrase inflects at its last word, and at its first if that is a lemma or the last is a stop word. So
+        "carried out" becomes "carry out", while "operating system" does not find "operate system".
+        """
+        targets: dict[str, set[str]] = {}
+        for name in names:
+            typed = name.split(" ")
+            lemmas, choices = list(typed), [[word] for word in typed]
+            opens_with_head = self.lemma(typed[0]) == typed[0] or typed[-1] in stop_words
+            for place in {len(typed) - 1} | ({0} if opens_with_head else set()):
+                lemmas[place], choices[place] = self.lemma(typed[place]), self.forms(typed[place])
+            targets.setdefault(" ".join(lemmas), set()).update(map(" ".join, product(*choices)))
+        return [Target(name, tuple(sorted(found))) for name, found in targets.items()]
 
-    A phrase inflects at its last word, and at its first if that is a lemma or the last is a stop word. So
-    "carried out" becomes "carry out", while "operating system" does not find "operate system".
-    """
-    inflector = Inflector(words, language)
-    targets: dict[str, set[str]] = {}
-    for name in names:
-        typed = name.split(" ")
-        lemmas, choices = list(typed), [[word] for word in typed]
-        opens_with_head = inflector.lemma(typed[0]) == typed[0] or typed[-1] in stop_words
-        for place in {len(typed) - 1} | ({0} if opens_with_head else set()):
-            lemmas[place], choices[place] = inflector.lemma(typed[place]), inflector.forms(typed[place])
-        targets.setdefault(" ".join(lemmas), set()).update(map(" ".join, product(*choices)))
-    return [Target(name, tuple(sorted(found))) for name, found in targets.items()]
+
+def with_inflections(names: Sequence[str], words: pa.Array, language: str) -> list[Target]:
+    return Inflector(words, language).targets(names)
 
 
 def near_spellings(name: str, words: pa.Array) -> list[str]:

@@ -12,7 +12,9 @@ from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.engine.engine import Engine
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.targets import (
+    Inflector,
     Matcher,
+    NoNewTargetError,
     Occurrences,
     Target,
     content_words,
@@ -20,9 +22,8 @@ from wsd_spark.senses.targets import (
     near_spellings,
     no_target_error,
     spell,
-    with_inflections,
 )
-from wsd_spark.settings.targets import DEFAULT_TOP, TargetSettings
+from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING
@@ -42,7 +43,7 @@ class Chosen:
 
 def wants_annotations(store: Snapshot, counts: CountSet, settings: TargetSettings) -> bool:
     """Whether a target is a lemma. A token such as ``bank.n`` is a word until the corpus is annotated."""
-    names = [typed for typed in settings.targets or () if lemma_target(typed)]
+    names = [typed for typed in settings.named if lemma_target(typed)]
     if not names or "annotations" in store.manifest.results:
         return bool(names)
     whole = set(map(lemma_target, counts.tokens.tokenizer.tokenize(names).words.to_pylist()))
@@ -73,10 +74,12 @@ def choose_targets(
     """Resolve ``settings`` against the vocabulary, which only tasks read. Lemmas need ``annotated``."""
     resolve = partial(_resolve, counts, lemmas=annotated is not None)
     [(targets, found)] = engine.map("targets", resolve, [settings])
+    if settings.known and not targets:
+        raise NoNewTargetError
     if annotated or any(" " in target.name for target in targets):
         count = partial(_count_occurrences, counts.tokens, annotated, targets)
         found = np.sum(engine.map("count targets", count, part_batches(engine, counts.tokens)), axis=0)
-    frequent = found >= settings.min_occurrences
+    frequent = found >= np.array([settings.least(target.name) for target in targets], np.int64)
     rare = [(targets[i], int(found[i])) for i in np.flatnonzero(~frequent)]
     [notices] = engine.map("spellings", partial(_explain, counts.tokens, settings), [rare]) if rare else [[]]
     if not frequent.any():
@@ -86,30 +89,35 @@ def choose_targets(
 
 def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tuple[list[Target], np.ndarray]:
     vocabulary, tokenizer = counts.tokens.vocabulary, counts.tokens.tokenizer
-    by_lemma = {typed: name for typed in settings.targets or () if lemmas and (name := lemma_target(typed))}
-    if settings.targets:
-        spelt = zip(spell(settings.targets, tokenizer), settings.targets, strict=True)
-        names = list(dict.fromkeys(name or typed for name, typed in spelt if typed not in by_lemma))
-        most = len(settings.targets)
-    else:
-        most = settings.top or DEFAULT_TOP
-        words = vocabulary.words[: np.count_nonzero(vocabulary.counts >= settings.min_occurrences)]
-        names = content_words(words, counts.stop_words.mask(words, keep_case=tokenizer.keep_case))[: 4 * most]
+    by_lemma = {typed: name for typed in settings.named if lemmas and (name := lemma_target(typed))}
+    plain = [typed for typed in settings.named if typed not in by_lemma]
+    named = (
+        [name or typed for name, typed in zip(spell(plain, tokenizer), plain, strict=True)] if plain else []
+    )
+    frequent = _frequent_words(counts, settings) if settings.n_frequent else []
     if settings.inflections:
-        endings = pa.array([name.rpartition(" ")[2] for name in names], pa.string())
-        stopped = set(
-            endings.filter(counts.stop_words.mask(endings, keep_case=tokenizer.keep_case)).to_pylist()
-        )
-        targets = with_inflections(names, vocabulary.words, settings.inflections, stopped)[:most]
+        endings = pa.array([name.rpartition(" ")[2] for name in named], pa.string())
+        stopped = endings.filter(counts.stop_words.mask(endings, keep_case=tokenizer.keep_case))
+        inflector = Inflector(vocabulary.words, settings.inflections)
+        lists = [inflector.targets(names, set(stopped.to_pylist())) for names in (frequent, named)]
     else:
-        targets = [Target(name, (name,)) for name in names[:most]]
-    targets += [Target(name, ()) for name in dict.fromkeys(by_lemma.values())]
+        lists = [[Target(name, (name,)) for name in names] for names in (frequent, named)]
+    chosen = [*lists[0][: settings.n_frequent], *lists[1], *(Target(name, ()) for name in by_lemma.values())]
+    targets = list({target.name: target for target in chosen if target.name not in settings.known}.values())
 
     ids = vocabulary.index.find(pa.array([form for target in targets for form in target.forms], pa.string()))
     found = np.zeros(len(targets), np.int64)
     owners = np.repeat(np.arange(len(targets)), [len(target.forms) for target in targets]) if targets else ids
     np.add.at(found, owners, np.where(ids == MISSING, 0, vocabulary.counts[ids]))
     return targets, found
+
+
+def _frequent_words(counts: CountSet, settings: TargetSettings) -> list[str]:
+    """More than are wanted, since several may be forms of one lemma."""
+    vocabulary = counts.tokens.vocabulary
+    words = vocabulary.words[: np.count_nonzero(vocabulary.counts >= settings.min_occurrences)]
+    stop = counts.stop_words.mask(words, keep_case=counts.tokens.tokenizer.keep_case)
+    return content_words(words, stop)[: 4 * settings.n_frequent]
 
 
 def _count_occurrences(

@@ -10,6 +10,8 @@ from wsd_spark import passwords
 
 # Marks a setting that released stores lack: ``name: Annotated[bool, ADDED] = Field(default=False, ...)``.
 ADDED = object()
+# Marks a setting that commands pass to their stages, and that users cannot give.
+NO_FLAG = object()
 
 
 @dataclass(frozen=True)

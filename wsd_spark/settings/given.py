@@ -10,7 +10,7 @@ from pydantic import ValidationError
 from pydantic.fields import FieldInfo
 
 from wsd_spark.errors import InputError
-from wsd_spark.settings.base import Group, Settings
+from wsd_spark.settings.base import NO_FLAG, Group, Settings
 from wsd_spark.settings.config import read_config, read_keywords
 from wsd_spark.settings.running import StorageSettings
 
@@ -97,7 +97,9 @@ class Given:
 
 
 def fields_of(groups: Iterable[type[Settings]]) -> dict[str, FieldInfo]:
-    return {name: setting for group in groups for name, setting in group.model_fields.items()}
+    """The settings that users can give."""
+    fields = {name: setting for group in groups for name, setting in group.model_fields.items()}
+    return {name: setting for name, setting in fields.items() if NO_FLAG not in setting.metadata}
 
 
 def flag(name: str) -> str:

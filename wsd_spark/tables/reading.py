@@ -22,7 +22,7 @@ from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.catalogue import TABLES
-from wsd_spark.tagging.stored_tags import tagged_documents, tagged_parts
+from wsd_spark.tagging.stored_tags import ADDED_TAGS, tagged_documents, tagged_parts
 from wsd_spark.text.excerpts import surroundings
 
 CONCORDANCE = pa.schema(
@@ -41,7 +41,8 @@ def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
     results = TABLES[table].holders(store, count_set)
     if not results or any(table not in result.tables for result in results):
         raise InputError(TABLES[table].lacking.format(table=table))
-    return [file for result in results for file in result.tables[table]]
+    names = [table, ADDED_TAGS] if table == "tags" else [table]
+    return [file for result in results for name in names for file in result.tables.get(name, [])]
 
 
 def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str] = ()) -> Iterator[pa.Table]:
@@ -57,7 +58,7 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
         curation = Curation.of(store)
         for text in tagged_texts(store) or ["corpus"]:
             for part in tagged_parts(store, text):
-                yield curation.renumbered(part.read(store.folder, words or None))
+                yield curation.renumbered(part.tags.read(store.folder, words or None))
     else:
         curation = _curation_for(store, table)
         for file in table_files(store, table, count_set):
@@ -141,7 +142,7 @@ def _concordance(store: Snapshot, words: Collection[str]) -> Iterator[pa.Table]:
     yield curation.named(CONCORDANCE.empty_table())
     for text in tagged_texts(store) or ["corpus"]:
         for part in tagged_parts(store, text):
-            if tags := curation.renumbered(part.read(store.folder, words or None)):
+            if tags := curation.renumbered(part.tags.read(store.folder, words or None)):
                 in_order = tags.sort_by([(column, "ascending") for column in ("doc_key", "start", "end")])
                 yield curation.named(with_surroundings(store.folder, part.documents, in_order))
 

@@ -43,12 +43,7 @@ def is_lemma(store: Snapshot, name: str, count_set: str) -> bool:
 def forms(store: Snapshot) -> dict[str, list[str]]:
     """The forms of each target, if the store takes inflections together."""
     senses = StoredSenses.find(store)
-    if not (senses and senses.result.settings(TargetSettings).inflections):
-        return {}
-    parts = (
-        store.folder.read_table(file, ["word", "forms"]) for file in senses.result.tables.get("models", [])
-    )
-    return {row["word"]: row["forms"] for part in parts for row in part.to_pylist() if row["forms"]}
+    return senses.forms() if senses and senses.result.settings(TargetSettings).inflections else {}
 
 
 def vocabulary(store: Snapshot, count_set: str) -> pa.Array:

@@ -4,7 +4,10 @@ File i of the tags is about file i of the documents. A task holds the models and
 """
 
 from collections.abc import Iterator
+from dataclasses import replace
 from functools import partial
+
+import numpy as np
 
 from wsd_spark.annotation.stage import annotate
 from wsd_spark.annotation.stored import annotations_of, read_annotations
@@ -15,22 +18,59 @@ from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.tagging.stored import StoredTagger
-from wsd_spark.tagging.stored_tags import write_tags
+from wsd_spark.tagging.stored_tags import ADDED_TAGS, write_tags
 
-_TASK_BYTES = {"fast": 64 << 20, "encoder": 1 << 20}  # of compressed text
+TASK_BYTES = {"fast": 64 << 20, "encoder": 1 << 20}  # of compressed text
 
 
 def tag(job: Job, text: str, settings: TaggingSettings) -> Result:
     """Tag the corpus, or one of the store's new texts, annotating it if the senses need that."""
-    senses, growing = StoredSenses.open(job.store), [text]
+    senses = StoredSenses.open(job.store)
     if settings.tagger != "fast":
         StoredTagger.read(senses, settings)  # a model that cannot be had is reported before Spark starts
-    annotations: list[DataFile] = []
-    if senses.annotating:
-        annotations = annotate(job, text, senses.annotating, renew=False).tables["annotations"]
-        growing.append(annotations_of(text))
-    compute = partial(_tag, job.store.result(text).tables["documents"], annotations, senses, settings)
+    documents = job.store.result(text).tables["documents"]
+    compute = partial(_tag, documents, annotations_for(job, text, senses), senses, settings)
+    growing = sources_of_tags(text, senses)
     return job.stage(tags_of(text), compute, settings=settings.stored(), sources=["senses"], growing=growing)
+
+
+def annotations_for(job: Job, text: str, senses: StoredSenses) -> list[DataFile]:
+    return (
+        annotate(job, text, senses.annotating, renew=False).tables["annotations"] if senses.annotating else []
+    )
+
+
+def sources_of_tags(text: str, senses: StoredSenses) -> list[str]:
+    """Beside the senses."""
+    return [text, annotations_of(text)] if senses.annotating else [text]
+
+
+def counted(site: Site, senses: StoredSenses, tables: dict[str, list[DataFile]]) -> Output:
+    """The ``tables`` of tags, and the table `senses` with its true counts."""
+    sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
+    table = senses.table()
+    table = table.set_column(table.schema.get_field_index("count"), "count", [sizes])
+    n_tags = sum(file.rows for name in ("tags", ADDED_TAGS) for file in tables.get(name, []))
+    return Output(
+        tables=tables | {"senses": [(site.out / "senses").write_table(part_name(0), table)]},
+        counters={
+            "occurrences": n_tags,
+            "left without a sense": n_tags - sum(f.rows for f in tables["sizes"]),
+        },
+    )
+
+
+def with_tables(site: Site, *names: str) -> Site:
+    """With only these tables of the earlier result, since `map_parts` wants a file of each for every part."""
+    if not site.earlier:
+        return site
+    tables = {name: files for name, files in site.earlier.tables.items() if name in names}
+    return replace(site, earlier=site.earlier.model_copy(update={"tables": tables}))
+
+
+def write_sizes(out: Folder, number: int, sizes: np.ndarray) -> DataFile:
+    name = part_name(number, "arrow")
+    return (out / "sizes").write_arrays(name, {"sizes": sizes}, rows=int(sizes.sum()), compress=True)
 
 
 def _tag(
@@ -40,17 +80,16 @@ def _tag(
     settings: TaggingSettings,
     site: Site,
 ) -> Output:
-    work = partial(_tag_parts, site.out, annotations, senses, settings)
-    tables = map_parts(site, "tag", work, documents, task_bytes=_TASK_BYTES[settings.tagger])
-    sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
-
-    table = senses.table()
-    table = table.set_column(table.schema.get_field_index("count"), "count", [sizes])
-    n_tags, n_with_sense = (sum(part.rows for part in tables[name]) for name in ("tags", "sizes"))
-    return Output(
-        tables=tables | {"senses": [(site.out / "senses").write_table(part_name(0), table)]},
-        counters={"occurrences": n_tags, "left without a sense": n_tags - n_with_sense},
+    work, paths = (
+        partial(_tag_parts, site.out, annotations, senses, settings),
+        {part.path for part in documents},
     )
+    tables = map_parts(
+        with_tables(site, "tags", "sizes"), "tag", work, documents, task_bytes=TASK_BYTES[settings.tagger]
+    )
+    earlier = site.earlier.tables.get(ADDED_TAGS, []) if site.earlier else []
+    added = [file for file in earlier if file.source in paths]
+    return counted(site, senses, tables | ({ADDED_TAGS: added} if added else {}))
 
 
 def _tag_parts(
@@ -66,7 +105,5 @@ def _tag_parts(
         tags, sizes = tagger.tag(out.read_table(part, ["doc_key", "text"]), annotated)
         yield {
             "tags": write_tags(out / "tags", part_name(number), tags),
-            "sizes": (out / "sizes").write_arrays(
-                part_name(number, "arrow"), {"sizes": sizes}, rows=int(sizes.sum()), compress=True
-            ),
+            "sizes": write_sizes(out, number, sizes),
         }

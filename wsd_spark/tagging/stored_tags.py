@@ -1,7 +1,12 @@
-"""The tags of each file of documents, and how they are written so that one word's are quick to read."""
+"""The tags of each file of documents, and how they are written so that one word's are quick to read.
 
-from collections.abc import Collection, Sequence
+A part's tags lie in layers, so that a change to one word writes only that word's rows: the file that `tag`
+wrote, a file for the words that were added since, and one that replaces the rows of taught words.
+"""
+
+from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -13,35 +18,69 @@ from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 
+ADDED_TAGS = "added_tags"
+
 _FORMAT = {"use_dictionary": ["doc_key", "word", "sense"], "write_statistics": ["word"]}
 _ROW_GROUP = 1 << 15
 
 
 @dataclass(frozen=True)
-class TaggedPart:
-    """A file of documents, and its tags."""
+class Layers:
+    """One part's rows of a table that has the column word."""
 
-    documents: DataFile
-    tags: DataFile
+    computed: tuple[DataFile, ...]
+    taught: DataFile | None = None
+    taught_words: frozenset[str] = frozenset()
+
+    @property
+    def files(self) -> list[DataFile]:
+        return [*self.computed, *filter(None, [self.taught])]
+
+    @property
+    def size(self) -> int:
+        return sum(file.size for file in self.files)
+
+    @property
+    def untaught(self) -> "Layers":
+        return Layers(self.computed)
 
     def read(
         self, folder: Folder, words: Collection[str] | None = None, columns: Sequence[str] | None = None
     ) -> pa.Table:
-        """All the tags, or those of ``words``, before merges and hidden senses are applied."""
-        return read_words(folder, self.tags, words, columns)
+        """All the rows, or those of ``words``, before merges and hiding are applied."""
+
+        def rows_of(file: DataFile) -> pa.Table:
+            return (
+                folder.read_table(file, columns)
+                if words is None
+                else folder.select(file, "word", words, columns)
+            )
+
+        rows = pa.concat_tables(map(rows_of, self.computed))
+        if not self.taught:
+            return rows
+        others = rows.filter(~pc.field("word").isin(pa.array(self.taught_words, pa.string())))
+        return pa.concat_tables([others, rows_of(self.taught)])
+
+
+class TaggedPart(NamedTuple):
+    documents: DataFile
+    tags: Layers
 
 
 def tagged_parts(store: Snapshot, text: str) -> list[TaggedPart]:
     """The parts of one of `Snapshot.texts`. Raises InputError if it has not been tagged."""
-    tags, documents = store.result(tags_of(text)).tables["tags"], store.result(text).tables["documents"]
-    return [TaggedPart(*files) for files in zip(documents, tags, strict=True)]
+    tables = store.result(tags_of(text)).tables
+    added = by_source(tables.get(ADDED_TAGS, []))
+    return [
+        TaggedPart(documents, Layers(tuple(filter(None, [tags, added.get(documents.path)]))))
+        for documents, tags in zip(store.result(text).tables["documents"], tables["tags"], strict=True)
+    ]
 
 
-def read_words(
-    folder: Folder, file: DataFile, words: Collection[str] | None, columns: Sequence[str] | None = None
-) -> pa.Table:
-    """The rows of a file that are about ``words``, or all of them."""
-    return folder.read_table(file, columns) if words is None else folder.select(file, "word", words, columns)
+def by_source(files: Iterable[DataFile]) -> dict[str, DataFile]:
+    """By the path of the file that each was computed from."""
+    return {file.source: file for file in files}
 
 
 def tagged_documents(

@@ -29,7 +29,7 @@ from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.tagging.inventories import OVERLAP_KEYS, carry_ids, count_overlap, renumber_tags
 from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.stored import StoredTagger
-from wsd_spark.tagging.stored_tags import write_tags
+from wsd_spark.tagging.stored_tags import Layers, tagged_parts, write_tags
 from wsd_spark.trends.tallies import add_up, with_column
 
 _TASK_BYTES = 128 << 20  # of compressed tags
@@ -51,6 +51,7 @@ def refresh(job: Job) -> None:
         for text in job.store.texts
     }
     old_tags, curation = tag(job, "corpus", tagging["corpus"]), Curation.of(job.store)
+    old_parts = [part.tags.untaught for part in tagged_parts(job.store, "corpus")]
     new = induce(job, METHODS[old.method].load().from_stored(old))
     if new.fingerprint == old.result.fingerprint:
         return
@@ -62,7 +63,7 @@ def refresh(job: Job) -> None:
         induced=new.fingerprint,
         follows=old_tags.fingerprint,
     )
-    match = partial(_match, old, old_tags, new, drafts["corpus"], curation, lineage.refresh)
+    match = partial(_match, old, old_tags, old_parts, new, drafts["corpus"], curation, lineage.refresh)
     senses = _stage_like(job, "senses", new, match, **lineage.stored())
     for text, draft in drafts.items():
         _stage_like(job, tags_of(text), draft, partial(_renumber, draft, senses))
@@ -113,6 +114,7 @@ def _stage_like(job: Job, name: str, draft: Result, compute: Callable[[Site], Ou
 def _match(
     old: StoredSenses,
     old_tags: Result,
+    old_parts: list[Layers],
     new: Result,
     new_tags: Result,
     curation: Curation,
@@ -120,7 +122,7 @@ def _match(
     site: Site,
 ) -> Output:
     folder, n_known = site.out, old.n_known_files
-    pairs = list(zip(old_tags.tables["tags"], new_tags.tables["tags"], strict=True))
+    pairs = list(zip(old_parts, new_tags.tables["tags"], strict=True))
     batches = site.engine.share_out(pairs, [tags.size for tags, _ in pairs], _TASK_BYTES)
     count = partial(_count_overlaps, folder, n_known << DOCUMENT_BITS if n_known else _ALL_KEYS)
     overlaps = add_up(pa.concat_tables(site.engine.map("compare tags", count, batches)), OVERLAP_KEYS)
@@ -145,10 +147,8 @@ def _match(
     )
 
 
-def _count_overlaps(folder: Folder, first_added: int, pairs: list[tuple[DataFile, DataFile]]) -> pa.Table:
-    counts = (
-        count_overlap(folder.read_table(old), folder.read_table(new), first_added) for old, new in pairs
-    )
+def _count_overlaps(folder: Folder, first_added: int, pairs: list[tuple[Layers, DataFile]]) -> pa.Table:
+    counts = (count_overlap(old.read(folder), folder.read_table(new), first_added) for old, new in pairs)
     return add_up(pa.concat_tables(counts), OVERLAP_KEYS)
 
 

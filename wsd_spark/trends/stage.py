@@ -13,8 +13,10 @@ from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
+from wsd_spark.tagging.stage import with_tables
+from wsd_spark.tagging.stored_tags import Layers, TaggedPart, tagged_parts
 from wsd_spark.trends.shares import KEYS, by_period, trend_rows
-from wsd_spark.trends.stored import TalliedPart, tallied_parts, tallies_of, write_days
+from wsd_spark.trends.stored import ADDED_TALLIES, TalliedPart, tallied_parts, tallies_of, write_days
 from wsd_spark.trends.tallies import add_up, tally
 
 _TASK_BYTES = 128 << 20  # of compressed tags
@@ -29,33 +31,39 @@ def trends(job: Job, given: TrendSettings | None = None) -> None:
     if not (texts := tagged_texts(job.store)):
         return
     for text in texts:
-        documents, tags = job.store.result(text), job.store.result(tags_of(text))
-        compute = partial(_tally, documents.tables["documents"], tags.tables["tags"])
+        compute = partial(_tally, tagged_parts(job.store, text))
         job.stage(tallies_of(text), compute, settings={}, growing=[tags_of(text)])
     add = partial(_trends, tallied_parts(job.store), settings)
     job.stage("trends", add, settings=settings.stored(), sources=list(map(tallies_of, texts)))
 
 
-def _tally(documents: list[DataFile], tags: list[DataFile], site: Site) -> Output:
-    work = partial(_tally_parts, site.out, documents)
-    tables = map_parts(site, "tally", work, tags, task_bytes=_TASK_BYTES)
+def _tally(parts: list[TaggedPart], site: Site) -> Output:
+    documents, tags = [part.documents for part in parts], [part.tags.computed[0] for part in parts]
+    work = partial(_tally_parts, site.out, "tallies", documents)
+    tables = map_parts(with_tables(site, "tallies", "days"), "tally", work, tags, task_bytes=_TASK_BYTES)
+    if grown := [part for part in parts if part.tags.computed[1:]]:
+        work = partial(_tally_parts, site.out, ADDED_TALLIES, [part.documents for part in grown])
+        added = [part.tags.computed[1] for part in grown]
+        tables |= map_parts(with_tables(site, ADDED_TALLIES), "tally", work, added, task_bytes=_TASK_BYTES)
     n_documents, n_dated = (sum(file.rows for file in files) for files in (documents, tables["days"]))
     return Output(tables=tables, counters={"documents": n_documents, "without a date": n_documents - n_dated})
 
 
-def _tally_parts(out: Folder, documents: list[DataFile], parts: NumberedParts) -> Iterator[Derived]:
+def _tally_parts(
+    out: Folder, table: str, documents: list[DataFile], parts: NumberedParts
+) -> Iterator[Derived]:
     for number, part in parts:
-        about = out.read_table(documents[number], ["doc_key", "date", "source"])
+        about = out.peek(documents[number], ["doc_key", "date", "source"])
         tags = out.read_table(part, ["doc_key", "word", "sense", "confidence"])
-        yield {
-            "tallies": (out / "tallies").write_table(part_name(number), tally(tags, about)),
-            "days": write_days(out / "days", part_name(number, "arrow"), about),
-        }
+        files = {table: (out / table).write_table(part_name(number), tally(tags, about))}
+        if table == "tallies":
+            files["days"] = write_days(out / "days", part_name(number, "arrow"), about)
+        yield files
 
 
 def _trends(parts: list[TalliedPart], settings: TrendSettings, site: Site) -> Output:
     tallies = [part.tallies for part in parts]
-    sizes = [file.rows * _ROW_BYTES for file in tallies]
+    sizes = [sum(file.rows for file in layers.files) * _ROW_BYTES for layers in tallies]
     n_shards = max(1, math.ceil(sum(sizes) / site.engine.memory))
     send = partial(_send_sums, site.out, settings, n_shards)
     batches = site.engine.share_out(tallies, sizes, site.engine.memory)
@@ -64,9 +72,9 @@ def _trends(parts: list[TalliedPart], settings: TrendSettings, site: Site) -> Ou
 
 
 def _send_sums(
-    folder: Folder, settings: TrendSettings, n_shards: int, files: list[DataFile]
+    folder: Folder, settings: TrendSettings, n_shards: int, tallies: list[Layers]
 ) -> Iterator[tuple[int, bytes]]:
-    sums = by_period(pa.concat_tables(map(folder.read_table, files)), settings)
+    sums = by_period(pa.concat_tables(layers.read(folder) for layers in tallies), settings)
     yield from ((shard, table_to_block(sums[:0])) for shard in range(n_shards))  # each needs the columns
     yield from table_blocks(sums, shards_of_words(sums["word"], n_shards))
 

@@ -12,6 +12,9 @@ from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tagging.stored_tags import Layers, by_source, tagged_parts
+
+ADDED_TALLIES = "added_tallies"
 
 
 @dataclass(frozen=True)
@@ -19,8 +22,8 @@ class TalliedPart:
     """A file of documents, and the files that were made from it."""
 
     documents: DataFile
-    tags: DataFile
-    tallies: DataFile
+    tags: Layers
+    tallies: Layers
     days: DataFile
 
 
@@ -34,17 +37,15 @@ def tallied_parts(store: Snapshot) -> list[TalliedPart]:
     texts, results = tagged_texts(store), store.manifest.results
     if not texts or any(tallies_of(text) not in results for text in texts):
         raise InputError(f"the store {store.folder.url} has no trends; `wsd-spark tag` makes them")
-    return [
-        TalliedPart(*files)
-        for text in texts
-        for files in zip(
-            results[text].tables["documents"],
-            results[tags_of(text)].tables["tags"],
-            results[tallies_of(text)].tables["tallies"],
-            results[tallies_of(text)].tables["days"],
-            strict=True,
-        )
-    ]
+    return [part for text in texts for part in _tallied_parts(store, text)]
+
+
+def _tallied_parts(store: Snapshot, text: str) -> Iterator[TalliedPart]:
+    tables = store.result(tallies_of(text)).tables
+    added = by_source(tables.get(ADDED_TALLIES, []))
+    for part, tallies, days in zip(tagged_parts(store, text), tables["tallies"], tables["days"], strict=True):
+        computed = tallies, *(added[file.path] for file in part.tags.computed[1:])
+        yield TalliedPart(*part, Layers(computed), days)
 
 
 def write_days(folder: Folder, name: str, documents: pa.Table) -> DataFile:

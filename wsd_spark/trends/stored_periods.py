@@ -82,7 +82,7 @@ class Comparison:
         for side in self.earlier, self.later:
             days = pa.array(sorted(side.documents), pa.date32())
             for part in side.parts:
-                rows = self.curated(self.store.folder.read_table(part.tallies).filter(side.chosen))
+                rows = self.curated(part.tallies.read(self.store.folder).filter(side.chosen))
                 keys = {
                     "word": rows["word"],
                     "sense": rows["sense"].fill_null(0),

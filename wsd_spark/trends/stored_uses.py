@@ -56,8 +56,8 @@ def _places(comparison: Comparison, side: Side, part: TalliedPart, kinds: Collec
     documents = folder.read_table(part.documents, ["doc_key", "date", "source"])
     in_period = pc.field("doc_key").isin(documents.filter(side.chosen)["doc_key"])
     # No confidence at all says only that the context has no known word.
-    wanted = pc.field("word").isin([word for word, _ in kinds]) & (pc.field("confidence") > 0)
-    tags = comparison.curated(folder.read_table(part.tags).filter(wanted & in_period))
+    tags = part.tags.read(folder, {word for word, _ in kinds})
+    tags = comparison.curated(tags.filter((pc.field("confidence") > 0) & in_period))
     places = tags.select(["word", "doc_key", "start", "end"]).to_pandas()
     places["row"] = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
     places["kind"] = np.where(is_unfit(tags).to_numpy(), UNFIT, tags["sense"].fill_null(0).to_numpy())

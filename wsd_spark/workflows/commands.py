@@ -21,7 +21,7 @@ from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.settings.operations import UpdateSettings, VacuumSettings, VerifySettings
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, StorageSettings
-from wsd_spark.settings.targets import TargetSettings
+from wsd_spark.settings.targets import AddChoice, TargetSettings
 from wsd_spark.settings.viewing import ConcordanceSettings, ExportSettings, ShowSettings
 
 _Groups = tuple[type[Settings], ...]
@@ -57,7 +57,7 @@ COMMANDS: dict[str, _Groups] = {
     "count": (SetChoice, CountSettings, IngestSettings, SparkSettings),
     "embed": (SetChoice, EmbedSettings, SeedChoice, SparkSettings),
     "annotate": (AnnotateSettings, SparkSettings),
-    "induce": (*_INDUCE, SetChoice, SparkSettings),
+    "induce": (AddChoice, *_INDUCE, SetChoice, SparkSettings),
     "tag": (*_TAG, IngestSettings, SparkSettings),
     "report": (SparkSettings,),
     "update": (UpdateSettings, *KEPT_SETTINGS, SparkSettings),

@@ -21,6 +21,7 @@ from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import TaggingSettings, is_frames
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
+from wsd_spark.settings.targets import AddChoice
 from wsd_spark.store.report_page import restore_report_page
 from wsd_spark.workflows.summary import print_summary, say
 
@@ -29,6 +30,7 @@ if TYPE_CHECKING:
 
 Step = Callable[[Job], object] | None
 
+_TARGETS_NAMED = 8
 # The settings that decide which text a corpus holds.
 _SELECTION = ("since", "until", "sources", "languages", "document_types", "keep_duplicates", "paragraphs")
 
@@ -66,9 +68,7 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
 
     def check(job: Job) -> None:
         # With a pattern of the user's, "bank.n" may be a word; induce will know.
-        has_lemmas = "token_pattern" not in given and any(
-            map(lemma_target, method.request.targets.targets or ())
-        )
+        has_lemmas = "token_pattern" not in given and any(map(lemma_target, method.request.targets.named))
         if has_lemmas or method.needs_parser:
             require_parser(model_for(job.store, method.request.annotating), inputs, reading, given.opener())
 
@@ -112,7 +112,12 @@ def annotate(url: str, given: Given) -> None:
 
 def induce(url: str, given: Given) -> None:
     _own_set(given)
-    _carry_out(Steps(induce=_inducing(choose_method(with_preset(given)))), url, given)
+    if given.get(AddChoice).add:
+        from wsd_spark.workflows.adding import adding
+
+        _carry_out(Steps(induce=partial(adding, given), trends=trending()), url, given, needs_spark=False)
+    else:
+        _carry_out(Steps(induce=_inducing(choose_method(with_preset(given)))), url, given)
 
 
 def tag(inputs: Sequence[str], url: str, given: Given) -> None:
@@ -217,8 +222,21 @@ def _inducing(method: "SenseMethod") -> Step:
     def step(job: Job) -> None:
         induce(job, method)
         carry_by_occurrences(job)
+        _note_dropped_targets(job)
 
     return step
+
+
+def _note_dropped_targets(job: Job) -> None:
+    before, now = (StoredSenses.find(store) for store in (job.before, job.store))
+    if before and now and before.result != now.result:
+        had, has = (set(senses.table(["word"])["word"].to_pylist()) for senses in (before, now))
+        if dropped := sorted(had - has):
+            listed = ", ".join(dropped[:_TARGETS_NAMED]) + (", …" if dropped[_TARGETS_NAMED:] else "")
+            say(
+                f"note: words that are no longer targets: {len(dropped):,} ({listed}). `induce --add` "
+                "keeps the others when it adds a word, and `wsd-spark rollback` brings these back"
+            )
 
 
 def _tagging(given: Given, texts: Callable[[Job], list[str]]) -> Step:

@@ -17,7 +17,7 @@ def print_summary(job: "Job") -> None:
     """What was read and skipped, the time of each stage, and where the results are."""
     from wsd_spark.workflows.curating import describe_lapsed
 
-    width = max(map(len, job.seconds))
+    width = max(map(len, job.seconds), default=0)
     lines, notices = [""], []
     for name, seconds in job.seconds.items():
         result = job.results.get(name)

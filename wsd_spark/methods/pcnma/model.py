@@ -19,13 +19,18 @@ _BATCH = 1 << 14  # contexts at a time, of some 3 kB each
 
 @dataclass(frozen=True)
 class PcnmaModel:
-    """``targets`` are in the order of their names."""
+    """``targets`` are in the order of their names. Words that were ``added`` have spaces of their own."""
 
     space: LatentSpace
     targets: list[WordSenses]
+    added: tuple["PcnmaModel", ...] = ()
 
     @property
     def names(self) -> list[str]:
+        return sorted(name for model in (self, *self.added) for name in model._own_names)
+
+    @property
+    def _own_names(self) -> list[str]:
         return self.space.terms.take([word.term for word in self.targets]).to_pylist()
 
     def tag(self, texts: pa.ChunkedArray, annotations: Annotations | None = None) -> Iterator[Tags]:
@@ -41,6 +46,18 @@ class PcnmaModel:
 
     def assign(self, text: Annotations, positions: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         """The target, sense and confidence of these tokens: `MISSING`, 0 and 0 for one that is no target."""
+        targets, senses = np.full(len(positions), MISSING, np.int32), np.zeros(len(positions), np.int32)
+        confidences, names = np.zeros(len(positions), np.float32), self.names
+        for model in self, *self.added:
+            own, *found = model._assign_own(text, positions)
+            is_own = own != MISSING
+            targets[is_own] = np.searchsorted(names, model._own_names)[own[is_own]]
+            senses[is_own], confidences[is_own] = (column[is_own] for column in found)
+        return targets, senses, confidences
+
+    def _assign_own(
+        self, text: Annotations, positions: np.ndarray
+    ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
         stream = TermStream.of(text, self.space.terms)
         targets = stream.numbers_among(np.array([word.term for word in self.targets]))[positions]
         senses, confidences = np.zeros(len(targets), np.int32), np.zeros(len(targets), np.float32)

@@ -1,5 +1,6 @@
 """PCNMA's model in a store: the table `terms`, and `latent` with a file for each part of speech."""
 
+from dataclasses import replace
 from itertools import pairwise
 
 import numpy as np
@@ -32,11 +33,26 @@ def write_model(out: Folder, model: PcnmaModel) -> dict[str, list[DataFile]]:
 
 
 def read_model(senses: StoredSenses) -> PcnmaModel:
-    folder, tables = senses.folder, senses.result.tables
-    terms, indices, indptr = folder.read_arrays(tables["terms"][0], ["terms", "indices", "indptr"])
+    """Words that were added later have a factorisation of their own, in another folder."""
+    tables, weight = senses.result.tables, senses.result.settings(PcnmaSettings).topic_weight
+    models = [
+        _read(
+            senses.folder, terms, [file for file in tables["latent"] if _home(file) == _home(terms)], weight
+        )
+        for terms in tables["terms"]
+    ]
+    return replace(models[0], added=tuple(models[1:]))
+
+
+def _home(file: DataFile) -> str:
+    return file.path.rsplit("/", 2)[0]
+
+
+def _read(folder: Folder, graph: DataFile, latent: list[DataFile], topic_weight: float) -> PcnmaModel:
+    terms, indices, indptr = folder.read_arrays(graph, ["terms", "indices", "indptr"])
     edges = sparse.csr_array((np.ones(len(indices), bool), indices, indptr), shape=(len(terms), len(terms)))
     topics, targets = {}, []
-    for file in tables["latent"]:
+    for file in latent:
         arrays = dict(zip(_LATENT, folder.read_arrays(file, _LATENT), strict=True))
         ids, shares = arrays["targets"].tolist(), arrays["shares"]
         width = len(arrays["topics"]) // len(shares)
@@ -47,5 +63,5 @@ def read_model(senses: StoredSenses) -> PcnmaModel:
         weights = np.split(arrays["word_weights"], len(ids))
         for term, own, (start, end) in zip(ids, weights, pairwise(arrays["offsets"]), strict=True):
             targets.append(WordSenses(term, folded.select(slice(start, end)), shares[start:end], own))
-    space = LatentSpace(terms, topics, edges, senses.result.settings(PcnmaSettings).topic_weight)
+    space = LatentSpace(terms, topics, edges, topic_weight)
     return PcnmaModel(space, sorted(targets, key=lambda word: terms[word.term].as_py()))
