@@ -1,24 +1,32 @@
 """Matching the lines of a key to gold instances, where the two may spell a word differently."""
 
+import re
 from collections import Counter, defaultdict
+from unicodedata import normalize
 
 from wsd_spark.errors import InputError
 from wsd_spark.instances.keys import UNNAMED, Key, lemma_of
+
+_NUMBER = re.compile(r"0*(\d+)(?:[.,]0+)?")
 
 
 def align(key: Key, gold: Key, *, tally: Counter[str]) -> Key:
     """The lines of ``key`` that are about gold instances, under the gold key's words.
 
     Two spellings are one word if they differ only in case, if one lacks the part of speech (``art``,
-    ``art.n``), or if the instance id starts with one of them (``colorless``, ``colourless.40001``).
+    ``art.n``), or if the instance id starts with one of them (``colorless``, ``colourless.40001``). An id
+    that the gold senses lack is also tried as a spreadsheet changes it: ``1.0``, ``001`` and ``1`` are alike.
     """
     words_of = defaultdict(list)
     for word, instances in gold.items():
         for instance in instances:
             words_of[instance].append(word)
+    keyed = {instance for instances in key.values() for instance in instances}
+    unkeyed = {_plain(instance): instance for instance in sorted(words_of.keys() - keyed)}
     aligned: Key = {}
     for word, instances in key.items():
-        for instance, labels in instances.items():
+        for written, labels in instances.items():
+            instance = written if written in words_of else unkeyed.get(_plain(written), written)
             if word in gold:
                 matches = [word] if instance in gold[word] else []
             else:
@@ -46,6 +54,10 @@ def with_words(gold: Key, key: Key) -> Key:
     return named
 
 
+def _plain(instance: str) -> str:
+    return number[1] if (number := _NUMBER.fullmatch(instance)) else normalize("NFC", instance)
+
+
 def _prefix(instance: str) -> str:
     return instance.partition(".")[0] if "." in instance else ""
 
@@ -53,6 +65,6 @@ def _prefix(instance: str) -> str:
 def _same_word(ours: str, theirs: str, instance: str) -> bool:
     lemmas = lemma_of(ours), lemma_of(theirs)
     if lemmas[0] == lemmas[1]:
-        tags = {word.lower()[len(lemmas[0]) + 1 :] for word in (ours, theirs)}
+        tags = {normalize("NFC", word).lower()[len(lemmas[0]) + 1 :] for word in (ours, theirs)}
         return len(tags - {""}) <= 1
     return ours == UNNAMED or lemma_of(_prefix(instance)) in lemmas

@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections.abc import Callable, Iterable, Mapping, Set
 from dataclasses import dataclass
 
 from wsd_spark.errors import InputError
@@ -13,12 +14,20 @@ _SEPARATORS = "\t,;|"
 _NAMES = {
     "context": ("context", "sentence", "text", "example", "usage"),
     "word": ("word", "lemma", "target_word", "target", "lexelt"),
-    "position": ("positions", "position", "span", "offsets", "offset", "target_index", "token_index"),
+    "position": (
+        *("positions", "position", "span", "offsets", "offset", "target_index", "token_index"),
+        "indexes_target_token",
+    ),
     "start": ("start", "begin", "char_start", "target_start"),
     "end": ("end", "char_end", "target_end"),
-    "id": ("instance_id", "context_id", "id"),
+    "id": ("instance_id", "context_id", "identifier", "id"),
     "answer": ("gold_sense_id", "gold_sense", "gold", "sense_id", "senseid", "sense", "lexsn", "label"),
+    "left": ("left", "left_context", "pre"),
+    "match": ("match", "kwic", "hit", "node", "keyword"),
+    "right": ("right", "right_context", "post"),
 }
+CONCORDANCE = ("left", "match", "right")
+_CLUSTER_NAMES = ("predict_sense_id", "cluster", "cluster_id", "prediction", "predicted")
 
 
 @dataclass(frozen=True)
@@ -32,18 +41,51 @@ class Header:
 
 
 def find_header(lines: list[str], settings: InstanceSettings, *, name: str) -> Header | None:
-    """The first line that names a context column, below any title; of such lines, the fullest."""
-    chosen = {
-        role: column for role in _NAMES if (column := getattr(settings, f"{role}_column", None)) is not None
+    """The first line that names a context column, or those of a concordance; of such lines, the fullest."""
+
+    def has_text(roles: Set[str]) -> bool:
+        return "context" in roles or roles >= {*CONCORDANCE}
+
+    return _fullest(lines, _NAMES, _chosen(settings, _NAMES), _SEPARATORS, has_text, name)
+
+
+def find_key_header(lines: list[str], settings: InstanceSettings | None, *, name: str) -> Header | None:
+    """The same for a table of ids and labels. With ``settings`` it is gold, and else a system's."""
+    answers = (*_NAMES["answer"], "answer", "sense_label")
+    names = {
+        "word": _NAMES["word"],
+        "id": (*_NAMES["id"], "instance", "instanceid"),
+        "answer": (*answers, *_CLUSTER_NAMES) if settings else (*_CLUSTER_NAMES, *answers),
     }
-    names = _NAMES | {role: (_normal(column),) for role, column in chosen.items()}
+    chosen = _chosen(settings, names) if settings else {}
+    return _fullest(
+        lines, names, chosen, _SEPARATORS + " ", lambda roles: "id" in roles and len(roles) > 1, name
+    )
+
+
+def _chosen(settings: InstanceSettings, roles: Iterable[str]) -> dict[str, str]:
+    return {
+        role: column for role in roles if (column := getattr(settings, f"{role}_column", None)) is not None
+    }
+
+
+def _fullest(
+    lines: list[str],
+    known: Mapping[str, tuple[str, ...]],
+    chosen: dict[str, str],
+    separators: str,
+    is_enough: Callable[[Set[str]], bool],
+    name: str,
+) -> Header | None:
+    names = {**known, **{role: (_normal(column),) for role, column in chosen.items()}}
     candidates = []
     for number, line in enumerate(lines[:MAX_TITLE_LINES]):
-        for separator in _SEPARATORS:
-            cells = [_normal(cell) for cell in next(csv.reader([line[:10_000]], delimiter=separator), [])]
+        for separator in separators:
+            reader = csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=separator == " ")
+            cells = [_normal(cell) for cell in next(reader, [])]
             found = {role: [cells.index(n) for n in names[role] if n in cells] for role in names}
             columns = {role: indices[0] for role, indices in found.items() if indices}
-            if "context" in columns:
+            if is_enough(columns.keys()):
                 candidates.append((Header(number, separator, len(cells), columns), cells))
     if not candidates:
         return None

@@ -9,10 +9,13 @@ import regex
 from wsd_spark.errors import InputError
 from wsd_spark.instances.instance import Span
 from wsd_spark.instances.keys import lemma_of
+from wsd_spark.text.scripts import SPACED_LETTER
 
 MAX_WORD = 500
 # What may stand between the parts of a compound: take_place, take place, take-place.
 _JOINT = r"[\s_-]+"
+# In a script without spaces, a word may end anywhere.
+_EDGE = rf"(?!(?<={SPACED_LETTER}){SPACED_LETTER})"
 
 
 class TargetFinder:
@@ -31,10 +34,9 @@ class TargetFinder:
         """The first form of ``word`` within a span; failing that, the first word with its stem."""
         if word not in self._patterns:
             forms = _JOINT.join(self._any_form(part) for part in _parts(word))
-            start = _JOINT.join(rf"{regex.escape(_stem(part))}[^\W_]*+" for part in _parts(word))
+            start = _JOINT.join(rf"{regex.escape(_stem(part))}{SPACED_LETTER}*+" for part in _parts(word))
             self._patterns[word] = tuple(
-                regex.compile(rf"(?<![^\W_]){pattern}(?![^\W_])", regex.IGNORECASE)
-                for pattern in (forms, start)
+                regex.compile(rf"{_EDGE}{pattern}{_EDGE}", regex.IGNORECASE) for pattern in (forms, start)
             )
         for pattern in self._patterns[word]:
             if match := pattern.search(text, *within):

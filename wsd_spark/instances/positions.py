@@ -10,6 +10,8 @@ import regex
 from wsd_spark.errors import InputError
 from wsd_spark.instances.forms import TargetFinder
 from wsd_spark.instances.instance import Entry, Span
+from wsd_spark.instances.keys import lemma_of
+from wsd_spark.text.scripts import SPACED_LETTER
 
 # Rows that decide between characters and tokens.
 _SAMPLE = 200
@@ -20,8 +22,8 @@ _POSITIONS = re.compile(r"(?:\d{1,9}+(?:\.0+)?(?!\d)|[\s,;:()\[\]–-])+")
 _PIECE = re.compile(r"\S+")
 _WORD_START = regex.compile(r"\w")
 _WORD_END = regex.compile(r"(?r)\w")
-_START_OF_WORD = regex.compile(r"(?r)[^\W_]{1,100}")
-_REST_OF_WORD = regex.compile(r"[^\W_]{1,100}")
+_START_OF_WORD = regex.compile(rf"(?r){SPACED_LETTER}{{1,100}}")
+_REST_OF_WORD = regex.compile(rf"{SPACED_LETTER}{{1,100}}")
 
 
 def parse_positions(cell: str, *, place: str) -> list[Span]:
@@ -50,7 +52,7 @@ def place_heads(
         unit = _unit_that_fits(entries, positions, finder, name)
     placed = []
     for entry, ranges in zip(entries, positions, strict=True):
-        spans = _spans(entry.text, ranges, unit)
+        spans = _spans(entry, ranges, unit)
         if not spans:
             tally["rows without a usable position, in which the word was searched for"] += 1
             placed.append(replace(entry, search=(0, len(entry.text))))
@@ -72,7 +74,7 @@ def _unit_that_fits(
     rows = rows[:: len(rows) // _SAMPLE + 1]
     hits = {
         unit: sum(
-            any(finder.is_at(entry.word, entry.text, span) for span in _spans(entry.text, ranges, unit))
+            any(finder.is_at(entry.word, entry.text, span) for span in _spans(entry, ranges, unit))
             for entry, ranges in rows
         )
         for unit in ("character", "token")
@@ -86,13 +88,18 @@ def _unit_that_fits(
     return unit
 
 
-def _spans(text: str, ranges: list[Span], unit: str) -> list[Span]:
+def _spans(entry: Entry, ranges: list[Span], unit: str) -> list[Span]:
     """The whole words in each range, in the order of the text."""
+    text, lemma = entry.text, lemma_of(entry.word)
     if unit == "token":
         pieces = [piece.span() for piece in _PIECE.finditer(text)]
         # (3, 3) is the one token 3, as (3, 4) is.
         runs = (pieces[start : max(end, start + 1)] for start, end in ranges)
         ranges = [(run[0][0], run[-1][1]) for run in runs if run]
+    if not _REST_OF_WORD.match(lemma[-1:]):  # without spaces, only the word itself tells where it ends
+        ranges = [
+            (start, start + len(lemma) if text.startswith(lemma, start) else end) for start, end in ranges
+        ]
     return sorted(filter(None, (_whole_words(text, *span) for span in ranges)))
 
 
@@ -102,5 +109,6 @@ def _whole_words(text: str, start: int, end: int) -> Span | None:
     if not (first and last):
         return None
     start = first.start()
-    before, after = _START_OF_WORD.match(text, 0, start), _REST_OF_WORD.match(text, last.end())
+    before = _REST_OF_WORD.match(first[0]) and _START_OF_WORD.match(text, 0, start)
+    after = _REST_OF_WORD.match(last[0]) and _REST_OF_WORD.match(text, last.end())
     return before.start() if before else start, after.end() if after else last.end()

@@ -4,22 +4,24 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 from os import PathLike
+from pathlib import PurePosixPath
 from unicodedata import normalize
 
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.instances import semeval, senseval, table
-from wsd_spark.instances.columns import MAX_TITLE_LINES, find_header
+from wsd_spark.instances.columns import MAX_TITLE_LINES, find_header, find_key_header
 from wsd_spark.instances.forms import TargetFinder
 from wsd_spark.instances.instance import HEADLESS, Entry, Instance, as_field
-from wsd_spark.instances.keys import Key, make_key, parse_key, without_non_senses
+from wsd_spark.instances.keys import UNNAMED, Key, make_key, parse_key, with_labels_alike, without_non_senses
 from wsd_spark.instances.source import Source, read_sources
 from wsd_spark.instances.texts import read_texts
 from wsd_spark.settings.instances import InstanceSettings
 
 _OPENING = 1 << 16
-_TABLE_NAME = re.compile(r"\.[ct]sv(?:\.\w{2,3})?$", re.IGNORECASE)
+_TABLE_NAME = re.compile(r"\.(?:[ct]sv(?:\.\w{2,3})?|parquet)$", re.IGNORECASE)
 _XML_NAME = re.compile(r"\.(?:xml|sval2)(?:\.\w{2,3})?$", re.IGNORECASE)
+_DWUG_CLUSTERS = re.compile(r"identifier[\t,;]cluster\s")
 _DEFAULTS = InstanceSettings()
 _LOCAL = Opener()
 
@@ -63,24 +65,39 @@ def read_answers(
     """
     tally = Counter() if tally is None else tally
     sources = read_sources(paths, encoding=settings.instance_encoding, opener=opener, tally=tally)
-    if all(_is_key(source, settings) for source in sources):
-        key: Key = {}
-        for source in sources:
-            for word, instances in parse_key(source.text, name=source.name, tally=tally).items():
-                key.setdefault(word, {}).update(instances)
-    else:
-        entries = _entries(sources, settings, tally, training=False, heads=False)
-        tally += Counter("instances without an answer left out" for entry in entries if not entry.answers)
+    keys = [source for source in sources if _is_key(source, settings)]
+    key: Key = {}
+    if len(keys) < len(sources):
+        faults: Counter[str] = Counter()
+        entries = _entries(sources, settings, faults, training=False, heads=False)
+        faults += Counter("instances without an answer left out" for entry in entries if not entry.answers)
         key = make_key(
             (as_field(entry.word), as_field(entry.instance_id), as_field(answer))
             for entry in entries
             for answer in entry.answers
         )
+        tally += faults if key or not keys else Counter()
+    for source in [] if key else keys:
+        for word, instances in _read_key(source, settings, tally, alone=len(keys) == 1).items():
+            key.setdefault(word, {}).update(instances)
     if not (key := without_non_senses(key, tally=tally)):
         raise InputError(
             f"{_names(sources)}: no gold senses; they come from a key, from <answer> elements, "
             "or from a table's sense column (--answer-column)"
         )
+    return with_labels_alike(key, tally=tally)
+
+
+def _read_key(source: Source, settings: InstanceSettings, tally: Counter[str], *, alone: bool) -> Key:
+    """DWUG has a table of clusters named after each word, in which -1 marks a use that was not judged."""
+    path, is_dwug = PurePosixPath(source.name), bool(_DWUG_CLUSTERS.match(source.text))
+    is_named = is_dwug and ("clusters" in path.parts or not alone)
+    word = settings.instance_word or (path.name.partition(".")[0] if is_named else UNNAMED)
+    key = parse_key(source.text, name=source.name, tally=tally, gold=settings, word=as_field(word))
+    for instances in key.values() if is_dwug else ():
+        for instance in [instance for instance, labels in instances.items() if "-1" in labels]:
+            tally["uses in the cluster -1 left out"] += 1
+            del instances[instance]
     return key
 
 
@@ -89,6 +106,11 @@ def _entries(
 ) -> list[Entry]:
     formats = [_format_of(source, settings) for source in sources]
     has_instance_files = set(formats) != {"text"}
+    strays = {
+        source
+        for source, kind in zip(sources, formats, strict=True)
+        if kind == "table" and not source.named_by_user and not _has_contexts(source, settings)
+    }
     by_line = settings.text_unit == "line" or (
         settings.text_unit == "auto" and (training or (len(sources) == 1 and sources[0].named_by_user))
     )
@@ -101,6 +123,9 @@ def _entries(
             found = senseval.read_senseval(source.text, name=source.name, word=word, tally=tally)
         elif kind == "semeval":
             found = semeval.read_semeval(source.text, name=source.name)
+        elif kind == "table" and source in strays and len(strays) < formats.count("table"):
+            tally["tables without a context column skipped in a folder of instance files"] += 1
+            continue
         elif kind == "table":
             found = table.read_table(source, settings, tally, first_number=len(entries) + 1, heads=heads)
         elif has_instance_files and not source.named_by_user and not training:
@@ -145,14 +170,20 @@ def _format_of(source: Source, settings: InstanceSettings) -> str:
 
 
 def _is_key(source: Source, settings: InstanceSettings) -> bool:
-    if not source.named_by_user:
-        return source.name.lower().endswith(".key")
     opening = source.text[:_OPENING]
+    if not source.named_by_user and not _TABLE_NAME.search(source.name):
+        return source.name.lower().endswith(".key")
     if source.name.lower().endswith(".key") or "<sense id=" in opening:
         return True
     if _format_of(source, settings) == "table":
-        return find_header(opening.splitlines(), settings, name=source.name) is None
+        return not _has_contexts(source, settings) and bool(
+            source.named_by_user or find_key_header(opening.splitlines(), settings, name=source.name)
+        )
     return _format_of(source, settings) == "text"
+
+
+def _has_contexts(source: Source, settings: InstanceSettings) -> bool:
+    return find_header(source.text[:_OPENING].splitlines(), settings, name=source.name) is not None
 
 
 def _names(sources: Sequence[Source]) -> str:

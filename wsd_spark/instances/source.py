@@ -1,13 +1,19 @@
 """The files that a user names, with the names that headless texts take from them."""
 
+import io
 import os
 from collections import Counter
 from collections.abc import Iterable
 from itertools import takewhile
 from typing import NamedTuple
 
+import pyarrow as pa
+import pyarrow.parquet as pq
+from pyarrow import csv
+
 from wsd_spark.corpus.inputs import find_inputs
 from wsd_spark.corpus.whole_file import read_text
+from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 
 
@@ -36,11 +42,26 @@ def read_sources(
         Source(
             name=url,
             relative=url.removeprefix(root).lstrip("/"),
-            text=read_text(url, encoding=encoding, opener=opener, tally=tally),
+            text=_as_csv(url, opener)
+            if url.lower().endswith(".parquet")
+            else read_text(url, encoding=encoding, opener=opener, tally=tally),
             named_by_user=url in named,
         )
         for url in urls
     ]
+
+
+def _as_csv(url: str, opener: Opener) -> str:
+    """The plain columns of a Parquet file, such as an exported concordance."""
+    fs, path = opener.locate(url)
+    text = io.BytesIO()
+    try:
+        with fs.open(path, "rb") as file:
+            table = pq.ParquetFile(file).read()
+        csv.write_csv(table.select([f.name for f in table.schema if not pa.types.is_nested(f.type)]), text)
+    except (OSError, pa.ArrowException) as error:
+        raise InputError(f"cannot read {url} as Parquet: {error}") from error
+    return text.getvalue().decode()
 
 
 def _shared_folder(urls: list[str]) -> str:

@@ -1,20 +1,29 @@
-"""CSV and TSV tables: a row for each instance, with a context and perhaps a word, position, id and sense."""
+"""CSV and TSV tables: a row for each instance, with a context and perhaps a word, position, id and sense.
+
+In a concordance, the context comes in three cells, with the target in the middle one.
+"""
 
 import csv
 import io
 import re
 from collections import Counter
-from collections.abc import Iterator
+from dataclasses import replace
+
+import regex
 
 from wsd_spark.errors import InputError
-from wsd_spark.instances.columns import Header, find_header, no_header
+from wsd_spark.instances.cells import read_records, whole_numbers
+from wsd_spark.instances.columns import CONCORDANCE, Header, find_header, no_header
 from wsd_spark.instances.forms import TargetFinder
 from wsd_spark.instances.instance import HEADLESS, Entry
 from wsd_spark.instances.positions import parse_positions, place_heads
 from wsd_spark.instances.source import Source
 from wsd_spark.settings.instances import InstanceSettings
+from wsd_spark.text.scripts import SPACED_LETTER
 
 _LINE_BREAK = re.compile(r"[^\S ]")
+_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-].)")  # as `export` writes it
+_IS_LETTER = regex.compile(SPACED_LETTER).fullmatch
 
 
 def read_table(
@@ -25,6 +34,8 @@ def read_table(
     if not (header := find_header(lines, settings, name=source.name)):
         raise no_header(source.name, settings)
     rows = _rows(lines, header, name=source.name, tally=tally)
+    if "context" not in header.columns:
+        return _concordance_entries(rows, settings, first_number)
     word = settings.instance_word or HEADLESS
     entries = [_entry(row, number=n, word=word) for n, row in enumerate(rows, start=first_number)]
     has_word = "word" in header.columns or settings.instance_word is not None
@@ -45,25 +56,45 @@ def read_table(
 
 def _rows(lines: list[str], header: Header, *, name: str, tally: Counter[str]) -> list[dict[str, str]]:
     """Each row's cells by role; ``place`` names the row's line for messages."""
-    body = lines[header.line + 1 :]
-    csv.field_size_limit(max(csv.field_size_limit(), sum(map(len, body))))
-    try:
-        records = list(_records(body, header, name=name, quoted=True))
-    except InputError:
-        # Tab-separated files come in two kinds: quoted as CSV is, or with quotation marks as plain text.
-        if header.separator != "\t":
-            raise
-        records = list(_records(body, header, name=name, quoted=False))
     titles = _by_role(next(csv.reader([lines[header.line]], delimiter=header.separator)), header)
     rows = []
-    for place, cells in records:
+    for place, cells in read_records(lines, header, name=name):
         if (row := _by_role(cells, header)) == titles:
             tally["repeated header rows skipped"] += 1
         elif "start" in row and "position" not in row:
             rows.append(row | {"place": place, "position": f"{row['start']} {row.get('end', '')}"})
         else:
             rows.append(row | {"place": place})
+    for role in header.columns.keys() & {"id", "answer"}:
+        for row, cell in zip(rows, whole_numbers([row[role] for row in rows]), strict=True):
+            row[role] = cell
+    if n_wrapped := sum("\n" in row.get("context", "") for row in rows):
+        tally["contexts that span lines between quotation marks, each read as one"] += n_wrapped
     return rows
+
+
+def _concordance_entries(
+    rows: list[dict[str, str]], settings: InstanceSettings, first_number: int
+) -> list[Entry]:
+    """The match is the head. Without a word column, all lines are of one word: the commonest match."""
+    matches = Counter(row["match"].strip().lower() for row in rows)
+    word = settings.instance_word or min(
+        matches, key=lambda match: (-matches[match], match), default=HEADLESS
+    )
+    entries = []
+    for number, row in enumerate(rows, start=first_number):
+        left, match, right = (_FORMULA_GUARD.sub("", row[role]) for role in CONCORDANCE)
+        if not (match := match.strip()):
+            raise InputError(f"{row['place']}: the match is empty")
+        left, right = left + _gap(left, match), _gap(match, right) + right
+        entry = _entry(row | {"context": left + match + right}, number=number, word=word)
+        entries.append(replace(entry, head=(len(left), len(left) + len(match))))
+    return entries
+
+
+def _gap(before: str, after: str) -> str:
+    """Other concordancers, and spreadsheets, drop the spaces around a match."""
+    return " " if _IS_LETTER(before[-1:]) and _IS_LETTER(after[:1]) else ""
 
 
 def _entry(row: dict[str, str], *, number: int, word: str) -> Entry:
@@ -79,28 +110,3 @@ def _entry(row: dict[str, str], *, number: int, word: str) -> Entry:
 
 def _by_role(cells: list[str], header: Header) -> dict[str, str]:
     return {role: cells[index] if index < len(cells) else "" for role, index in header.columns.items()}
-
-
-def _records(body: list[str], header: Header, *, name: str, quoted: bool) -> Iterator[tuple[str, list[str]]]:
-    reader = csv.reader(
-        body,
-        delimiter=header.separator,
-        quoting=csv.QUOTE_MINIMAL if quoted else csv.QUOTE_NONE,
-        skipinitialspace=header.separator != "\t",
-        strict=True,
-    )
-    while True:
-        place = f"{name}, line {header.line + reader.line_num + 2}"
-        try:
-            cells = next(reader)
-        except StopIteration:
-            return
-        except csv.Error as error:
-            raise InputError(f"{place}: unbalanced quotation marks ({error})") from error
-        if any(cell.strip() for cell in cells[header.width :]):
-            raise InputError(
-                f"{place}: {len(cells)} cells under a header of {header.width}; "
-                f"a cell that holds {header.separator!r} needs quotation marks"
-            )
-        if any(cell.strip() for cell in cells):
-            yield place, cells

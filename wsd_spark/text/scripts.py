@@ -9,6 +9,7 @@ import regex
 _EAST_ASIAN = r"\p{Han}\p{Hiragana}\p{Katakana}ーｰ"
 _SOUTHEAST_ASIAN = r"\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}"
 UNSPACED = _EAST_ASIAN + _SOUTHEAST_ASIAN
+SPACED_LETTER = rf"[^\W_{UNSPACED}]"  # two of these side by side are in one word
 
 # Longer than nearly any word of these scripts.
 _CLAUSE = rf"[\p{{Han}}\p{{Hiragana}}][{_EAST_ASIAN}]{{5}}|[{_SOUTHEAST_ASIAN}]{{15}}"
