@@ -88,7 +88,7 @@ def test_a_file_that_an_earlier_release_could_not_read_is_tried_again(wsd, archi
     deliver(archive / "two.txt", "second text")
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(reading_stage, "digest", lambda *_: "")
-        patch.setattr(reading_stage, "read_documents", unreadable)
+        patch.setattr(reading_stage, "open_streams", unreadable)
         wsd("update", store, archive, "--skip-bad-files")
     wsd("update", store, archive)
     assert texts(store) == ["first text", "second text"]

@@ -227,7 +227,10 @@ def test_fields_of_any_name(file):
 def test_json_repairs_are_counted(file):
     documents, tally = read(file, r'{"text": "\ud83d\ude00 \ud83d", "date": "soon"}')
     assert documents[0].text == "😀 \ufffd"
-    assert tally == {"broken surrogate pairs": 1, "dates that could not be read": 1}
+    assert tally == {
+        "broken surrogate pairs": 1,
+        "dates that could not be read: such as 'soon', see --date-format": 1,
+    }
 
 
 @pytest.mark.parametrize(
@@ -235,8 +238,7 @@ def test_json_repairs_are_counted(file):
     [
         ('{"text": "a"}\n{"text": "b', "line 2: not a JSON object"),
         ('My export\n{"text": "a"}\n{"text": "b"}', "line 1: not a JSON object"),
-        ('[{"text": "a"}]', "line 1: this is a JSON list"),
-        ('{\n  "text": "a"\n}', "line 1: not a JSON object on one line"),
+        ('{"text": "a"}\n[{"text": "a"}]', "line 2: this is a JSON list"),
         ('{"text": {"a": 1}}', "line 1: the text field holds"),
         ('{"text": ' + "[" * 100_000, "line 1: the JSON is nested too deeply"),
         (SAMPLES["wet"][:-10], "record 2: it is cut off after"),

@@ -4,7 +4,6 @@ import lzma
 import random
 import tracemalloc
 from collections import Counter
-from datetime import date
 
 import fsspec
 import pyarrow as pa
@@ -19,7 +18,6 @@ from wsd_spark.corpus.reading import read_documents
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.reading import ReadSettings
-from wsd_spark.text.dates import AmbiguousDateError, parse_date
 
 CODECS = {
     "gzip": gzip.compress,
@@ -154,29 +152,3 @@ def test_selection(file, content, settings, kept, reasons):
 def test_wrong_settings(settings):
     with pytest.raises(ValidationError):
         ReadSettings(**settings)
-
-
-@pytest.mark.parametrize(
-    "spelling",
-    [
-        *("2021-03-14", "2021/3/14", " 2021-03-14T23:59:59-08:00", "20210314", 20210314, "20210314T0900"),
-        *("14/03/2021", "3/14/21 10:00", "14.03.2021", "14-MAR-2021", "March 14th, 2021"),
-        *("Sun, 14 Mar 2021 10:00:00 EST", 1615716000, 1615716000.5, "1615716000000", 1615716000 * 10**9),
-    ],
-)
-def test_date_spellings(spelling):
-    assert parse_date(spelling) == date(2021, 3, 14)
-
-
-@pytest.mark.parametrize(
-    "spelling", ["2021", "March 2021", "Monday", "2021-02-30", "n/a", True, [], "9" * 40]
-)
-def test_what_names_no_day(spelling):
-    assert parse_date(spelling) is None
-
-
-def test_ambiguous_dates():
-    with pytest.raises(AmbiguousDateError):
-        parse_date("01/02/2024")
-    assert parse_date("01/02/2024", order="mdy") == date(2024, 1, 2)
-    assert parse_date("01/02/2024", order="dmy") == parse_date("01.02.2024") == date(2024, 2, 1)

@@ -19,7 +19,7 @@ import xxhash
 from wsd_spark.annotation.annotating import GIVEN, PARSED, annotate_documents, needs_parser
 from wsd_spark.annotation.parser import model_version, require_model
 from wsd_spark.annotation.stored import Parser, annotations_of
-from wsd_spark.corpus.inputs import find_inputs
+from wsd_spark.corpus.archives import find_corpus
 from wsd_spark.corpus.reading import read_documents
 from wsd_spark.counts.stored_spelling import lemma_spelling
 from wsd_spark.engine.job import Job, Site
@@ -144,7 +144,7 @@ def require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, ope
         unselective = reading.model_copy(
             update={"since": None, "until": None, "sources": (), "languages": ()}
         )
-        files = find_inputs(inputs, opener).files
+        files = find_corpus(inputs, opener).files
         documents = (d for file in files for d in read_documents(file.url, unselective, opener, Counter()))
         if getattr(next(documents, None), "conllu", None) is None:
             raise

@@ -9,7 +9,7 @@ from contextlib import suppress
 import xxhash
 
 from wsd_spark.corpus.compression import CHUNK_BYTES
-from wsd_spark.corpus.inputs import InputFile, describe_file, open_input
+from wsd_spark.corpus.inputs import InputFile, describe_file, open_input, split_selection
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 
@@ -45,7 +45,7 @@ def named_as_uploads(files: Sequence[InputFile]) -> dict[str, str]:
 
 def age(url: str, opener: Opener) -> float:
     """Seconds since a file changed; infinite where that cannot be learnt."""
-    fs, path = opener.locate(url)
+    fs, path = opener.locate(split_selection(url)[1])
     try:
         return time.time() - fs.modified(path).timestamp()
     except (OSError, NotImplementedError):

@@ -4,10 +4,11 @@ The standard library's file classes take a damaged second member for trailing ga
 word, so the decompressors, which share one interface, are driven here.
 """
 
+import io
 import re
 import sys
 from collections.abc import Callable, Iterator
-from typing import Any, BinaryIO
+from typing import IO, Any
 
 from wsd_spark.corpus.inputs import CutOffError
 from wsd_spark.errors import InputError
@@ -23,7 +24,26 @@ _MAGIC = re.compile(
 )
 
 
-def read_chunks(file: BinaryIO, url: str) -> tuple[Iterator[bytes], str | None]:
+class ChunkFile(io.RawIOBase):
+    """Chunks as a file again, for a library that wants one. A read may return less than was asked for."""
+
+    def __init__(self, chunks: Iterator[bytes]) -> None:
+        self._chunks = chunks
+        self._chunk = io.BytesIO()
+        self._position = 0
+
+    def read(self, size: int = -1) -> bytes:
+        if not (data := self._chunk.read(size)):
+            self._chunk = io.BytesIO(next(self._chunks, b""))
+            data = self._chunk.read(size)
+        self._position += len(data)
+        return data
+
+    def tell(self) -> int:
+        return self._position
+
+
+def read_chunks(file: IO[bytes], url: str) -> tuple[Iterator[bytes], str | None]:
     """The content of ``file`` in chunks, none empty, and its codec. Damage raises InputError."""
     data = file.read(CHUNK_BYTES)
     magic = _MAGIC.match(data)
@@ -31,13 +51,13 @@ def read_chunks(file: BinaryIO, url: str) -> tuple[Iterator[bytes], str | None]:
     return (_decompress(file, data, codec, url) if codec else _copy(file, data)), codec
 
 
-def _copy(file: BinaryIO, data: bytes) -> Iterator[bytes]:
+def _copy(file: IO[bytes], data: bytes) -> Iterator[bytes]:
     while data:
         yield data
         data = file.read(CHUNK_BYTES)
 
 
-def _decompress(file: BinaryIO, data: bytes, codec: str, url: str) -> Iterator[bytes]:
+def _decompress(file: IO[bytes], data: bytes, codec: str, url: str) -> Iterator[bytes]:
     new_decompressor, damage = _codec(codec)
     size = 0
     while data:

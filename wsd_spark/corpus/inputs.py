@@ -21,13 +21,14 @@ from wsd_spark.files import STORE_MARKER, Opener, legible, split_chain
 
 MAX_FILES = 2_000_000  # their list is on the driver and in the manifest
 
-_NOT_DATA = re.compile(
+NOT_DATA = re.compile(
     r"""\..* | .*~ | __MACOSX | __pycache__ | lost\+found | Thumbs\.db | desktop\.ini
     | (?:0*_?README|LICEN[CS]E|COPYING)(?:\.(?:txt|md|rst|html?|pdf|1st))? | (?-i:README|LICEN[CS]E)[-_.].*
     | _SUCCESS | _temporary | _(?:common_|spark_)?metadata | _(?:started|committed)_\w+
     | .*_\$folder\$ | .*\.(?:crc|md5|sha1|sha256|dtd) | (?:MD5|SHA\d+)SUMS?(?:\.txt)?""",
     re.IGNORECASE | re.VERBOSE | re.DOTALL,
 )
+_SELECTION = re.compile(r"((?:zip|tar)(?:://.*?)?::)(.+)", re.DOTALL)
 _WILDCARD = re.compile(r"[*?[]")
 _PARTITIONS = re.compile(r"(/(\w+=[^/]*|\d+))*/[^/]*\.parquet\Z")
 # For each kind of table, the folder of its log, and how the name of some file there ends.
@@ -89,9 +90,16 @@ def find_inputs(paths: Sequence[str], opener: Opener) -> Listing:
     return Listing(sorted(files.values()), sorted(ignored - files.keys()))
 
 
+def split_selection(url: str) -> tuple[str, str]:
+    """The start of zip://PATTERN::ARCHIVE, which is empty if it leaves out no member, and the archive."""
+    if not (match := _SELECTION.fullmatch(url)):
+        return "", url
+    return "" if re.fullmatch(r"\w+(://[/*]*)?::", match[1]) else match[1], match[2]
+
+
 def describe_file(url: str, opener: Opener) -> InputFile:
     """One listed file as it is now."""
-    fs, path = opener.locate(url)
+    fs, path = opener.locate(split_selection(url)[1])
     if isinstance(fs, LocalFileSystem):
         return next(iter(_list_local(path).files), InputFile(url, 0, ""))._replace(url=url)
     fs.invalidate_cache()
@@ -101,7 +109,7 @@ def describe_file(url: str, opener: Opener) -> InputFile:
 @contextmanager
 def open_input(url: str, opener: Opener) -> Iterator[BinaryIO]:
     """An absent file raises InputError. Other failures of the storage may pass, and have status 1."""
-    fs, path = opener.locate(url)
+    fs, path = opener.locate(split_selection(url)[1])
     try:
         with fs.open(path, "rb") as file:
             yield file
@@ -159,7 +167,7 @@ def _list_local(path: str) -> Listing:
             listing.files.append(InputFile(name, status.st_size, str(status.st_mtime_ns)))
         elif stat.S_ISDIR(status.st_mode) and not Path(name, STORE_MARKER).exists():
             for entry in os.scandir(name):
-                if _NOT_DATA.fullmatch(entry.name):
+                if NOT_DATA.fullmatch(entry.name):
                     listing.ignored.append(entry.path)
                 else:
                     todo.append(_real_path(entry))
@@ -188,7 +196,7 @@ def _glob_local(pattern: Path, ignored: list[str]) -> list[str]:
             rest = parts if is_deep else parts[1:]
             for entry in os.scandir(place):
                 if fnmatch.fnmatchcase(entry.name, parts[0]) and (not rest or entry.is_dir()):
-                    if _NOT_DATA.fullmatch(entry.name):
+                    if NOT_DATA.fullmatch(entry.name):
                         ignored.append(entry.path)
                     else:
                         todo.append((_real_path(entry), rest))
@@ -247,6 +255,6 @@ def _clutter(path: str, root: str, is_store: Callable[[str], bool]) -> str | Non
         if is_store(reached):
             return reached
         reached = f"{reached}/{name}" if reached or path.startswith("/") else name
-        if _NOT_DATA.fullmatch(name):
+        if NOT_DATA.fullmatch(name):
             return reached
     return None

@@ -9,6 +9,10 @@ from functools import cache, lru_cache
 from wsd_spark.corpus.stream import Pieces, Stream
 from wsd_spark.errors import InputError
 
+HTML_TAG = re.compile(
+    r"</[A-Za-z][\w:-]*>|<(?i:a|br|div|font|img|li|p|span|table)(?:\s++[\w-]++\s*+=[^<>]*+|\s*+/?)>"
+)
+
 _NO_END_TAG = "it is cut off before its end tag"
 _LONGEST_TAG = 4096
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
@@ -90,7 +94,7 @@ def parse_attributes(attributes: str) -> dict[str, str]:
 
 
 def elements(markup: str, name: str) -> list[str]:
-    """The content of each element called ``name``. One that lacks its end tag runs as far as it can."""
+    """The content of each element whose name matches. One that lacks its end tag runs as far as it can."""
     parts = _cached_boundary(name).split(markup)
     return [parts[index + 1] for index in range(1, len(parts), 2) if parts[index] is not None]
 

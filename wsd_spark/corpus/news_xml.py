@@ -1,20 +1,28 @@
-"""What the XML news formats share. Only the document's own element is parsed, so no DTD is ever read."""
+"""What the XML formats share. Only the document's own element is parsed, so no DTD is ever read."""
 
 import html.entities
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Set
 from xml.etree.ElementTree import Element, ParseError, XMLParser
 
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.stream import Stream
 
-_BLOCKS = {"p", "li", "tr", "hl2", "dt", "dd", "caption"}
-_SPACED = {"br", "td", "th"}
-_PARAGRAPH_END = "\0"  # XML cannot hold it
+# XML cannot hold these two.
+JOIN = "\1"  # stands where a word goes on after a line's end
+_PARAGRAPH_END = "\0"
+
+_BLOCKS = frozenset({"p", "li", "tr", "hl2", "dt", "dd", "caption"})
+_SPACED = frozenset({"br", "td", "th"})
+_BROKEN_WORD = re.compile(rf"[-¬\xad]? ?(?:{JOIN} ?)+")
 
 
-def parse_documents(stream: Stream, root: str) -> Iterator[tuple[int, Element]]:
-    """The number and tree of each ``root`` element in the file. Namespaces are dropped from tags."""
-    for number, attributes, content in markup.split_documents(stream, markup.boundary(root)):
+def parse_documents(stream: Stream, root: str, *, names: str = "") -> Iterator[tuple[int, Element]]:
+    """The number and tree of each ``root`` element, which may also have the pattern ``names`` for its name.
+
+    Namespaces are dropped from tags.
+    """
+    for number, attributes, content in markup.split_documents(stream, markup.boundary(names or root)):
         parser = XMLParser()
         parser.entity.update(html.entities.entitydefs)
         try:
@@ -44,12 +52,13 @@ def field(tree: Element, *paths: str) -> str | None:
     return next(filter(None, texts), None)
 
 
-def paragraphs(bodies: list[Element]) -> str:
+def paragraphs(bodies: list[Element], *, blocks: Set[str] = _BLOCKS, spaced: Set[str] = _SPACED) -> str:
     """The text within ``bodies``, a paragraph a line."""
     for body in bodies:
         for element in body.iter():
-            mark = _PARAGRAPH_END if element.tag in _BLOCKS else " " if element.tag in _SPACED else ""
+            mark = _PARAGRAPH_END if element.tag in blocks else " " if element.tag in spaced else ""
             element.text = mark + (element.text or "")
             element.tail = mark + (element.tail or "")
     parts = _PARAGRAPH_END.join("".join(body.itertext()) for body in bodies).split(_PARAGRAPH_END)
-    return "\n".join(filter(None, (" ".join(part.split()) for part in parts)))
+    text = "\n".join(filter(None, (" ".join(part.split()) for part in parts)))
+    return _BROKEN_WORD.sub("", text) if JOIN in text else text

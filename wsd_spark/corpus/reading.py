@@ -1,53 +1,100 @@
 """From a file to its documents, in one pass. Memory holds a chunk of the file and its largest document."""
 
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
+from functools import cache
 from importlib import import_module
 from types import ModuleType
 from typing import get_args
 
+from wsd_spark.corpus.archives import unpacked
 from wsd_spark.corpus.document import Document
-from wsd_spark.corpus.inputs import open_input
+from wsd_spark.corpus.file_names import with_name
+from wsd_spark.corpus.foreign import refuse_binary, refuse_foreign_file
+from wsd_spark.corpus.inputs import open_input, split_selection
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.reading import Format, ReadSettings
 from wsd_spark.text.languages import language_code
 
-__all__ = ["Document", "read_documents"]
+__all__ = ["Document", "documents_of", "format_of", "open_streams", "read_documents"]
+
+_FORMATS = get_args(Format)[1:]
 
 
 def read_documents(
     url: str, settings: ReadSettings, opener: Opener, tally: Counter[str]
 ) -> Iterator[Document]:
-    """The selected documents of one file, in its order.
+    """The selected documents of one file or archive, in its order.
 
     Whatever is skipped or repaired is counted in ``tally``, under reasons that are fit to print. A bad file
     raises InputError, possibly after some of its documents have been yielded. See also `open_input`.
     """
-    with open_input(url, opener) as file:
-        stream = Stream(file, url, settings, tally)
-        if stream.head:
-            yield from _select(_format_of(stream).read(stream), settings, tally)
-        else:
-            tally["empty files"] += 1
+    with open_streams(url, settings, opener, tally) as streams:
+        for stream in streams:
+            yield from documents_of(stream)
 
 
-def _format_of(stream: Stream) -> ModuleType:
+def _raise(error: InputError) -> None:
+    raise error
+
+
+@contextmanager
+def open_streams(
+    url: str,
+    settings: ReadSettings,
+    opener: Opener,
+    tally: Counter[str],
+    on_bad_member: Callable[[InputError], None] = _raise,
+) -> Iterator[Iterator[Stream]]:
+    """A stream for the file, or for each file in it if it is an archive."""
+    selection, name = split_selection(url)
+    with (
+        open_input(name, opener) as file,
+        unpacked(Stream(file, name, settings, tally), selection, on_bad_member) as streams,
+    ):
+        yield streams
+
+
+def documents_of(stream: Stream, known_format: str | None = None) -> Iterator[Document]:
+    settings, tally = stream.settings, stream.tally
+    if not stream.head:
+        tally["empty files"] += 1
+        return iter(())
+    documents = _module(known_format or format_of(stream)).read(stream)
+    if settings.name_pattern:
+        documents = with_name(stream, settings.name_pattern, documents)
+    documents = _select(documents, settings, tally)
+    return _counting_gaps(documents, settings, tally) if settings.keep_fields else documents
+
+
+def format_of(stream: Stream) -> str:
+    """Raises InputError for a file that no format reads."""
+    refuse_foreign_file(stream)
     chosen = stream.settings.format
-    for name in get_args(Format)[1:] if chosen == "auto" else [chosen]:
-        module = import_module(f"wsd_spark.corpus.formats.{name}")
-        if name == chosen or module.recognises(stream):
-            return module
-    if stream.is_binary:
-        raise InputError(
-            f"{stream.url} is not {stream.encoding} text. Unpack it if it is a tar or zip archive; "
-            "give --encoding if it is text in another encoding, such as utf-16"
+    if chosen == "auto":
+        return next(name for name in _FORMATS if _module(name).recognises(stream))
+    if chosen not in ("parquet", "wet", "text"):
+        refuse_binary(stream)
+    return chosen
+
+
+@cache
+def _module(name: str) -> ModuleType:
+    return import_module(f"wsd_spark.corpus.formats.{name}")
+
+
+def _counting_gaps(
+    documents: Iterable[Document], settings: ReadSettings, tally: Counter[str]
+) -> Iterator[Document]:
+    names = settings.further_fields
+    for document in documents:
+        tally.update(
+            f"documents with an empty field {name}" for name in names if name not in (document.fields or ())
         )
-    raise InputError(
-        f"{stream.url} begins with markup of no known format ({stream.text_head[:40]!r}); "
-        "name its format with --format, or read it as it is with --format text"
-    )
+        yield document
 
 
 def _select(documents: Iterable[Document], settings: ReadSettings, tally: Counter[str]) -> Iterator[Document]:

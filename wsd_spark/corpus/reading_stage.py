@@ -4,19 +4,21 @@ A task holds one part. A huge file is read by one task, and every later stage wo
 """
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import chain, count
 from typing import NamedTuple
 
 import pyarrow as pa
 
 from wsd_spark.corpus.arrivals import UPLOAD_SECONDS, age, digest, has_changed
 from wsd_spark.corpus.inputs import CutOffError, InputFile
-from wsd_spark.corpus.reading import read_documents
+from wsd_spark.corpus.reading import Document, documents_of, open_streams
 from wsd_spark.corpus.resent_stage import write_documents
 from wsd_spark.corpus.stored import DOCUMENT_BITS, DOCUMENTS
 from wsd_spark.corpus.stories import fingerprint
+from wsd_spark.corpus.stream import Stream
 from wsd_spark.engine.job import Site
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
@@ -28,6 +30,7 @@ _MEMORY_PER_BYTE = 32  # of a part's text: ample for any later stage that works 
 _DOCUMENT_BYTES = 200  # what a row costs beside its text, so that short lines make no huge part
 _TASK_BYTES = 32 << 20  # of input as it is stored, compressed or not
 _FILE_BYTES = 4096  # opening a file takes as long as reading this much
+_HELD_BYTES = 32 << 20  # of a member of an archive, until it has proved to be whole
 
 
 class Skipped(NamedTuple):
@@ -48,26 +51,35 @@ class Reading:
     digests: dict[int, str] = field(default_factory=dict)
     bad: dict[int, str] = field(default_factory=dict)  # and what is wrong
     unfinished: dict[int, str] = field(default_factory=dict)  # and the sign that it is still arriving
+    n_texts: int = 0  # files that are not empty, with those in archives
 
 
 @dataclass(frozen=True)
 class _Rules:
     settings: IngestSettings
+    fields: Sequence[str]
     part_bytes: int
     expect_uploads: bool
 
 
 def read_files(
-    site: Site, files: Mapping[int, InputFile], settings: IngestSettings, *, expect_uploads: bool
+    site: Site,
+    files: Mapping[int, InputFile],
+    settings: IngestSettings,
+    *,
+    fields: Sequence[str],
+    expect_uploads: bool,
 ) -> Reading:
+    """The documents get a column for each of the further ``fields``."""
     sizes = [file.size + _FILE_BYTES for file in files.values()]
     batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
-    rules = _Rules(settings, site.engine.memory // _MEMORY_PER_BYTE, expect_uploads)
+    rules = _Rules(settings, fields, site.engine.memory // _MEMORY_PER_BYTE, expect_uploads)
     whole = Reading()
     for reading in site.engine.map("read", partial(_read_batch, site.scratch, rules), batches):
         whole.parts += reading.parts
         whole.skipped += reading.skipped
         whole.digests |= reading.digests
+        whole.n_texts += reading.n_texts
         whole.bad |= reading.bad
         whole.unfinished |= reading.unfinished
     return whole
@@ -79,7 +91,7 @@ def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile
     size = 0
 
     def write_part() -> None:
-        table = pa.table(list(zip(*rows, strict=True)), schema=DOCUMENTS)
+        table = _to_table(rows, rules.fields)
         rows.clear()
         name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
         reading.parts.append(write_documents(scratch, name, table))
@@ -96,19 +108,57 @@ def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile
     return reading
 
 
+def _to_table(rows: list[tuple], further: Sequence[str]) -> pa.Table:
+    *usual, fields = zip(*rows, strict=True)
+    columns = [*usual, *([own.get(name) if own else None for own in fields] for name in further)]
+    schema = pa.schema([*DOCUMENTS, *((name, pa.string()) for name in further)])
+    # Most columns of plain text are empty, and seeing that is quicker than converting them.
+    arrays = [
+        pa.nulls(len(rows), kind) if column[0] is None and not any(column) else pa.array(column, kind)
+        for column, kind in zip(columns, schema.types, strict=True)
+    ]
+    return pa.table(arrays, schema=schema)
+
+
 def _rows(
     number: int, file: InputFile, rules: _Rules, opener: Opener, reading: Reading
 ) -> Iterator[tuple[int, tuple]]:
-    """Each document's size and its row, in the order of the table's columns."""
+    """Each document's size and its row, in the order of the table's columns, with its further fields last."""
     tally: Counter[str] = Counter()
     reading.digests[number], fault = digest(file.url, opener), None
+    keys, segments = count(number << DOCUMENT_BITS), rules.settings.segmenter != "none"
+
+    def on_bad_member(error: InputError) -> None:
+        if not rules.settings.skip_bad_files:
+            raise error
+        tally[f"bad file: {error}"] += 1
+
     try:
-        documents = read_documents(file.url, rules.settings, opener, tally)
-        for key, document in enumerate(documents, number << DOCUMENT_BITS):
-            doc_id, date, source, language, title, _, conllu = document
-            text = document.text.encode(errors="replace")
-            row = key, doc_id, date, source, file.url, text, title, language, fingerprint(text), conllu
-            yield len(text) + len(conllu or "") + _DOCUMENT_BYTES, row
+        with open_streams(file.url, rules.settings, opener, tally, on_bad_member) as streams:
+            for stream in streams:
+                reading.n_texts += bool(stream.head)
+                url, may_skip = stream.url, stream.archive and rules.settings.skip_bad_files
+                documents = _unless_bad(stream, on_bad_member) if may_skip else documents_of(stream)
+                for document, key in zip(documents, keys, strict=False):
+                    doc_id, date, source, language, title, spelled, conllu, precision, fields = document
+                    text = spelled.encode(errors="replace")
+                    yield (
+                        len(text) + len(conllu or "") + _DOCUMENT_BYTES,
+                        (
+                            key,
+                            doc_id,
+                            date,
+                            source,
+                            url,
+                            text,
+                            title,
+                            language,
+                            fingerprint(text, segments),
+                            conllu,
+                            date and precision,
+                            fields,
+                        ),
+                    )
     except InputError as error:
         fault = error
 
@@ -123,4 +173,19 @@ def _rows(
     elif fault:
         reading.bad[number] = str(fault)
     else:
-        reading.skipped += [Skipped(file.url, why, count, number) for why, count in tally.items() if count]
+        reading.skipped += [Skipped(file.url, why, n, number) for why, n in tally.items() if n]
+
+
+def _unless_bad(member: Stream, on_bad: Callable[[InputError], None]) -> Iterable[Document]:
+    """All of a member's documents or none. A fault late in a large member is one of the whole archive."""
+    held, size = [], 0
+    try:
+        documents = documents_of(member)
+        for document in documents:
+            held.append(document)
+            if (size := size + len(document.text) + _DOCUMENT_BYTES) > _HELD_BYTES:
+                return chain(held, documents)
+    except InputError as error:
+        on_bad(error)
+        return []
+    return held

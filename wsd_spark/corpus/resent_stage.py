@@ -21,7 +21,7 @@ from wsd_spark.store.manifest import DataFile
 from wsd_spark.text.word_index import padded_bytes
 
 _DOCUMENT_FORMAT = {
-    "use_dictionary": ["date", "source", "file", "language"],
+    "use_dictionary": ["date", "source", "file", "language", "date_precision"],
     "write_statistics": ["doc_key", "date"],
     "write_page_checksum": True,
     "write_batch_size": 32,  # pages end only between batches, and huge pages are slow to read

@@ -9,11 +9,21 @@ from functools import partial
 import pyarrow as pa
 import xxhash
 
+from wsd_spark.corpus.archives import find_corpus
 from wsd_spark.corpus.arrivals import describe_unfinished, named_as_uploads
-from wsd_spark.corpus.inputs import Listing, find_inputs
+from wsd_spark.corpus.file_names import UNMATCHED
+from wsd_spark.corpus.inputs import Listing, split_selection
 from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
 from wsd_spark.corpus.resent_stage import set_copies_aside
-from wsd_spark.corpus.stored import DOCUMENTS, SKIPPED, held_files, next_file, read_ledger, write_ledger
+from wsd_spark.corpus.stored import (
+    DOCUMENTS,
+    SKIPPED,
+    further_fields,
+    held_files,
+    next_file,
+    read_ledger,
+    write_ledger,
+)
 from wsd_spark.corpus.update_plan import FileState, HeldFile, UpdatePlan
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.errors import InputError
@@ -86,8 +96,8 @@ def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None
 def _list_files(job: Job, paths: Sequence[str]) -> Listing:
     """Without uploads, as in an update, unless one is the very file that was asked for."""
     opener = job.store.folder.opener
-    found = find_inputs(paths, opener)
-    is_one_file = len(paths) == 1 and found.files[0].url == opener.resolved(paths[0])
+    found = find_corpus(paths, opener)
+    is_one_file = len(paths) == 1 and found.files[0].url == opener.resolved(split_selection(paths[0])[1])
     uploads = {} if is_one_file else named_as_uploads(found.files)
     for notice in describe_unfinished(uploads):
         logger.warning("note: %s", notice)
@@ -98,24 +108,32 @@ def _list_files(job: Job, paths: Sequence[str]) -> Listing:
 
 
 def _change(job: Job, name: str, change: _Change) -> Result:
-    stored = change.settings.model_dump(mode="json") | {"first_file": change.first_file}
+    stored = change.settings.stored() | {"first_file": change.first_file}
     if change.base:
         stored["after"] = change.base.fingerprint
         stored["forgotten"] = [held.file_number for held in change.plan.forgotten]
     if change.skip_bad_files is not None:
         stored["skipped_bad_files"] = change.skip_bad_files
     sources = [] if name == "corpus" or job.store.is_model else ["corpus"]
+    # A new text has the corpus's columns too, since some readers of Parquet need them in every file.
+    fields = [*further_fields(map(job.store.result, sources)), *change.settings.further_fields]
     return job.stage(
-        name, partial(_ingest, change), settings=stored, sources=sources, inputs=change.plan.to_read
+        name,
+        partial(_ingest, change, list(dict.fromkeys(fields))),
+        settings=stored,
+        sources=sources,
+        inputs=change.plan.to_read,
     )
 
 
-def _ingest(change: _Change, site: Site) -> Output:
+def _ingest(change: _Change, fields: list[str], site: Site) -> Output:
     base, files = change.base, dict(enumerate(change.plan.to_read, change.first_file))
     settings = change.settings
     if change.skip_bad_files is not None:
         settings = settings.model_copy(update={"skip_bad_files": change.skip_bad_files})
-    reading = read_files(site, files, settings, expect_uploads=base is not None)
+    reading = read_files(site, files, settings, fields=fields, expect_uploads=base is not None)
+    if not base:
+        _refuse_useless_pattern(reading)
     notices = describe_unfinished({files[number].url: why for number, why in reading.unfinished.items()})
     if len(reading.unfinished) == len(files) and not change.plan.forgotten:
         raise NothingArrivedError(*notices)
@@ -148,6 +166,15 @@ def _ingest(change: _Change, site: Site) -> Output:
         },
         notices=notices,
     )
+
+
+def _refuse_useless_pattern(reading: Reading) -> None:
+    unmatched = [row for row in reading.skipped if row.reason.startswith(UNMATCHED)]
+    if unmatched and sum(row.how_many for row in unmatched) == reading.n_texts:
+        example = unmatched[0].reason.partition(": ")[2]
+        raise InputError(
+            f"--name-pattern matches no file's name, {example}. Only a pattern with a / sees the folders too"
+        )
 
 
 def _ledger(change: _Change, reading: Reading, folder: Folder) -> list[HeldFile]:
@@ -185,11 +212,14 @@ def _write_empty(folder: Folder) -> DataFile:
 
 def _describe_skipped(skipped: list[Skipped]) -> list[str]:
     by_reason: dict[str, Counter[str]] = {}
-    for url, reason, count, _ in skipped:
+    details: dict[str, str] = {}
+    for url, reason_and_detail, count, _number in sorted(skipped, key=lambda row: row.file):
+        reason, _, detail = reason_and_detail.partition(": ")
+        details[reason] = details.get(reason) or (detail and f"; {detail}")
         by_reason.setdefault(reason, Counter())[url.rpartition("/")[2]] += count
     notices = []
     for reason, counts in sorted(by_reason.items()):
         named = ", ".join(f"{name}: {count:,}" for name, count in counts.most_common(_FILES_NAMED))
         more = f", and {len(counts) - _FILES_NAMED:,} more files" if len(counts) > _FILES_NAMED else ""
-        notices.append(f"{reason}: {counts.total():,} ({named}{more})")
+        notices.append(f"{reason}: {counts.total():,} ({named}{more}){details[reason]}")
     return notices

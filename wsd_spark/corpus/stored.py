@@ -1,11 +1,13 @@
-"""The table "files" of a result that holds documents: every input file that it has ever taken in."""
+"""The tables of a result that holds documents. That of "files" has every input that it has ever taken in."""
 
 from collections.abc import Iterable
 
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wsd_spark.corpus.update_plan import HeldFile
 from wsd_spark.settings.base import Settings
+from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
@@ -22,6 +24,7 @@ DOCUMENTS = pa.schema(
         "language": pa.string(),
         "fingerprint": pa.string(),
         "conllu": pa.string(),
+        "date_precision": pa.string(),
     }
 )
 SKIPPED = pa.schema(
@@ -45,6 +48,21 @@ class Numbering(Settings):
     """The number of the first input file in a recipe."""
 
     first_file: int = 0
+
+
+def further_fields(texts: Iterable[Result]) -> list[str]:
+    """The columns that these texts' documents have after those of `DOCUMENTS`."""
+    return list(dict.fromkeys(name for text in texts for name in text.settings(ReadSettings).further_fields))
+
+
+def with_all_columns(documents: pa.Table, fields: Iterable[str]) -> pa.Table:
+    """Parts differ: earlier releases wrote fewer columns, and each text has its own further ``fields``."""
+    if "date_precision" not in documents.column_names:
+        precision = pc.if_else(documents["date"].is_valid(), "day", pa.scalar(None, pa.string()))
+        documents = documents.append_column("date_precision", precision)
+    absent = pa.nulls(len(documents), pa.string())
+    names = [*DOCUMENTS.names, *fields]
+    return pa.table({name: documents[name] if name in documents.column_names else absent for name in names})
 
 
 def read_ledger(folder: Folder, text: Result) -> list[HeldFile]:

@@ -6,6 +6,8 @@ import pyarrow.compute as pc
 import xxhash
 from numba import njit
 
+from wsd_spark.text.scripts import estimated_words
+
 # Shorter texts are headings, credits and stock phrases, which recur without having been resent.
 MIN_STORY_WORDS = 20
 
@@ -13,9 +15,14 @@ MIN_STORY_WORDS = 20
 COPY_ORDER = ["fingerprint", "date", "doc_id", "file", "doc_key"]
 
 
-def fingerprint(text: bytes) -> str | None:
-    """A 128-bit hash of a UTF-8 story, however its lines were wrapped; None if it is too short to be one."""
-    if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS:
+def fingerprint(text: bytes, segments: bool = False) -> str | None:
+    """A 128-bit hash of a UTF-8 story, however its lines were wrapped; None if it is too short to be one.
+
+    With ``segments``, words need no spaces between them.
+    """
+    if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS and (
+        not segments or estimated_words(text[:4096].decode(errors="ignore")) < MIN_STORY_WORDS
+    ):
         return None
     return xxhash.xxh3_128_hexdigest(_without_spaces(text).data)
 

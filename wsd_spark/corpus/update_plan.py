@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from wsd_spark.corpus.arrivals import digest, final_name, why_unfinished
-from wsd_spark.corpus.inputs import InputFile, Listing
+from wsd_spark.corpus.inputs import InputFile, Listing, split_selection
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener, legible
 from wsd_spark.settings.operations import UpdateSettings
@@ -96,8 +96,12 @@ def plan_update(
             f"--forget: {still_there[0]} is still among the input, so the next update would take it in "
             "again; move it out of the archive first"
         )
+    # Other members of an archive were chosen before, or an earlier release listed each of them as a file.
+    archives = {split_selection(file.url)[1] for file in plan.new}
     for missing in absent.values():
-        if settings.forget_missing or missing in to_forget:
+        selection, home = split_selection(missing.file)
+        is_read_again = (opener.resolved(home) if selection else home) in archives
+        if settings.forget_missing or missing in to_forget or is_read_again:
             plan.forgotten.append(missing)
         elif archive:
             plan.missing.append(missing)

@@ -23,7 +23,7 @@ def read_text(url: str, *, encoding: str = "utf-8", opener: Opener, tally: Count
     chunks, size = [], 0
     try:
         with fs.open(path, "rb") as file:
-            for chunk in Stream(file, url, settings, faults).text():
+            for chunk in Stream(file, url, settings, faults).text(forgiving=True):
                 if "\0" in chunk:
                     raise InputError(f"{url} is not text in {encoding}; save it as UTF-8")
                 if (size := size + len(chunk)) > MAX_CHARACTERS:

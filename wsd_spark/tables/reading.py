@@ -11,7 +11,7 @@ from itertools import product
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.corpus.stored import DOCUMENTS
+from wsd_spark.corpus.stored import DOCUMENTS, further_fields, with_all_columns
 from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored import tagged_texts
@@ -54,6 +54,10 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
     elif table == "pairs" and words and PAIR_INDEX in (counts := store.result(f"counts/{count_set}")).tables:
         vocabulary = pa.concat_tables(read_rows(store, "vocabulary", count_set))["word"].combine_chunks()
         yield from rows_about(store.folder, counts, vocabulary, words)
+    elif table in ("documents", "resent"):
+        fields = further_fields(TABLES[table].holders(store, count_set))
+        for file in table_files(store, table, count_set):
+            yield _about(with_all_columns(store.folder.read_table(file), fields), words)
     elif table == "tags":
         curation = Curation.of(store)
         for text in tagged_texts(store) or ["corpus"]:

@@ -15,7 +15,7 @@ from wsd_spark.presets import with_preset
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.changes import TrendSettings
-from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import TaggingSettings, is_frames
@@ -267,5 +267,5 @@ def _refuse_selection(given: Given, job: Job) -> None:
 
 
 def _note_unused_reading(given: Given) -> None:
-    if given.among(IngestSettings.model_fields):
+    if given.among(IngestSettings.model_fields.keys() - CountSettings.model_fields.keys()):
         say("note: without INPUT, the settings for reading files have no effect")

@@ -9,8 +9,8 @@ from dataclasses import replace
 
 from wsd_spark.annotation.stage import annotate, model_for, require_parser
 from wsd_spark.annotation.stored import annotations_of
+from wsd_spark.corpus.archives import find_corpus
 from wsd_spark.corpus.arrivals import describe_unfinished
-from wsd_spark.corpus.inputs import find_inputs
 from wsd_spark.corpus.stage import NothingArrivedError, revise
 from wsd_spark.corpus.stored import held_files, read_ledger, write_ledger
 from wsd_spark.corpus.update_plan import UpdatePlan, plan_update
@@ -123,7 +123,7 @@ def _plan(store: Snapshot, inputs: Sequence[str], given: Given) -> UpdatePlan:
     if (settings := given.get(UpdateSettings)).refresh:
         store.result("senses")
     ledger, opener = read_ledger(store.folder, store.result("corpus")), store.folder.opener
-    return plan_update(ledger, find_inputs(inputs, opener) if inputs else None, settings, opener)
+    return plan_update(ledger, find_corpus(inputs, opener) if inputs else None, settings, opener)
 
 
 def _describe(plan: UpdatePlan, settings: UpdateSettings, *, most: int | None) -> Iterator[str]:

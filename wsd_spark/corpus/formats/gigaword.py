@@ -22,7 +22,9 @@ _USUAL_END = "\n</P>\n</TEXT>\n"
 
 
 def recognises(stream: Stream) -> bool:
-    return markup.has_start_tag(stream, r"(?i:DOC\s[^<>]*\b(?:id|type)\s*=)")
+    return markup.has_start_tag(
+        stream, r"(?i:DOC\s[^<>]*\b(?:id|type)\s*=[^<>]*>\s*<(?:HEADLINE|DATELINE|TEXT)\s*>)"
+    )
 
 
 def read(stream: Stream) -> Iterator[Document]:

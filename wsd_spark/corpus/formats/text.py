@@ -1,29 +1,51 @@
-"""Plain text: each line, or each paragraph between blank lines, is a document named by its line number."""
+"""Plain text. A document is a line or a paragraph, which is named by its line number, or the whole file."""
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from functools import partial
 from itertools import compress, count, repeat
 
 from wsd_spark.corpus.document import Document
-from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.foreign import note_doubts, refuse_foreign_text
+from wsd_spark.corpus.stream import Pieces, Stream
 
-_MARKUP = re.compile(r"<(?:\?xml|!DOCTYPE|html|mediawiki|TEI|corpus|lexelt|DOC)\b", re.IGNORECASE)
+_as_document = partial(tuple.__new__, Document)  # Document._make, without a call of Python for each line
 
 
 def recognises(stream: Stream) -> bool:
-    """Any text but markup, whose tags would be counted as words."""
-    return not stream.is_binary and not _MARKUP.match(stream.text_head)
+    """It is tried last, so what is not plain text either is refused here."""
+    refuse_foreign_text(stream)
+    note_doubts(stream)
+    return True
 
 
 def read(stream: Stream) -> Iterator[Document]:
-    if stream.settings.paragraphs:
-        for number, block in stream.blocks():
-            yield Document(str(number), None, None, None, None, block.replace("\n", " "))
-        return
+    if stream.settings.text_unit == "file":
+        by_paragraph = stream.settings.paragraphs
+        yield whole_file(
+            stream, (f"{p.text}\n" for p in _paragraphs(stream)) if by_paragraph else stream.text()
+        )
+    else:
+        yield from _paragraphs(stream) if stream.settings.paragraphs else _lines(stream)
+
+
+def whole_file(stream: Stream, pieces: Iterable[str]) -> Document:
+    text = Pieces(stream)
+    for piece in pieces:
+        text.add(piece, "line", 1)
+    return Document(stream.name.stem, None, None, None, None, text.take().strip())
+
+
+def _paragraphs(stream: Stream) -> Iterator[Document]:
+    for number, block in stream.blocks():
+        yield Document(str(number), None, None, None, None, block.replace("\n", " "))
+
+
+def _lines(stream: Stream) -> Iterator[Document]:
     unknown = repeat(None)
+    defaults = [repeat(default) for default in Document._field_defaults.values()]
     for first, lines in stream.lines():
         has_text = [line != "" and not line.isspace() for line in lines]
         if empty := has_text.count(False):
             stream.tally["empty lines"] += empty
-        rows = zip(map(str, count(first)), unknown, unknown, unknown, unknown, lines, unknown, strict=False)
-        yield from map(Document._make, compress(rows, has_text))
+        rows = zip(map(str, count(first)), unknown, unknown, unknown, unknown, lines, *defaults, strict=False)
+        yield from map(_as_document, compress(rows, has_text))

@@ -16,14 +16,15 @@ _SIX_DIGITS = re.compile(r"\d{6}")
 
 
 def recognises(stream: Stream) -> bool:
-    return markup.has_start_tag(stream, r"(?i:DOC(?:\s[^<>]*)?>\s*<(?:DOCNO|DOCID)|DOC\s*>\s*<)")
+    numbered = r"(?i:DOC(?:\s[^<>]*)?>\s*<(?:DOCNO|DOCID))"
+    return markup.has_start_tag(stream, rf"(?:{numbered}|(?is:DOC\s*>\s*(?=<).*?<(?:DOCNO|TEXT)\s*>))")
 
 
 def read(stream: Stream) -> Iterator[Document]:
     for number, _, content in markup.split_documents(stream, _DOC):
         doc_id = markup.field(content, "DOCNO", "DOCID") or str(number)
         source = _SOURCE.match(doc_id)
-        texts = map(markup.paragraphs, markup.elements(content, "TEXT"))
+        texts = map(markup.paragraphs, markup.elements(content, "LP|LEADPARA|TEXT"))
         yield Document(
             doc_id=doc_id,
             date=_date_in_id(doc_id) or _parse(markup.field(content, "DATE_TIME", "DATE", "DATE1", "DD")),

@@ -1,6 +1,5 @@
 """Common Crawl's WET files: WARC records of extracted text, a paragraph a line."""
 
-import io
 import re
 from collections.abc import Iterator
 from typing import Any
@@ -8,6 +7,7 @@ from typing import Any
 from warcio.archiveiterator import WARCIterator
 from warcio.exceptions import ArchiveLoadFailed
 
+from wsd_spark.corpus.compression import ChunkFile
 from wsd_spark.corpus.document import MAX_DOCUMENT_BYTES, Document
 from wsd_spark.corpus.stream import Stream, too_large
 from wsd_spark.text.dates import parse_date
@@ -15,31 +15,12 @@ from wsd_spark.text.dates import parse_date
 _HOST = re.compile(r"\w+://([^/:?#]+)")
 
 
-class _Content(io.RawIOBase):
-    """The stream's chunks as the file that warcio wants."""
-
-    def __init__(self, chunks: Iterator[bytes]) -> None:
-        self._chunks = chunks
-        self._chunk = io.BytesIO()
-        self._position = 0
-
-    def read(self, size: int = -1) -> bytes:
-        if not (data := self._chunk.read(size)):
-            self._chunk = io.BytesIO(next(self._chunks, b""))
-            data = self._chunk.read(size)
-        self._position += len(data)
-        return data
-
-    def tell(self) -> int:
-        return self._position
-
-
 def recognises(stream: Stream) -> bool:
     return stream.head.startswith((b"WARC/1.", b"WARC/0."))
 
 
 def read(stream: Stream) -> Iterator[Document]:
-    records = WARCIterator(_Content(stream.chunks), no_record_parse=True)
+    records = WARCIterator(ChunkFile(stream.chunks), no_record_parse=True)
     number = 0
     try:
         for number, record in enumerate(records, 1):

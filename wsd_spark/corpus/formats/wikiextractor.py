@@ -12,15 +12,25 @@ _DOC = re.compile(r"<(?:doc(\s+(?:id|url|title)=[^<>]*)>|/doc>(?:(?<=\n</doc>)|(
 _ATTRIBUTE = re.compile(r'\s(\w+)="(.*?)(?:"(?=\s+\w+="|\s*\Z)|\Z)', re.DOTALL)  # titles hold bare quotes
 _HOST = re.compile(r"https?://(([a-z-]+)\.wik\w+\.org|[^/]+)")
 
+_FIRST_ARTICLE = re.compile(r"(?m)^<doc(\s[^<>]*)>\s*(.*)")
+
 # Only tags that the extractor is known to leave behind: any other "<" belongs to a formula or the like.
+_REST_OF_TAG = r"(?:\s++\w+\s*=[^<>\n]*+|\s*+/?)>"
+_WITHIN_WORDS = re.compile(rf"</?(?:a|b|i|u|em|strong){_REST_OF_TAG}")
 _LEFTOVER = re.compile(
     r"</?(?i:br|hr|d[ltd]|[ou]l|li|div|span|p|poem|ref|references|dfn|nowiki|blockquote|small|big|su[bp]|center"
-    r"|onlyinclude|includeonly|noinclude|templatestyles|section)(?:\s++\w+\s*=[^<>\n]*+|\s*+/?)>"
+    rf"|h[1-6]|onlyinclude|includeonly|noinclude|templatestyles|section){_REST_OF_TAG}"
 )
+_ESCAPED_TWICE = re.compile(r"&amp;(?=(?:amp|lt|gt|quot|nbsp|[mn]dash);)")
 
 
 def recognises(stream: Stream) -> bool:
-    return markup.has_start_tag(stream, r"doc\s[^<>]*\b(?:title|url)=")
+    """Other corpora have a <doc> too, but without a wiki's address, and do not repeat the title."""
+    if "<doc" not in stream.text_head or not (first := _FIRST_ARTICLE.search(stream.text_head)):
+        return False
+    named = dict(_ATTRIBUTE.findall(first[1]))
+    title, first_line = (markup.resolve_entities(text).strip() for text in (named.get("title", ""), first[2]))
+    return bool(title) and (first_line == title or bool(re.search(r"curid=|\.wik", named.get("url", ""))))
 
 
 def read(stream: Stream) -> Iterator[Document]:
@@ -34,9 +44,11 @@ def article(doc_id: str, url: str, title: str, content: str) -> Document:
     title = markup.resolve_entities(title)
     first_line, _, rest = content.lstrip().partition("\n")
     text = (rest if markup.resolve_entities(first_line).strip() == title else content).strip()
+    if "&" in text:  # newer extractors escape the tags that they leave, as for --links
+        text = markup.resolve_entities(_ESCAPED_TWICE.sub("&", text))
     if "<" in text:
-        text = _LEFTOVER.sub(" ", text)
+        text = _LEFTOVER.sub(" ", _WITHIN_WORDS.sub("", text))
     host = _HOST.match(url)
     source, language = host.groups() if host else (None, None)
     language = "en" if language == "simple" else language
-    return Document(doc_id, None, source, language, title or None, markup.resolve_entities(text))
+    return Document(doc_id, None, source, language, title or None, text)

@@ -1,0 +1,161 @@
+"""Files that no format reads. They are refused by name, or their markup would be counted as words."""
+
+import re
+from collections import Counter
+
+from wsd_spark.corpus.markup import HTML_TAG
+from wsd_spark.corpus.stream import Stream
+from wsd_spark.errors import InputError
+
+_SAVE_AS_TEXT = "save it as plain text in UTF-8, or convert it, as with `pandoc --to plain`"
+_SAVE_AS_CSV = 'save it as "CSV UTF-8"'
+_EXTRACT = "extract its text first"
+
+_ZIP = rb"PK\x03\x04.{26}"
+_OFFICE = _ZIP + rb"(?:\[Content_Types\]\.xml|_rels/|docProps/|word/\S*\.xml|xl/|ppt/)"
+# How a file begins, what it is, and what to do. The first that matches applies.
+_SIGNATURES = [
+    (rb"%PDF-", "a PDF file", f"{_EXTRACT}, as with `pdftotext`"),
+    (_ZIP + rb"mimetype.{0,40}spreadsheet", "an OpenDocument spreadsheet", _SAVE_AS_CSV),
+    (_ZIP + rb"mimetypeapplication/", "an OpenDocument or EPUB file", _SAVE_AS_TEXT),
+    (
+        _OFFICE + rb"|\xd0\xcf\x11\xe0",
+        "a Word, Excel or other Office file",
+        'save a document as plain text in UTF-8, and a workbook as "CSV UTF-8"',
+    ),
+    (rb"7z\xbc\xaf|Rar!\x1a", "a 7z or RAR archive", "unpack it, or pack it as zip or tar"),
+    (rb"\x1f\x9d|\x04\x22\x4d\x18", "compressed by compress or lz4", "unpack it, or use gzip or zstd"),
+    (rb"SQLite format 3\0", "an SQLite database", "export the table as CSV"),
+    (rb"ARROW1\0|Obj\x01|ORC[\0-\x1f]", "an Arrow, Avro or ORC file", "save the table as Parquet"),
+    (rb"RD[XA][23]\n|X\n\0\0\0", "a data file of R", "save the table with write.csv"),
+    (rb"\x89PNG|\xff\xd8\xff|GIF8[79]a|II\*\0|MM\0\*", "an image", "take it out of the input"),
+]
+_SIGNATURE = re.compile(b"|".join(b"(%s)" % pattern for pattern, _, _ in _SIGNATURES), re.DOTALL)
+_DOCUMENT_ENDINGS = (
+    ".docx",
+    ".docm",
+    ".xlsx",
+    ".xlsm",
+    ".pptx",
+    ".odt",
+    ".ods",
+    ".epub",
+    ".pages",
+    ".numbers",
+)
+
+# The same for the head of a file as text.
+_OPENINGS = [
+    (r"\{\\rtf", "an RTF file", _SAVE_AS_TEXT),
+    (r"%!PS", "PostScript", f"{_EXTRACT}, as with `ps2ascii`"),
+    (r"(?:<\?xml[^>]*>\s*)?<mediawiki", "a MediaWiki dump", f"{_EXTRACT} with WikiExtractor"),
+    (r"(?:%.*\n+)*+\\(?:documentclass|section|chapter|begin)\b", "LaTeX", _SAVE_AS_TEXT),
+    (r"WEBVTT|\d+\n+\d\d:\d\d:\d\d[,.]\d+ -->|\[Script Info\]", "a file of subtitles", _EXTRACT),
+    (r"From \S+ +\w{3} .*\d{4}\n|(?:Return-Path|Received|Message-I[Dd]|MIME-Version): ", "e-mail", _EXTRACT),
+    (r"@UTF8|@Begin\n", "a CHAT transcript", _EXTRACT),
+    (r'File type = "ooTextFile', "a Praat file", _EXTRACT),
+    (r"\( ?\(?(?:ROOT|TOP|S|IP-MAT)\s+\(", "a bracketed treebank", "convert it to CoNLL-U"),
+    (
+        r"(?:[^\s/]+/[A-Za-z.,:$][^\s/]{0,9}\s+){5}",
+        "text with a tag on each word",
+        "convert it to a vertical file",
+    ),
+    (
+        r"(?:[^\s_]+_[A-Z.,:$][^\sa-z_]{0,9}\s+){5}",
+        "text with a tag on each word",
+        "convert it to a vertical file",
+    ),
+]
+_OPENING = re.compile("|".join(f"({pattern})" for pattern, _, _ in _OPENINGS))
+_HTML = re.compile(r"(?im)(?:^|>)\s*<(?:!DOCTYPE html|html|head|body|div|p|h[1-6]|meta|table|span)[\s>]")
+_CORPUS_TAG = re.compile(r"(?i)(?:<\?xml[^>]*>\s*)?<(?:doc|text|corpus)\b")
+_MARKUP = re.compile(
+    r"<[?!]|<(?i:html|TEI|corpus|lexelt|DOC)\b|<[\w:-]+\s+[\w:-]+\s*=|<(?!s>)([\w:-]+)>.*</\1>", re.DOTALL
+)
+_COLUMN_NAMES = re.compile(r'(?:"?[^\W\d][\w.]*"?)?([\t,;|])"?[^\W\d][\w.]*"?(?:\1"?[^\W\d][\w. ]*"?)*')
+_CHARACTERS_PER_TAG = 100  # text with more tags than this is markup, however it begins
+_BOILERPLATE = {
+    "Project Gutenberg's licence": "*** START OF",
+    "Factiva's headers": "Factiva",
+}
+
+
+def refuse_foreign_file(stream: Stream) -> None:
+    """Raises InputError for a binary file of a known kind, whatever format it is said to have."""
+    if signature := _SIGNATURE.match(stream.head):
+        _, kind, advice = _SIGNATURES[(signature.lastindex or 0) - 1]
+        raise InputError(f"{stream.url} is {kind}, which is not read; {advice}")
+    if stream.head.startswith(b"PK") and is_zipped_document(stream):
+        raise InputError(
+            f"{stream.url} is an office document, which is not read; save it as plain text or CSV"
+        )
+
+
+def is_zipped_document(stream: Stream) -> bool:
+    """Whether a zip file is a document of Word or the like, rather than an archive."""
+    return bool(_SIGNATURE.match(stream.head)) or stream.name.suffix.lower() in _DOCUMENT_ENDINGS
+
+
+def refuse_binary(stream: Stream) -> None:
+    if stream.is_binary:
+        raise InputError(
+            f"{stream.url} is not {stream.encoding} text; give --encoding if it is text in another encoding, "
+            'such as utf-16 for what Windows calls "Unicode"'
+        )
+
+
+def refuse_foreign_text(stream: Stream) -> None:
+    """Raises InputError unless the file is plain text."""
+    refuse_binary(stream)
+    if found := _kind_of_text(stream):
+        kind, advice = found
+        raise InputError(f"{stream.url} is {kind}; {advice}. --format text reads it as it is")
+
+
+def note_doubts(stream: Stream) -> None:
+    """Counts a file that passes for plain text, but shows signs of something else."""
+    head, lines = stream.text_head, stream.head_lines
+    if "<" in head and (tag := HTML_TAG.search(head)):
+        stream.note("text files with tags, which count as words", f"such as {tag[0]:.40}")
+    if "\t" in head and _usual_tabs(lines) and not any(re.match(r"\W*\w{1,4}[.)]\s*\t", s) for s in lines):
+        stream.note("text files that look like tables", "all columns count as text, see --text-field")
+    for what, sign in _BOILERPLATE.items():
+        if sign in head:
+            stream.tally[f"text files with {what}, whose words count too"] += 1
+
+
+def _kind_of_text(stream: Stream) -> tuple[str, str] | None:
+    head, lines = stream.text_head, stream.head_lines
+    if opening := _OPENING.match(head):
+        _, kind, advice = _OPENINGS[(opening.lastindex or 0) - 1]
+        return f"{kind}, which is not read", advice
+    if "<" in head:
+        n_tags = len(HTML_TAG.findall(head)) - head.count("</s>")
+        is_markup = _MARKUP.match(head) or n_tags > max(2, len(head) // _CHARACTERS_PER_TAG)
+        is_named_so = stream.name.suffix.lower() in (".html", ".htm", ".xhtml")
+        is_like_html = _HTML.search(head) and (is_markup or re.search("(?i)<(?:html|body)", head))
+        if (is_named_so or is_like_html) and not _CORPUS_TAG.match(head):
+            return "HTML, which is not read", f"{_EXTRACT}, as with `trafilatura`"
+        if is_markup:
+            return (
+                f"markup of no known format ({head[:40]!r})",
+                f"name its format with --format, or {_EXTRACT}",
+            )
+    if ("\t" in head and _usual_tabs(lines) > 1) or _has_header(lines):
+        return (
+            f"a table ({lines[0][:60]!r}) with no column that is known to hold the text",
+            "give --text-field that column's name, or its number if there is no header",
+        )
+    return None
+
+
+def _usual_tabs(lines: list[str]) -> int:
+    """The number of tabs within nearly all lines, if there is one."""
+    [(n_tabs, n_lines)] = Counter(line.strip().count("\t") for line in lines).most_common(1) or [(0, 0)]
+    return n_tabs if n_lines >= max(2, 0.9 * len(lines)) else 0
+
+
+def _has_header(lines: list[str]) -> bool:
+    if len(lines) < 2 or not (header := _COLUMN_NAMES.fullmatch(lines[0])) or not header[0].isascii():
+        return False
+    return lines[1].count(header[1]) >= lines[0].count(header[1])
