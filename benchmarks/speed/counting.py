@@ -62,7 +62,7 @@ def _count(bench, label, inputs, *flags):
 
 
 def _race(bench, label, inputs, peer):
-    ours, store = _count(bench, label, inputs)
+    ours, store = _count(bench, label, inputs, "--word-rules", 1)  # the rules that SQL can follow
     program, out, files, tolerance = {
         "DuckDB": ("peer_duckdb", "duckdb.parquet", "duckdb.parquet", 0),
         "Spark SQL": ("peer_spark_sql", "spark-sql", "spark-sql/*.parquet", 0.002),

@@ -13,6 +13,7 @@ import pyarrow as pa
 import regex
 
 from wsd_spark.text.stop_words import load_stop_words
+from wsd_spark.text.tokens import Tokenizer
 
 QUERY = """
     WITH lines AS (
@@ -46,7 +47,9 @@ def spelt_out(pattern):
 
 def count(database, documents, out):
     database.create_function("fold", fold)
-    database.register("stop", pa.table({"word": load_stop_words("english").words}))
+    database.register(
+        "stop", pa.table({"word": load_stop_words("english", tokenizer=Tokenizer(rules=1)).words})
+    )
     folds_oddly = "".join(c for c in map(chr, range(0x80, 0x10000)) if c.casefold() != c.lower())
     special = spelt_out(rf"[İ{folds_oddly}\p{{NFC_QC=N}}\p{{NFC_QC=M}}\p{{M}}]")
     parameters = {"files": f"{documents}/*.parquet", "special": special, "word": spelt_out(r"\w") + "+"}

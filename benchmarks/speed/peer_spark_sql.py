@@ -10,6 +10,7 @@ from pyspark.sql import SparkSession
 from pyspark.sql import functions as F
 
 from wsd_spark.text.stop_words import load_stop_words
+from wsd_spark.text.tokens import Tokenizer
 
 if __name__ == "__main__":
     documents, out = sys.argv[1:]
@@ -18,7 +19,7 @@ if __name__ == "__main__":
         .config("spark.ui.enabled", "false")
         .getOrCreate()
     )
-    stop = list(load_stop_words("english").words)
+    stop = list(load_stop_words("english", tokenizer=Tokenizer(rules=1)).words)
     lines = spark.read.parquet(documents).select(F.explode(F.split("text", "\n")).alias("line"))
     contexts = lines.select(F.regexp_extract_all(F.lower("line"), F.lit(r"(?U)\w+"), 0).alias("words"))
     firsts = contexts.select("words", F.posexplode("words").alias("place", "word1")).where(

@@ -70,7 +70,7 @@ def test_it_is_updated_and_refreshed(store, wsd, tmp_path):
     archive = [SAMPLE / name for name in (*CORPUS, ONLY_TAGGED)]
     plan = wsd("update", store, *archive, "--refresh").err
     assert (plan.count("only moved: "), plan.count("new: ")) == (2, 1)
-    wsd("count", *archive, "--out", tmp_path / "new")
+    wsd("count", *archive, "--out", tmp_path / "new", "--word-rules", 1)
     assert_same_results(store, tmp_path / "new", tables=["vocabulary", "pairs"])
     assert SENSE_NAME in wsd("curate", "list", store).out
     wsd("verify", store)

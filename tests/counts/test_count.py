@@ -12,7 +12,7 @@ from tests import naive
 
 pytestmark = pytest.mark.usefixtures("spark")
 
-WORDS = ["the", "of", "river", "Bank", "bank", "café", "cafe\u0301", "Straße", "x1"]
+WORDS = ["the", "of", "river", "Bank", "bank", "café", "cafe\u0301", "ﬁve", "x1"]
 CONTEXTS = st.lists(st.lists(st.sampled_from(WORDS), min_size=1, max_size=30), min_size=8, max_size=25)
 
 
@@ -83,7 +83,7 @@ def test_text_without_a_pair_gives_an_empty_table(wsd, rows, tmp_path):
 
 def test_unsegmented_text_is_warned_about(wsd, tmp_path):
     (tmp_path / "zh.txt").write_text("我们今天去北京大学学习中文。\n")
-    assert "segment it first" in wsd("count", tmp_path / "zh.txt", "--out", tmp_path / "store").err
+    assert "--segmenter icu" in wsd("count", tmp_path / "zh.txt", "--out", tmp_path / "store").err
 
 
 @pytest.mark.parametrize("table", ["documents", "vocabulary", "pairs", "vectors", "senses", "tags"])

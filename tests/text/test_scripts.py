@@ -1,13 +1,9 @@
 import pytest
 
-from wsd_spark.text.scripts import (
-    dotless_i_warnings,
-    estimated_words,
-    segmentation_warnings,
-    unwrapped,
-    without_spaces,
-)
+from wsd_spark.text.excerpts import surroundings
+from wsd_spark.text.scripts import estimated_words, unwrapped, without_spaces
 from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.text.wrong_rules import dotless_i_warnings, segmentation_warnings
 
 
 @pytest.mark.parametrize(
@@ -35,3 +31,16 @@ def test_spaces_and_line_ends_in_text_without_spaces():
     assert unwrapped("去银\n行\n\n今天\nbank") == "去银行\n\n今天\nbank"
     assert without_spaces("北京 大学 2024 年 new york") == "北京大学2024年new york"
     assert estimated_words("我们今天去银行。new york") == 6
+
+
+@pytest.mark.parametrize(
+    ("side", "left", "right"),
+    [
+        ("river " * 20, "… " + "river " * 16, "river " * 15 + "river …"),
+        ("x" * 200, "… ", " …"),
+        ("a " + "河" * 200 + " b", "… " + "河" * 99 + " b", "a " + "河" * 99 + " …"),
+        ("กิ" * 100, "… " + "กิ" * 50, "กิ" * 50 + "ก …"),
+    ],
+)
+def test_an_excerpt_is_cut_between_words_or_else_anywhere(side, left, right):
+    assert surroundings(f"{side}|{side}", len(side), len(side) + 1) == (left, right)

@@ -93,7 +93,7 @@ def _load(source: str, words: tuple[str, ...], given: Given) -> tuple["WordVecto
         counts = StoreCounts(Snapshot.open(source, opener), given.get(SetChoice).set)
         vectors, tokenizer = counts.word_vectors(), counts.chosen.tokens.tokenizer
     else:
-        settings = DiscriminationSettings.from_stored(dict(given.get(VectorSettings)))
+        settings = DiscriminationSettings.from_given(dict(given.get(VectorSettings)))
         reader = make_discriminator(given, settings, None, tally)
         texts = read_instances(
             [source], given.get(InstanceSettings), training=True, tally=tally, opener=opener

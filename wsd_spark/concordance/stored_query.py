@@ -38,7 +38,10 @@ class Query:
         name = " ".join(slot.words[0] for slot in slots)
         if known.is_lemma(store, name, count_set):
             return cls(lemma=name, name=name)
-        if settings.exact or settings.inflections or not (forms := known.forms(store).get(name)):
+        forms = known.forms(store).get(name)
+        if forms and len(slots) < len(forms[0].split()):  # a target that the segmenter cuts
+            return cls(Slot.of_forms(forms), name=name)
+        if settings.exact or settings.inflections or not forms:
             return cls(_inflected(store, slots, count_set, settings.inflections), name=name)
         return cls(Slot.of_forms(forms), name=name)
 
@@ -84,9 +87,9 @@ def read_slots(store: Snapshot, typed: str, count_set: str) -> tuple[Slot, ...]:
 
 def _spellings(store: Snapshot, options: list[str], count_set: str) -> list[str]:
     """A run of letters with wildcards is taken for one word, and needs no tokenizer."""
-    keep_case = known.token_settings(store, count_set).keep_case
+    spelling = known.spelling(store, count_set)
     spelt = {
-        option: option if keep_case else known.folded(option)
+        option: spelling.word(option)
         for option in options
         if _has_wildcard(option) and re.fullmatch(r"[\w*?]+", option)
     }
@@ -125,7 +128,7 @@ def _inflected(
         return slots
     from wsd_spark.senses.targets import Inflector  # slow to import
 
-    inflector = Inflector(known.vocabulary(store, count_set), language)
+    inflector = Inflector(known.vocabulary(store, count_set), language, known.spelling(store, count_set))
     return tuple(
         slot._replace(words=tuple(form for word in slot.words for form in inflector.forms(word)))
         for slot in slots

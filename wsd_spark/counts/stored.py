@@ -27,13 +27,14 @@ from wsd_spark.settings.given import Given
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
-from wsd_spark.text.languages import LANGUAGES
 from wsd_spark.text.segmenter import require_segmenter
-from wsd_spark.text.stop_words import StopWords, load_stop_words
+from wsd_spark.text.stop_words import StopWords, load_stop_words, named_languages
 from wsd_spark.text.tokens import Tokenizer, renumber
 from wsd_spark.text.word_index import WordIndex
 
 _Text = TypeVar("_Text", bound=TextSettings)
+
+_SEGMENTED_LANGUAGES = "chinese,japanese,thai,english"
 
 
 class StopList(Settings):
@@ -132,8 +133,10 @@ def tokenizer_for(settings: TokenSettings) -> Tokenizer:
     shared = settings.token_pattern, settings.keep_case, settings.word_rules, settings.dotless_i
     segments = settings.segmenter != "none"
     if settings.nontoken_pattern:
-        return CuttingTokenizer(*shared, segments, nontoken_pattern=settings.nontoken_pattern)
-    return Tokenizer(*shared, segments)
+        return CuttingTokenizer(
+            *shared, segments, settings.negations, nontoken_pattern=settings.nontoken_pattern
+        )
+    return Tokenizer(*shared, segments, settings.negations)
 
 
 def read_pairs(folder: Folder, shard: DataFile, marginals: DataFile, settings: CountSettings) -> PairTable:
@@ -174,26 +177,29 @@ def _read_vocabulary(folder: Folder, file: DataFile) -> Vocabulary:
 
 
 def read_count_settings(
-    given: Given, store: Snapshot | None = None, count_set: str = DEFAULT_SET, corpus: Result | None = None
+    given: Given, store: Snapshot, count_set: str = DEFAULT_SET, *, new_corpus: bool = False
 ) -> tuple[CountSettings, StopWords]:
     """With the content of the files that they name, so that a rerun notices when it changes.
 
-    Unless the user asks for others, the rules for words are those of ``store`` and the segmenter is that of
-    ``corpus``.
+    Unless the user asks for others, the store keeps its rules for words, and its corpus its segmenter.
     """
-    kept = {"word_rules": spelling_of(store, count_set).word_rules} if store else {"word_rules": 1}
-    return read_text_settings(
-        given, CountSettings, kept | (dict(corpus.settings(SegmenterChoice)) if corpus else {})
-    )
+    kept: dict[str, Any] = {"word_rules": spelling_of(store, count_set).word_rules}
+    if not new_corpus:
+        kept |= dict(store.result("corpus").settings(SegmenterChoice))
+    return read_text_settings(given, CountSettings, kept)
 
 
 def read_text_settings(given: Given, group: type[_Text], kept: Mapping[str, Any]) -> tuple[_Text, StopWords]:
     """The same for any group with a stop list. ``kept`` values stand in for those that were not given."""
     implied = {name: value for name, value in kept.items() if name not in given}
     settings = with_patterns_read(given.get(group), opener=given.opener()).model_copy(update=implied)
-    is_turkish = settings.stop_words.strip().lower() in ("tr", LANGUAGES["tr"])
-    if is_turkish and settings.word_rules > 1 and "dotless_i" not in given:
-        settings = settings.model_copy(update={"dotless_i": True})
+    if settings.segmenter != "none" and "stop_words" not in given:
+        settings = settings.model_copy(update={"stop_words": _SEGMENTED_LANGUAGES})
+    if settings.word_rules > 1:
+        languages = named_languages(settings.stop_words)
+        needed = {"dotless_i": languages[:1] == ["turkish"], "negations": "english" in languages}
+        unsaid = {name: value for name, value in needed.items() if name not in given and name not in kept}
+        settings = settings.model_copy(update=unsaid)
     if settings.segmenter != "none":
         require_segmenter()
     return settings, load_stop_words(

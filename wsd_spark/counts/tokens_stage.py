@@ -19,7 +19,6 @@ from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Recipe
 from wsd_spark.store.store import Snapshot
-from wsd_spark.text.scripts import dotless_i_warnings, segmentation_warnings
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.word_index import WordIndex
 
@@ -43,7 +42,9 @@ def _name(store: Snapshot, settings: TokenSettings) -> str:
     special = f"tokens/{Recipe(stage='tokens', settings=settings.stored()).fingerprint[:8]}"
     results = store.manifest.results
     held = results["tokens"].settings(TokenSettings) if "tokens" in results else None
-    is_plain = settings == (held or TokenSettings(word_rules=settings.word_rules))
+    is_plain = settings == (
+        held or TokenSettings(word_rules=settings.word_rules, negations=settings.negations)
+    )
     return "tokens" if is_plain and special not in results else special
 
 
@@ -88,7 +89,4 @@ def _add_up_words(
     table = pa.table([index.words, totals], schema=VOCABULARY).filter(totals > 0)
     by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
     file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
-    notices = [] if tokenizer.segments else segmentation_warnings(index.words, totals)
-    if not (tokenizer.dotless_i or tokenizer.keep_case):
-        notices += dotless_i_warnings(index.words, totals)
-    return file, notices
+    return file, tokenizer.warnings(index.words, totals)

@@ -7,18 +7,19 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.annotation.annotations import LETTER_OF_POS, LETTERS, Annotations
-from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
+from wsd_spark.text.spelling import LATEST, Spelling
+from wsd_spark.text.tokens import BREAK, Tokens
 from wsd_spark.text.word_index import MISSING, WordIndex
 
 # Not an abbreviation such as "u.n" or "u.s.a".
 _LEMMA_AND_LETTER = re.compile(rf"(?![a-z]\.)[^.]+\.[{LETTERS}]", re.IGNORECASE)
 
 
-def lemma_target(typed: str) -> str | None:
+def lemma_target(typed: str, spelling: Spelling = LATEST) -> str | None:
     """The name of the lemma target that was typed, in any case, or None if it is a plain word or phrase."""
     if not _LEMMA_AND_LETTER.fullmatch(typed.strip()):
         return None
-    return Tokenizer().normalise(pa.array([typed.strip()]))[0].as_py()
+    return spelling.word(typed.strip()[:-2]) + typed.strip()[-2:].lower()
 
 
 class LemmaMatcher:

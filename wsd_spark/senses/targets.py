@@ -1,6 +1,7 @@
 """Chooses targets from a vocabulary, and finds their occurrences in a stream of word ids."""
 
 from collections.abc import Callable, Container, Iterator, Mapping, Sequence
+from dataclasses import replace
 from functools import partial
 from itertools import product
 from typing import NamedTuple
@@ -15,6 +16,7 @@ from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.errors import InputError
 from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
 from wsd_spark.text.languages import language_code
+from wsd_spark.text.spelling import LATEST, Spelling
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import WordIndex
 
@@ -52,11 +54,11 @@ class Occurrences(NamedTuple):
 def spell(phrases: Sequence[str], tokenizer: Tokenizer) -> list[str]:
     """Each phrase as the vocabulary spells it, or as a lemma target is named; empty if it holds no token."""
     tokens = tokenizer.tokenize(phrases)
-    words = tokens.words.to_pylist()
+    words, folding = tokens.words.to_pylist(), replace(tokenizer.spelling, keep_case=False)
     spans = np.split(tokens.ids, tokens.text_bounds[1:-1])
     spelt = [" ".join(words[i] for i in span if i != BREAK) for span in spans]
     return [
-        name if tokenizer.keep_case and name == typed else lemma_target(typed) or name
+        name if tokenizer.keep_case and name == typed else lemma_target(typed, folding) or name
         for typed, name in zip(phrases, spelt, strict=True)
     ]
 
@@ -78,18 +80,19 @@ def check_language(language: str) -> None:
 class Inflector:
     """The forms that each lemma has among the frequent ``words``."""
 
-    def __init__(self, words: pa.Array, language: str) -> None:
+    def __init__(self, words: pa.Array, language: str, spelling: Spelling = LATEST) -> None:
         from simplemma import Lemmatizer  # slow to import, and seldom needed
 
         check_language(language)
         self._lemmatize = partial(Lemmatizer(cache_max_size=0).lemmatize, lang=language_code(language))
+        self._folded = replace(spelling, keep_case=False).word
         self._forms: dict[str, list[str]] = {}
         for word in words[:_SPELLINGS_SEARCHED].to_pylist():
             self._forms.setdefault(self.lemma(word), []).append(word)
 
     def lemma(self, word: str) -> str:
         found = self._lemmatize(word) if word else word
-        return found.casefold() if word == word.casefold() else found
+        return self._folded(found) if found != word and word == self._folded(word) else found
 
     def forms(self, word: str) -> list[str]:
         return sorted({word, *self._forms.get(self.lemma(word), [])})

@@ -1,7 +1,7 @@
 """The first step of induce: which targets there are, how often each occurs, and which are too rare."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 
 import numpy as np
@@ -25,6 +25,7 @@ from wsd_spark.senses.targets import (
 )
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.store import Snapshot
+from wsd_spark.text.scripts import without_spaces
 from wsd_spark.text.tokens import renumber
 from wsd_spark.text.word_index import MISSING
 
@@ -76,7 +77,7 @@ def choose_targets(
     [(targets, found)] = engine.map("targets", resolve, [settings])
     if settings.known and not targets:
         raise NoNewTargetError
-    if annotated or any(" " in target.name for target in targets):
+    if annotated or any(" " in form for target in targets for form in target.forms):
         count = partial(_count_occurrences, counts.tokens, annotated, targets)
         found = np.sum(engine.map("count targets", count, part_batches(engine, counts.tokens)), axis=0)
     frequent = found >= np.array([settings.least(target.name) for target in targets], np.int64)
@@ -89,7 +90,8 @@ def choose_targets(
 
 def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tuple[list[Target], np.ndarray]:
     vocabulary, tokenizer = counts.tokens.vocabulary, counts.tokens.tokenizer
-    by_lemma = {typed: name for typed in settings.named if lemmas and (name := lemma_target(typed))}
+    spelling = replace(tokenizer.spelling, keep_case=False)
+    by_lemma = {typed: name for typed in settings.named if lemmas and (name := lemma_target(typed, spelling))}
     plain = [typed for typed in settings.named if typed not in by_lemma]
     named = (
         [name or typed for name, typed in zip(spell(plain, tokenizer), plain, strict=True)] if plain else []
@@ -98,11 +100,13 @@ def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tup
     if settings.inflections:
         endings = pa.array([name.rpartition(" ")[2] for name in named], pa.string())
         stopped = endings.filter(counts.stop_words.mask(endings, keep_case=tokenizer.keep_case))
-        inflector = Inflector(vocabulary.words, settings.inflections)
+        inflector = Inflector(vocabulary.words, settings.inflections, spelling)
         lists = [inflector.targets(names, set(stopped.to_pylist())) for names in (frequent, named)]
     else:
         lists = [[Target(name, (name,)) for name in names] for names in (frequent, named)]
     chosen = [*lists[0][: settings.n_frequent], *lists[1], *(Target(name, ()) for name in by_lemma.values())]
+    if tokenizer.segments:
+        chosen = [Target(without_spaces(name), forms) for name, forms in chosen]
     targets = list({target.name: target for target in chosen if target.name not in settings.known}.values())
 
     ids = vocabulary.index.find(pa.array([form for target in targets for form in target.forms], pa.string()))

@@ -55,6 +55,9 @@ class TokenSettings(SpellingSettings, SegmenterChoice):
     )
     nontoken_file: str | None = Field(default=None, description="NSP file of patterns to cut out.")
     keep_case: bool = Field(default=False, description="Do not fold case.")
+    negations: Annotated[bool, ADDED] = Field(
+        default=False, description="Count won't as will, not as won. The English stop list implies it."
+    )
 
     @field_validator("token_pattern", "nontoken_pattern")
     @classmethod
@@ -69,7 +72,10 @@ class TokenSettings(SpellingSettings, SegmenterChoice):
 class TextSettings(TokenSettings):
     """How text becomes words, and which of them are left out."""
 
-    stop_words: str = Field(default="english", description="A language, a file, or 'none'.")
+    stop_words: str = Field(
+        default="english",
+        description="Languages, a file, or 'none'. With a segmenter, its languages are added to the default.",
+    )
 
 
 class CountSettings(TextSettings):

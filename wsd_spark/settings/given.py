@@ -1,6 +1,7 @@
 """What the user gave a command: by flag or keyword, in a configuration file, or through a preset."""
 
 import os
+import re
 import types
 from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
@@ -118,4 +119,4 @@ def _as_list(name: str, value: Any) -> Any:
     items = [os.fspath(item) if isinstance(item, os.PathLike) else item for item in items]
     if name in _VALUES_WITH_COMMAS or not all(isinstance(item, str) for item in items):
         return items
-    return [part.strip() for item in items for part in item.split(",") if part.strip()]
+    return [part.strip() for item in items for part in re.split("[,，、]", item) if part.strip()]

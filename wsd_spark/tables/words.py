@@ -1,13 +1,13 @@
 """The words that a store knows, and how it spells them. Only a word not found as typed needs slow imports."""
 
 import re
-import unicodedata
 from collections.abc import Sequence
 from functools import lru_cache
 
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.counts.stored_spelling import spelling_of
 from wsd_spark.index.stored import tokens_name
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
@@ -16,6 +16,8 @@ from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import table_files
+from wsd_spark.text.scripts import without_spaces
+from wsd_spark.text.spelling import Spelling
 
 
 def targets(store: Snapshot) -> pa.Array:
@@ -41,9 +43,14 @@ def is_lemma(store: Snapshot, name: str, count_set: str) -> bool:
 
 
 def forms(store: Snapshot) -> dict[str, list[str]]:
-    """The forms of each target, if the store takes inflections together."""
-    senses = StoredSenses.find(store)
-    return senses.forms() if senses and senses.result.settings(TargetSettings).inflections else {}
+    """The forms of each target that has others than its name: inflections, or the segmenter's words."""
+    if not (senses := StoredSenses.find(store)):
+        return {}
+    if senses.result.settings(TargetSettings).inflections:
+        return senses.forms()
+    if token_settings(store, searched_set(store)).segmenter == "none":
+        return {}
+    return {name: own for name, own in senses.forms().items() if own != [name]}
 
 
 def vocabulary(store: Snapshot, count_set: str) -> pa.Array:
@@ -93,7 +100,9 @@ def spellings(store: Snapshot, typed: Sequence[str], count_set: str) -> list[str
         return []
     known, settings = known_words(store, count_set), token_settings(store, count_set)
     words = [" ".join(word.encode(errors="replace").decode().split()) for word in typed]
-    guesses = words if settings.keep_case else list(map(folded, words))
+    guesses = list(map(spelling(store, count_set).word, words))
+    if settings.segmenter != "none":
+        guesses = [whole if is_target(store, whole := without_spaces(guess)) else guess for guess in guesses]
     pieces = {piece for guess in guesses for piece in [guess, *guess.split()]}
     found = set(known.filter(pc.is_in(known, pa.array(pieces, pa.string()))).to_pylist())
     if all(guess in found or found.issuperset(guess.split()) for guess in guesses):
@@ -113,8 +122,9 @@ def with_near_spellings(fault: str, word: str, known: pa.Array) -> str:
     return fault + (f"; near spellings: {', '.join(near)}" if near and word else "")
 
 
-def folded(word: str) -> str:
-    return unicodedata.normalize("NFC", unicodedata.normalize("NFD", word).casefold())
+def spelling(store: Snapshot, count_set: str) -> Spelling:
+    """How the store spells a single word."""
+    return Spelling.of(spelling_of(store, count_set), keep_case=token_settings(store, count_set).keep_case)
 
 
 def is_among(word: str, words: pa.Array) -> bool:

@@ -10,6 +10,7 @@ import pandas as pd
 import pyarrow as pa
 
 from wsd_spark.annotation.parser import parse, require_model
+from wsd_spark.counts.stored_spelling import lemma_spelling
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.stored_curation import Curation
@@ -19,6 +20,7 @@ from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.tagging.stored import StoredTagger
+from wsd_spark.text.spelling import Spelling
 
 _TEXTS_AT_A_TIME = 4096
 _ORDER = [(column, "ascending") for column in ("text", "start", "end", "word")]
@@ -30,6 +32,7 @@ class SentenceTagger:
 
     tagger: StoredTagger
     parser_model: str | None
+    spelling: Spelling  # of lemmas
     curation: Curation
     senses: pa.Table
 
@@ -41,7 +44,11 @@ class SentenceTagger:
         senses = pa.concat_tables(read_rows(store, "senses", DEFAULT_SET))
         tagger = StoredTagger.read(stored, TaggingSettings())
         return cls(
-            tagger, parser_model, Curation.of(store), senses.select(["word", "sense", "name", "label"])
+            tagger,
+            parser_model,
+            Spelling.of(lemma_spelling(store)),
+            Curation.of(store),
+            senses.select(["word", "sense", "name", "label"]),
         )
 
     def tag(self, texts: Iterable[object], settings: TaggingSettings) -> pa.Table:
@@ -50,7 +57,9 @@ class SentenceTagger:
         numbered, parts = enumerate(texts), [TAGS.empty_table()]
         while batch := {number: _text(number, text) for number, text in islice(numbered, _TEXTS_AT_A_TIME)}:
             documents = pa.table({"doc_key": np.fromiter(batch, np.int64), "text": list(batch.values())})
-            annotations = parse(batch.values(), self.parser_model) if self.parser_model else None
+            annotations = (
+                parse(batch.values(), self.parser_model, self.spelling) if self.parser_model else None
+            )
             parts.append(tagger.tag(documents, annotations)[0].cast(TAGS))
         tags = self.curation.renumbered(pa.concat_tables(parts)).rename_columns({"doc_key": "text"})
         return tags.join(self.senses, ["word", "sense"], join_type="left outer").sort_by(_ORDER)

@@ -2,8 +2,15 @@
 
 import re
 
+import regex
+
+from wsd_spark.text.scripts import UNSPACED
+
 _CHARACTERS_EACH_SIDE = 100
 _LONG_WORD = re.compile(r"(?<!\S)(\S{250})\S+")  # longer than an excerpt in a script without spaces
+# What may be half a word at the edge of an excerpt. A script without spaces is cut between any two letters.
+_FIRST_WORD = regex.compile(rf"[^ {UNSPACED}]*+ ?\pM*")
+_LAST_WORD = regex.compile(rf"(?r) ?[^ {UNSPACED}]*+")
 
 
 def shortened(text: str) -> str:
@@ -16,7 +23,7 @@ def surroundings(text: str, start: int, end: int) -> tuple[str, str]:
     left = text[max(0, start - _CHARACTERS_EACH_SIDE - 1) : start].rpartition("\n")[2]
     right = text[end : end + _CHARACTERS_EACH_SIDE + 1].partition("\n")[0]
     if len(left) > _CHARACTERS_EACH_SIDE:
-        left = "… " + left.partition(" ")[2]
+        left = "… " + _FIRST_WORD.sub("", left, count=1)
     if len(right) > _CHARACTERS_EACH_SIDE:
-        right = right.rpartition(" ")[0] + " …"
+        right = _LAST_WORD.sub("", right, count=1) + " …"
     return left, right

@@ -68,32 +68,38 @@ def load_stop_words(
     opener: Opener = Opener(),  # noqa: B008
     tokenizer: Tokenizer = Tokenizer(),  # noqa: B008
 ) -> StopWords:
-    """The stop list that ``spec`` names: a language's code or English name, a file, or "none".
+    """The stop list that ``spec`` names: languages by code or English name, a file, or "none".
 
     Its words are spelled for the vocabulary of ``tokenizer``.
     """
-    name = spec.strip().lower()
-    if name == "none":
+    if spec.strip().lower() == "none":
         return StopWords()
-    if (language := LANGUAGES.get(name, name)) in LANGUAGES.values():
-        return _language_list(language, tokenizer.rules)
+    if languages := named_languages(spec):
+        words = {word for language in languages for word in _language_list(language, tokenizer)}
+        return StopWords(tuple(sorted(words)), any_case=True)
     lines = _read_lines(spec, opener)
     if any(_PATTERN_LINE.fullmatch(line) and not line.startswith("//") for line in lines):
         return _parse_patterns(lines, spec)
     return _parse_words(lines, spec, tokenizer)
 
 
+def named_languages(spec: str) -> list[str]:
+    """The English names of the languages in ``spec``, such as "zh,english"; none if it is a file."""
+    names = [LANGUAGES.get(name.strip(), name.strip()) for name in spec.lower().split(",")]
+    return names if set(names) <= set(LANGUAGES.values()) else []
+
+
 @cache
-def _language_list(language: str, rules: int) -> StopWords:
-    if language in OWN_LISTS and (rules > 1 or language != "chinese"):
-        return StopWords(_with_quotes_alike(OWN_LISTS[language].split()), any_case=True)
+def _language_list(language: str, tokenizer: Tokenizer) -> tuple[str, ...]:
+    if language in OWN_LISTS and (tokenizer.rules > 1 or language != "chinese"):
+        return tuple(OWN_LISTS[language].split())
     from bm25s import tokenization  # slow to import, and few commands need it
 
     words = tokenization.Tokenizer(stopwords="english_plus" if language == "english" else language).stopwords
     listed = set(_with_pieces([*words, *(MORE_ENGLISH.split() if language == "english" else ())]))
-    if language == "english" and rules > 1:
+    if language == "english" and tokenizer.mends_negations:
         listed -= set(NOT_ENGLISH.split())
-    return StopWords(tuple(sorted(listed)), any_case=True)
+    return tuple(listed)
 
 
 def _read_lines(url: str, opener: Opener) -> list[str]:
@@ -199,7 +205,9 @@ def _with_pieces(entries: Iterable[str]) -> tuple[str, ...]:
 def _with_tokens(entries: Iterable[str], tokenizer: Tokenizer) -> tuple[str, ...]:
     """The same as the vocabulary spells them. A word that the segmenter would cut does not stop its parts."""
     words = pa.array(_with_quotes_alike(entries), pa.large_string())
-    plain = Tokenizer(keep_case=tokenizer.keep_case, dotless_i=tokenizer.dotless_i)
+    plain = Tokenizer(
+        keep_case=tokenizer.keep_case, dotless_i=tokenizer.dotless_i, negations=tokenizer.negations
+    )
     return tuple(sorted({*plain.normalise(words).to_pylist(), *plain.tokenize(words).words.to_pylist()}))
 
 

@@ -19,6 +19,7 @@ from wsd_spark.settings.counting import LATEST_RULES, WORD_PATTERN
 from wsd_spark.text.pieces import PieceRules
 from wsd_spark.text.spelling import Spelling
 from wsd_spark.text.word_index import MISSING, WordIndex, padded_bytes
+from wsd_spark.text.wrong_rules import dotless_i_warnings, segmentation_warnings
 
 BREAK = -1
 
@@ -84,10 +85,15 @@ class Tokenizer:
     rules: int = LATEST_RULES
     dotless_i: bool = False
     segments: bool = False  # whether scripts without spaces are cut into words
+    negations: bool = True  # whether won't is "will" and "t"; never under the first rules
 
     @property
     def spelling(self) -> Spelling:
         return Spelling(self.keep_case, self.rules, self.dotless_i)
+
+    @property
+    def mends_negations(self) -> bool:
+        return self.negations and self.rules > 1
 
     def tokenize(self, texts: pa.Array | pa.ChunkedArray | Sequence[str]) -> Tokens:
         """Tokenise up to 4 GiB of text."""
@@ -117,13 +123,18 @@ class Tokenizer:
         bounds = np.append(0, np.cumsum(divided.sizes))
         n_tokens = _expand(stream, meanings, bounds, part_words, divided.spans, found)
         ids, starts, ends = (column[:n_tokens] for column in found)
-        if self.rules > 1 and self.pattern == WORD_PATTERN:
+        if self.mends_negations:
             return Tokens(*_mend_negations(ids, words, data, starts, ends), data, text_offsets, starts, ends)
         return Tokens(ids, words.words, data, text_offsets, starts, ends)
 
     def normalise(self, forms: pa.Array) -> pa.Array:
         """The vocabulary's spelling of each form."""
         return self.spelling.words(forms)
+
+    def warnings(self, words: pa.Array, counts: np.ndarray) -> list[str]:
+        """What a vocabulary shows of a setting that its text needs, and that this tokenizer lacks."""
+        found = [] if self.segments else segmentation_warnings(words, counts)
+        return found + ([] if self.dotless_i or self.keep_case else dotless_i_warnings(words, counts))
 
 
 def renumber(ids: np.ndarray, words: pa.Array, index: WordIndex) -> np.ndarray:

@@ -8,11 +8,12 @@ import pandas as pd
 import pyarrow as pa
 from pydantic import BaseModel
 
+from wsd_spark.counts.stored import tokenizer_for
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
-from wsd_spark.text.tokens import Tokenizer
+from wsd_spark.tables.words import searched_set, token_settings
 from wsd_spark.trends.evidence import contrast
 from wsd_spark.trends.shifts import find_shifts
 from wsd_spark.trends.stored_periods import Comparison, Side
@@ -139,9 +140,10 @@ def _evidence(comparison: Comparison, kinds: Collection[Kind], n_examples: int) 
     if not n_examples:
         return {kind: {"markers": [], "examples": []} for kind in kinds}
     earlier = sample_uses(comparison, comparison.earlier, {(word, ANY) for word, _ in kinds})
+    tokenizer = tokenizer_for(token_settings(comparison.store, searched_set(comparison.store)))
     evidence = {}
     for (word, kind), uses in sample_uses(comparison, comparison.later, kinds).items():
         texts = [use.text for use in uses], [use.text for use in earlier[word, ANY]]
-        markers, chosen = contrast(*texts, Tokenizer(), n_examples)
+        markers, chosen = contrast(*texts, tokenizer, n_examples)
         evidence[word, kind] = {"markers": markers, "examples": [uses[number] for number in chosen]}
     return evidence

@@ -9,7 +9,7 @@ from wsd_spark.instances import read_answers
 from wsd_spark.instances.keys import Key
 from wsd_spark.methods import METHOD_SETTINGS, MethodChoice
 from wsd_spark.methods.senseclusters.discriminator import WordClusters
-from wsd_spark.settings.counting import TextSettings
+from wsd_spark.settings.counting import SegmenterChoice, TextSettings
 from wsd_spark.settings.discrimination import DiscriminationSettings, SplitSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import InductionSettings
@@ -86,5 +86,5 @@ def _comparer(given: Given, store: str | None) -> "LineComparer":
     from wsd_spark.report.stored_words import ReportedStore
 
     if not store:
-        return LineComparer(Tokenizer())
+        return LineComparer(Tokenizer(segments=given.get(SegmenterChoice).segmenter != "none"))
     return ReportedStore(Snapshot.open(store, given.opener()), given.get(SetChoice).set).comparer()

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from wsd_spark.counts.stored import CountSet, read_count_settings
+from wsd_spark.counts.stored import CountSet, read_text_settings
 from wsd_spark.errors import InputError
 from wsd_spark.senses.request import read_target_settings
 from wsd_spark.settings.base import ADDED, Settings
-from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.counting import DEFAULT_SET, CountSettings, TokenSettings
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.given import Given, flag
 from wsd_spark.settings.induction import InductionSettings, TaggingSettings
@@ -25,7 +25,8 @@ def refuse_conflicts(given: Given, store: Snapshot) -> None:
         stored = result.settings(type(settings)).model_dump(
             mode="json", include=held | result.recipe.settings.keys()
         )
-        values = settings.model_dump(mode="json", exclude={"skip_bad_files"})
+        free = {"skip_bad_files", "segmenter"} if name == "corpus" else set()  # the counts have the segmenter
+        values = settings.model_dump(mode="json", exclude=free)
         implied = settings.model_dump(exclude_defaults=True)  # such as the words of a --targets-file
         for key in values:
             if (key in given or key in implied) and key in stored and values[key] != stored[key]:
@@ -38,8 +39,10 @@ def _settings_by_result(given: Given, store: Snapshot) -> Iterator[tuple[str, st
     results = store.manifest.results
     yield "corpus", "run", given.get(IngestSettings)
     if f"counts/{DEFAULT_SET}" in results:
-        counting, stop_words = read_count_settings(given)
-        if "stop_words" in given and stop_words != CountSet.open(store, DEFAULT_SET).stop_words:
+        held = CountSet.open(store, DEFAULT_SET)
+        kept = dict(held.tokens.result.settings(TokenSettings))
+        counting, stop_words = read_text_settings(given, CountSettings, kept)
+        if "stop_words" in given and stop_words != held.stop_words:
             raise _conflict(f"--stop-words {counting.stop_words} is not the store's stop list", "count")
         yield f"counts/{DEFAULT_SET}", "count", counting
     if f"vectors/{DEFAULT_SET}" in results:

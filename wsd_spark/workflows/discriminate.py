@@ -5,8 +5,7 @@ from collections.abc import Iterable, Sequence
 from functools import partial
 from itertools import chain
 
-from wsd_spark.counts.nsp_patterns import with_patterns_read
-from wsd_spark.counts.stored import tokenizer_for
+from wsd_spark.counts.stored import read_text_settings, tokenizer_for
 from wsd_spark.engine.starting import engine_for
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
@@ -25,12 +24,12 @@ from wsd_spark.settings.given import Given
 from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
 from wsd_spark.store.store import Snapshot
-from wsd_spark.text.stop_words import load_stop_words
 from wsd_spark.workflows.cluster_report import cluster_reporter
 from wsd_spark.workflows.summary import say
 
 _TASK_CONTEXTS = 5000
 _WORDS_SHOWN = 10
+_SAMPLED = 100  # instances of each word, which show what language they are in
 
 
 def discriminate(
@@ -61,6 +60,8 @@ def discriminate(
     counts = StoreCounts(opened, given.get(SetChoice).set) if opened and method.reads_counts else None
     labelling = given.get(DiscriminationSettings).model_copy(update={"glosses": False})
     describer = make_discriminator(given, labelling, counts, tally)
+    sample = describer.tokenizer.tokenize([each.text for task in tasks for each in task.instances[:_SAMPLED]])
+    say(*(f"note: {warning}" for warning in describer.tokenizer.warnings(sample.words, sample.word_counts())))
     with start(None, None) as engine:
         work = Discrimination(tasks, given, opened, describer.tokenizer, describer.stop_words, engine, tally)
         cluster = partial(_cluster_words, method.clusterer(work), describer)
@@ -78,18 +79,16 @@ def make_discriminator(
     tally: Counter[str],
 ) -> Discriminator:
     """With a store's ``counts``, text is read with their tokens and stop words."""
-    opener = given.opener()
-    text = with_patterns_read(given.get(TextSettings), opener=opener)
+    kept = dict(counts.chosen.tokens.result.settings(TokenSettings)) if counts else {}
+    text, stop_words = read_text_settings(given, TextSettings, kept)
+    tokenizer, opener = tokenizer_for(text), given.opener()
     if counts:
-        tokenizer, stop_words = counts.chosen.tokens.tokenizer, counts.chosen.stop_words
-        if any(key in given for key in TokenSettings.model_fields) and tokenizer_for(text) != tokenizer:
-            raise InputError(
-                f"--token-pattern and --keep-case must be those of the store's set {counts.name!r}"
-            )
-        if "stop_words" in given and load_stop_words(text.stop_words, opener=opener) != stop_words:
+        if given.among(kept) and tokenizer != counts.chosen.tokens.tokenizer:
+            flags = " and ".join(map(given.origin, given.among(kept)))
+            raise InputError(f"{flags} must be those of the store's set {counts.name!r}")
+        if "stop_words" in given and stop_words != counts.chosen.stop_words:
             raise InputError(f"--stop-words must be those of the store's set {counts.name!r}")
-    else:
-        tokenizer, stop_words = tokenizer_for(text), load_stop_words(text.stop_words, opener=opener)
+        tokenizer, stop_words = counts.chosen.tokens.tokenizer, counts.chosen.stop_words
     seed = given.get(SeedChoice).seed
     return Discriminator.load(
         settings, tokenizer, stop_words, corpus=counts, seed=seed, opener=opener, tally=tally

@@ -23,6 +23,7 @@ from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
 from wsd_spark.settings.targets import AddChoice
 from wsd_spark.store.report_page import restore_report_page
+from wsd_spark.store.store import Snapshot
 from wsd_spark.workflows.summary import print_summary, say
 
 if TYPE_CHECKING:
@@ -60,7 +61,7 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
     from wsd_spark.senses.lemmas import lemma_target
 
     reading, tagger, given = given.get(IngestSettings), given.get(TaggingSettings).tagger, with_preset(given)
-    counting = _counting(DEFAULT_SET, given)
+    counting = _counting(DEFAULT_SET, url, given, new_corpus=True)
     embedding = _embedding(DEFAULT_SET, given)
     method = choose_method(given)
     if tagger not in ("fast", method_name(given)):
@@ -91,7 +92,7 @@ def ingest(inputs: Sequence[str], url: str, given: Given) -> None:
 
 
 def count(inputs: Sequence[str], url: str, given: Given) -> None:
-    counting = _counting(_own_set(given), given)
+    counting = _counting(_own_set(given), url, given, new_corpus=bool(inputs))
     if inputs:
         _carry_out(Steps(ingest=_reading(inputs, given), count=counting), url, given, create=True)
     else:
@@ -184,11 +185,12 @@ def _reading(inputs: Sequence[str], given: Given) -> Step:
     return partial(ingest, paths=inputs, settings=given.get(IngestSettings))
 
 
-def _counting(name: str, given: Given) -> Step:
+def _counting(name: str, url: str, given: Given, *, new_corpus: bool) -> Step:
     from wsd_spark.counts.stage import count
     from wsd_spark.counts.stored import read_count_settings
 
-    settings, stop_words = read_count_settings(given)
+    store = (Snapshot.open_or_new if new_corpus else Snapshot.open)(url, given.opener())
+    settings, stop_words = read_count_settings(given, store, name, new_corpus=new_corpus)
     return partial(count, name=name, settings=settings, stop_words=stop_words)
 
 
