@@ -1,4 +1,5 @@
 import datetime
+import shutil
 
 import pandas as pd
 import pytest
@@ -49,6 +50,15 @@ def test_keywords_are_flags_and_win_over_a_configuration(in_process, tmp_path):
     assert len(store.table("vectors")["vector"][0]) == 20
 
 
+def test_a_pandas_dataframe_is_tagged_and_keeps_its_fields(in_process, sample_store, tmp_path):
+    store = shutil.copytree(sample_store, tmp_path / "store")
+    frame = pd.DataFrame({"Text": ["The bank cut its rates."], "year": [1865], "party": ["Whig"]})
+    tagged = wsd_spark.tag(frame, store, keep_fields="party")
+    documents = tagged.table("documents")
+    [row] = documents[documents["party"].notna()].merge(tagged.table("tags"), on="doc_key").itertuples()
+    assert (row.word, row.date.year, row.date_precision, row.party) == ("bank", 1865, "year", "Whig")
+
+
 def test_spark_properties_and_storage_options_may_be_dictionaries():
     options = {"anon": True, "client_kwargs": {"region_name": "north"}}
     keywords = {"conf": {"spark.files": "a,b"}, "storage_option": options}
@@ -64,9 +74,11 @@ def test_spark_properties_and_storage_options_may_be_dictionaries():
         (wsd_spark.SAMPLE, {"top": 5, "targets": "bank"}, "only one of"),
         (wsd_spark.SAMPLE, {"targets": []}, "names no word"),
         ("absent.txt", {}, "does not exist"),
-        ([], {}, "paths or a Spark DataFrame"),
-        (None, {}, "paths or a Spark DataFrame"),
-        (pd.DataFrame({"text": ["a"]}), {}, "createDataFrame"),
+        ([], {}, "paths, or a DataFrame"),
+        (None, {}, "paths, or a DataFrame"),
+        (pd.DataFrame({"speech": ["a"]}), {}, r"text_field one of \['speech'\]"),
+        (pd.DataFrame({"text": ["a"]}), {"keep_fields": "party"}, "no column 'party'"),
+        (pd.DataFrame({"text": []}), {}, "no rows"),
     ],
 )
 def test_a_mistake_is_refused_before_any_work(tmp_path, text, settings, message):

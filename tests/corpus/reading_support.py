@@ -1,5 +1,7 @@
 """Model-written stories in each markup, and a short way to read a file."""
 
+import io
+import zipfile
 from collections import Counter
 
 from wsd_spark.corpus.reading import read_documents
@@ -17,6 +19,13 @@ def read(path, content=None, **settings):
 
 def texts(path, content=None, **settings):
     return [document.text for document in read(path, content, **settings)[0]]
+
+
+def zipped(members):
+    with zipfile.ZipFile(packed := io.BytesIO(), "w") as archive:
+        for name, content in members.items():
+            archive.writestr(name, content)
+    return packed.getvalue()
 
 
 def warc_record(kind, body, headers=""):

@@ -3,6 +3,8 @@ import random
 
 import pytest
 
+from wsd_spark.corpus import reading, stage
+
 pytestmark = pytest.mark.usefixtures("in_process")
 
 STORY = (
@@ -106,3 +108,28 @@ def test_an_empty_corpus_is_explained(wsd, tmp_path, text, flags, message):
     (tmp_path / "text").write_text(text)
     assert message in wsd("count", tmp_path / "text", "--out", tmp_path / "store", *flags, status=2).err
     assert not (tmp_path / "store/manifests").exists()
+
+
+@pytest.mark.parametrize(("content", "is_kept"), [("river bank\n", True), ("id,text\n1,river bank\n", False)])
+def test_a_corpus_of_the_first_release_is_read_again_only_if_it_was_misread(
+    wsd, rows, tmp_path, content, is_kept
+):
+    file, store = tmp_path / "input", tmp_path / "store"
+    file.write_text(content)
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(stage, "_REVISION", 1)
+        patch.setattr(reading, "format_of", lambda _: "text")
+        wsd("ingest", file, "--out", store)
+    before = wsd("path", store, "documents").out
+    wsd("ingest", file, "--out", store)
+    assert [row["text"] for row in rows(store, "documents")] == ["river bank"]
+    assert (wsd("path", store, "documents").out == before) == is_kept
+
+
+def test_a_note_shows_an_example_and_the_table_keeps_the_bare_reason(wsd, rows, tmp_path, caplog):
+    (tmp_path / "a.csv").write_text("text,date\nriver,Lent 1865\nbank,soon\n")
+    printed = wsd("ingest", tmp_path / "a.csv", "--out", tmp_path / "store")
+    assert "dates that could not be read: 2 (a.csv: 2); such as 'Lent 1865'" in printed.err + caplog.text
+    assert [(row["reason"], row["count"]) for row in rows(tmp_path / "store", "skipped")] == [
+        ("dates that could not be read", 2)
+    ]

@@ -140,11 +140,7 @@ def require_parser(model: str, inputs: Sequence[str], reading: ReadSettings, ope
     try:
         require_model(model)
     except InputError:
-        # Without the selection, so that the driver reads no more than the first document.
-        unselective = reading.model_copy(
-            update={"since": None, "until": None, "sources": (), "languages": ()}
-        )
-        files = find_corpus(inputs, opener).files
+        files, unselective = find_corpus(inputs, opener).files, reading.unselective()
         documents = (d for file in files for d in read_documents(file.url, unselective, opener, Counter()))
         if getattr(next(documents, None), "conllu", None) is None:
             raise

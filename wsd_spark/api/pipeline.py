@@ -5,7 +5,10 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from typing import TYPE_CHECKING, Any, TypeAlias
 
+import pandas as pd
+
 from wsd_spark.api.store import Store, StrPath
+from wsd_spark.corpus.stored_frames import save_pandas
 from wsd_spark.errors import InputError
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.reading import IngestSettings
@@ -16,14 +19,14 @@ from wsd_spark.workflows.commands import COMMANDS
 if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame
 
-Text: TypeAlias = "DataFrame | StrPath | Iterable[StrPath]"
+Text: TypeAlias = "DataFrame | pd.DataFrame | pd.Series | StrPath | Iterable[StrPath]"
 
 
 def run(text: Text, store: StrPath, **settings: Any) -> Store:
     """Count, embed, find senses and tag, as `wsd-spark run` does, and open the store.
 
-    ``text`` is a Spark DataFrame with a document a row, or paths as on the command line. The job runs on the
-    DataFrame's session, or else on the active one, or else on one of its own.
+    ``text`` is a DataFrame of Spark or pandas with a document a row, or paths as on the command line. The job
+    runs on a Spark DataFrame's session, or else on the active one, or else on one of its own.
 
     ``settings`` are the command's flags, such as ``top=5000``, ``targets=["bank"]``, ``text_field="body"``,
     ``preset="pcnma"`` and ``config="news.toml"``.
@@ -68,9 +71,12 @@ def _inputs(text: Any, store: Snapshot, reading: IngestSettings) -> Iterator[tup
         with lending(text.sparkSession):
             yield save_input(text, store, reading)
         return
+    if isinstance(text, pd.DataFrame | pd.Series):
+        yield save_pandas(text, store, reading)
+        return
     if hasattr(text, "to_numpy") or hasattr(text, "column_names"):  # iterating would give names of columns
-        raise InputError("text should be paths or a Spark DataFrame, which spark.createDataFrame makes")
+        raise InputError("text should be paths, or a DataFrame of Spark or pandas, which to_pandas() makes")
     paths = list(text) if isinstance(text, Iterable) and not isinstance(text, str) else [text]
     if not paths or not all(isinstance(path, str | os.PathLike) for path in paths):
-        raise InputError(f"text should be paths or a Spark DataFrame, not {text!r:.80}")
+        raise InputError(f"text should be paths, or a DataFrame of Spark or pandas, not {text!r:.80}")
     yield tuple(map(os.fspath, paths))

@@ -28,10 +28,19 @@ def run(inputs: tuple[str, ...], out: str, sample: bool, given: Given) -> None:
 
 @command("ingest")
 @click.argument("inputs", nargs=-1, required=True, metavar="INPUT...")
-@_out
-def ingest(inputs: tuple[str, ...], out: str, given: Given) -> None:
-    """Read files, folders, globs or URLs into a store, as its corpus."""
-    pipeline.ingest(inputs, out, given)
+@click.option("--out", metavar="STORE", help="Folder or URL of the store; required, except for a dry run.")
+@click.option("--dry-run", is_flag=True, help="Show how each kind of file would be read, and store nothing.")
+def ingest(inputs: tuple[str, ...], out: str | None, dry_run: bool, given: Given) -> None:
+    """Read files, folders, archives, globs or URLs into a store, as its corpus."""
+    if dry_run:
+        from wsd_spark.workflows.preview import describe_input
+
+        for line in describe_input(inputs, given):
+            click.echo(line)
+    elif out is None:
+        raise click.UsageError("Missing option '--out'.")
+    else:
+        pipeline.ingest(inputs, out, given)
 
 
 @command("count")

@@ -11,7 +11,7 @@ from contextlib import contextmanager
 from typing import IO, Self
 
 from wsd_spark.corpus.compression import ChunkFile
-from wsd_spark.corpus.foreign import is_zipped_document
+from wsd_spark.corpus.foreign import refuse_zipped_document
 from wsd_spark.corpus.inputs import NOT_DATA, CutOffError, Listing, find_inputs, split_selection
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
@@ -43,9 +43,9 @@ def find_corpus(paths: Sequence[str], opener: Opener) -> Listing:
     )
 
 
-def kind_of_archive(stream: Stream) -> str | None:
+def _kind_of_archive(stream: Stream) -> str | None:
     if stream.head.startswith(_ZIP):
-        return None if is_zipped_document(stream) else "zip"
+        return "zip"
     return "tar" if _TAR.match(stream.head) else None
 
 
@@ -68,7 +68,7 @@ def unpacked(
 def _streams(
     stream: Stream, pattern: str, on_bad: Callable[[InputError], None], depth: int
 ) -> Iterator[Stream]:
-    if not (kind := kind_of_archive(stream)):
+    if not (kind := _kind_of_archive(stream)):
         yield stream
         return
     if depth == MAX_NESTING:
@@ -88,10 +88,9 @@ def _streams(
                 stream.note("links and devices in archives", f"such as {name}")
                 continue
             member = Stream(file, f"{stream.url}/{name}", stream.settings, stream.tally, archive=stream)
+            yield from _streams(member, "", on_bad, depth + 1)
         except InputError as error:
             on_bad(error)
-        else:
-            yield from _streams(member, "", on_bad, depth + 1)
     if is_empty and pattern:
         raise InputError(f"{stream.url} holds no file that matches {pattern}")
     if is_empty:
@@ -121,7 +120,9 @@ def _zip_members(stream: Stream) -> _Members:
             why = "it needs a password" if member.flag_bits & 1 else str(error).lower()
             raise InputError(f"{stream.url}/{member.filename} cannot be read ({why}); unpack it") from error
 
+    refuse_zipped_document(stream)  # by its start and its name, even if it is damaged
     with stream.seekable() as file, zipfile.ZipFile(file) as archive:
+        refuse_zipped_document(stream, archive.namelist())
         for member in sorted(archive.infolist(), key=lambda member: member.header_offset):
             if not member.filename.endswith(("/", "\\")):
                 yield member.filename, open_member

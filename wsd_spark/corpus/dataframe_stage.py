@@ -2,22 +2,19 @@
 
 import hashlib
 import re
-from contextlib import suppress
-from dataclasses import replace
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
 from pyspark.sql.types import TimestampType
 
-from wsd_spark.corpus.records import find_fields, required_parts
+from wsd_spark.corpus.records import find_fields
+from wsd_spark.corpus.stored_frames import save_once, used_columns
 from wsd_spark.errors import InputError
 from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.store import Snapshot
 
 __all__ = ["DataFrame", "SparkSession", "read_folder", "save_input"]
-
-_INPUTS = "inputs"
 
 
 def read_folder(url: str, spark: SparkSession | None) -> DataFrame:
@@ -32,25 +29,18 @@ def save_input(frame: DataFrame, store: Snapshot, settings: ReadSettings) -> tup
     The same rows get the same files, however they are partitioned, so that a rerun finds its work done.
     """
     columns = _columns(frame, settings)
-    store.create()
-    folder = store.new_folder(_INPUTS, "dataframe")
-    try:
+
+    def write(folder: Folder) -> str:
         frame.select(columns).write.parquet(_for_spark(folder.url))
-        kept = _first_with_content(folder, _digest(read_folder(folder.url, frame.sparkSession)))
-    except BaseException:
-        folder.remove()
-        raise
-    if kept != folder:
-        folder.remove()
-    return tuple(f"{kept.url}/{name}" for name in sorted(kept.names()) if name.endswith(".parquet"))
+        return _digest(read_folder(folder.url, frame.sparkSession))
+
+    return save_once(store, write)
 
 
 def _columns(frame: DataFrame, settings: ReadSettings) -> list[Column]:
     fields = find_fields(tuple(frame.columns), settings)
-    for part in sorted(required_parts(settings) - fields.keys()):
-        raise InputError(f"name the column that holds the {part}: give {part}_field one of {frame.columns}")
     columns = []
-    for name in sorted({path[0] for path in fields.values()}):
+    for name in used_columns(frame.columns, settings):
         column = F.col(f"`{name.replace('`', '``')}`")
         # The day is that of the session's time zone, as the user sees it.
         is_time = fields.get("date") == (name,) and isinstance(frame.schema[name].dataType, TimestampType)
@@ -64,18 +54,6 @@ def _digest(frame: DataFrame) -> str:
     if not n_rows:
         raise InputError("the DataFrame has no rows")
     return hashlib.sha256(f"{n_rows} {total}".encode()).hexdigest()[:24]
-
-
-def _first_with_content(folder: Folder, digest: str) -> Folder:
-    """A file named by the digest says which folder had that content first."""
-    parent, _, name = folder.path.rpartition("/")
-    inputs = replace(folder, path=parent)
-    with suppress(FileNotFoundError):
-        earlier = inputs / inputs.read_bytes(inputs.file(digest)).decode()
-        if earlier.names():
-            return earlier
-    inputs.write_bytes(digest, name.encode())
-    return folder
 
 
 def _for_spark(url: str) -> str:

@@ -17,6 +17,7 @@ _NO_END_TAG = "it is cut off before its end tag"
 _LONGEST_TAG = 4096
 _ATTRIBUTE = re.compile(r"""(?<![\w.:-])([\w.:-]+)\s*=\s*(?:"([^"]*)"|'([^']*)'|(\S+))""")
 _TAG = re.compile(r"</?[A-Za-z][\w.:-]*+(?:\s++[\w.:-]++\s*+=[^<>]*+|\s*+/?)>|<[!?][^<>]*+>")
+_DOCTYPE = re.compile(r"<!DOCTYPE[^<>\[]*+\[[^\]]*+\]\s*>")  # with declarations of its own
 _PARAGRAPH_TAG = re.compile(r"</?[Pp](?:\s[^<>]*)?>")
 _BLANK_OR_INDENT = re.compile(r"\n\s+")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,8}|#[xX][0-9a-fA-F]{1,6}|[A-Za-z][A-Za-z0-9]{1,31});")
@@ -64,7 +65,9 @@ def split_documents(stream: Stream, tags: re.Pattern[str]) -> Iterator[tuple[int
     if rest.rfind("<") > rest.rfind(">"):
         raise stream.cut_off(f"after document {number}", "the file is cut off inside a tag")
     if _count_stray_text(stream, rest) and not number:
-        raise InputError(f"{stream.url} holds text, but no document in the format {stream.settings.format}")
+        chosen = stream.settings.format
+        where = "in its markup" if chosen == "auto" else f"in the format {chosen}"
+        raise InputError(f"{stream.url} holds text, but no document {where}")
 
 
 def _whole_tags(stream: Stream) -> Iterator[str]:
@@ -84,7 +87,7 @@ def _place(number: int, attributes: str) -> str:
 
 
 def _count_stray_text(stream: Stream, between: str) -> bool:
-    if stray := bool(_TAG.sub("", between).strip("\ufeff \t\n\x1a")):
+    if stray := bool(_TAG.sub("", _DOCTYPE.sub("", between)).strip("\ufeff \t\n\x1a")):
         stream.tally["passages outside any document"] += 1
     return stray
 

@@ -14,6 +14,8 @@ _PARAGRAPH_END = "\0"
 
 _BLOCKS = frozenset({"p", "li", "tr", "hl2", "dt", "dd", "caption"})
 _SPACED = frozenset({"br", "td", "th"})
+_PREFIX = re.compile(r"\sxmlns:(?!xml\b)([A-Za-z][\w-]*)\s*=")
+_ENTITY = re.compile(r'<!ENTITY\s+([\w.-]+)\s+"([^"]{0,200})"')
 _BROKEN_WORD = re.compile(rf"[-¬\xad]? ?(?:{JOIN} ?)+")
 
 
@@ -22,13 +24,18 @@ def parse_documents(stream: Stream, root: str, *, names: str = "") -> Iterator[t
 
     Namespaces are dropped from tags.
     """
+    # What the file declares before its documents. An entity's text is taken as it stands, never expanded.
+    prefixes = " ".join(f'xmlns:{name}="{name}"' for name in set(_PREFIX.findall(stream.text_head)))
+    entities = {name: markup.one_line(text) for name, text in _ENTITY.findall(stream.text_head)}
     for number, attributes, content in markup.split_documents(stream, markup.boundary(names or root)):
         parser = XMLParser()
-        parser.entity.update(html.entities.entitydefs)
+        parser.entity.update(html.entities.entitydefs | entities)
         try:
             # The parser consults its table of entities only if the document claims to have a DTD.
-            parser.feed(f'<!DOCTYPE {root} SYSTEM ""><{root}{attributes}>{content}</{root}>')
-            tree = parser.close()
+            parser.feed(
+                f'<!DOCTYPE file SYSTEM ""><file {prefixes}><{root}{attributes}>{content}</{root}></file>'
+            )
+            [tree] = parser.close()
         except ParseError as error:
             raise stream.error(f"document {number}", f"bad XML, counting from <{root}>: {error}") from error
         for element in tree.iter():

@@ -11,7 +11,7 @@ from typing import get_args
 from wsd_spark.corpus.archives import unpacked
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.file_names import with_name
-from wsd_spark.corpus.foreign import refuse_binary, refuse_foreign_file
+from wsd_spark.corpus.foreign import note_needless_encoding, refuse_binary, refuse_foreign_file
 from wsd_spark.corpus.inputs import open_input, split_selection
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
@@ -73,6 +73,7 @@ def documents_of(stream: Stream, known_format: str | None = None) -> Iterator[Do
 def format_of(stream: Stream) -> str:
     """Raises InputError for a file that no format reads."""
     refuse_foreign_file(stream)
+    note_needless_encoding(stream)
     chosen = stream.settings.format
     if chosen == "auto":
         return next(name for name in _FORMATS if _module(name).recognises(stream))

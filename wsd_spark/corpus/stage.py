@@ -13,6 +13,7 @@ from wsd_spark.corpus.archives import find_corpus
 from wsd_spark.corpus.arrivals import describe_unfinished, named_as_uploads
 from wsd_spark.corpus.file_names import UNMATCHED
 from wsd_spark.corpus.inputs import Listing, split_selection
+from wsd_spark.corpus.preview import preview
 from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
 from wsd_spark.corpus.resent_stage import set_copies_aside
 from wsd_spark.corpus.stored import (
@@ -24,6 +25,7 @@ from wsd_spark.corpus.stored import (
     read_ledger,
     write_ledger,
 )
+from wsd_spark.corpus.stream import UNDECODABLE
 from wsd_spark.corpus.update_plan import FileState, HeldFile, UpdatePlan
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.errors import InputError
@@ -34,6 +36,8 @@ from wsd_spark.store.manifest import DataFile, Output, Result
 logger = logging.getLogger(__name__)
 
 _FILES_NAMED = 5
+_REVISION = 2
+_NEW_FORMATS = {"csv", "json", "tei", "vertical", "lexisnexis", "leipzig"}  # in that revision
 
 
 class NothingArrivedError(Exception):
@@ -62,6 +66,7 @@ def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
         and corpus.settings(IngestSettings) == settings
         and sorted(file.as_listed for file in held) == listing.files
         and all(file.state == "read" or (file.is_bad and settings.skip_bad_files) for file in held)
+        and not (corpus.recipe.revision < _REVISION and _was_misread(job, listing, settings))
     ):
         job.put("corpus", corpus)
         return corpus
@@ -91,6 +96,14 @@ def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None
     base = job.store.result(text)
     settings = base.settings(IngestSettings)
     return _change(job, text, _Change(plan, settings, next_file(job.store), base, skip_bad_files))
+
+
+def _was_misread(job: Job, listing: Listing, settings: IngestSettings) -> bool:
+    """Whether the first revision took for text what is not. If not, its corpus and all work on it stay."""
+    kinds = preview(listing.files, settings, job.store.folder.opener).kinds.values()
+    return any(
+        kind.format in _NEW_FORMATS or (kind.refusal and not settings.skip_bad_files) for kind in kinds
+    )
 
 
 def _list_files(job: Job, paths: Sequence[str]) -> Listing:
@@ -123,6 +136,7 @@ def _change(job: Job, name: str, change: _Change) -> Result:
         settings=stored,
         sources=sources,
         inputs=change.plan.to_read,
+        revision=_REVISION,
     )
 
 
@@ -202,7 +216,11 @@ def _write_skipped(
     current = {held.file_number for held in ledger if held.is_current or held.is_bad}
     earlier = out.read_table(base.tables["skipped"][0]).to_pylist() if base else []
     rows = [row for row in earlier if row["file_number"] in current]
-    rows += [dict(zip(SKIPPED.names, row, strict=True)) for row in skipped]
+    # An example belongs in the notice. Here it would divide a reason, by which users group the rows.
+    bare = (
+        r if r.reason.startswith("bad file") else r._replace(reason=r.reason.split(": ")[0]) for r in skipped
+    )
+    rows += [dict(zip(SKIPPED.names, row, strict=True)) for row in bare]
     return (out / "skipped").write_table(part_name(0), pa.Table.from_pylist(rows, SKIPPED))
 
 
@@ -212,7 +230,7 @@ def _write_empty(folder: Folder) -> DataFile:
 
 def _describe_skipped(skipped: list[Skipped]) -> list[str]:
     by_reason: dict[str, Counter[str]] = {}
-    details: dict[str, str] = {}
+    details = {UNDECODABLE: "; if the text is in another encoding, give --encoding"}
     for url, reason_and_detail, count, _number in sorted(skipped, key=lambda row: row.file):
         reason, _, detail = reason_and_detail.partition(": ")
         details[reason] = details.get(reason) or (detail and f"; {detail}")

@@ -25,14 +25,14 @@ HEAD_BYTES = 8192
 _XML_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["']([\w.-]+)""")
 _CONTROL = bytes([*range(0x00, 0x09), *range(0x0E, 0x1A)])
 _COMPRESSED = re.compile(r"\.(gz|bz2|xz|zstd?)\Z", re.IGNORECASE)
-_UNDECODABLE = "undecodable bytes"
+UNDECODABLE = "undecodable bytes"
 _SURELY_MISREAD = 1000  # undecodable bytes, after which the rest of a file is not waited for
 _decoding_for: ContextVar[Counter[str]] = ContextVar("decoding_for")
 
 
 def _replace_and_count(error: UnicodeError) -> tuple[str, int]:
     assert isinstance(error, UnicodeDecodeError)
-    _decoding_for.get()[_UNDECODABLE] += error.end - error.start
+    _decoding_for.get()[UNDECODABLE] += error.end - error.start
     return "\ufffd", error.end
 
 
@@ -139,7 +139,7 @@ class Stream:
             except UnicodeError as error:
                 raise InputError(f"{self.url} is not in {self.encoding}: {error}") from error
             n_bytes, n_characters = n_bytes + len(chunk), n_characters + len(text)
-            if (n_faults := faults[_UNDECODABLE]) and not forgiving:
+            if (n_faults := faults[UNDECODABLE]) and not forgiving:
                 example = example or _around_fault(text)
                 is_due = not chunk or n_faults > _SURELY_MISREAD
                 if is_due and n_faults > _possible_strays(n_bytes, n_characters):

@@ -15,7 +15,7 @@ _PATTERNS = {
     "NOUN": r"N|SUBST",
     "AUX": r"AUX|MD|VM(?:[0K]|FIN|INF|PP|$)|VA[A-Z]",
     "VERB": r"V",
-    "ADP": r"ADP|IN|APP[RO]|APZR|PRP:|PRF|PRE|I[FIOW]|Sp",
+    "ADP": r"ADP|IN|APP[RO]|APZR|PRP:|PRF$|PRE(?!L)|I[FIOW]|Sp",
     "ADV": r"ADV|AV|WRB|R|PR?O?AV",
     "DET": r"DET|ART|[WP]?DT|AT|APPGE|D",
     "ADJ": r"ADJ|AJ|J|A[a-z]",

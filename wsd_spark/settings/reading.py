@@ -94,6 +94,10 @@ class ReadSettings(SegmenterChoice):
         names = {name.casefold(): name for name in (*groups, *self.keep_fields)}
         return tuple(name for folded, name in sorted(names.items()) if folded not in _PARTS)
 
+    def unselective(self) -> Self:
+        """For a look at the first documents, which a selection might put at the very end."""
+        return self.model_copy(update={"since": None, "until": None, "sources": (), "languages": ()})
+
     @field_validator("since", "until", mode="before")
     @classmethod
     def _whole_period(cls, value: Any, info: ValidationInfo) -> Any:

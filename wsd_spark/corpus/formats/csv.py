@@ -8,7 +8,15 @@ from itertools import product
 from typing import NamedTuple
 
 from wsd_spark.corpus.document import MAX_DOCUMENT_BYTES, Document
-from wsd_spark.corpus.records import USUAL_NAMES, find_columns, missing_field, plain_name, to_documents
+from wsd_spark.corpus.formats import leipzig
+from wsd_spark.corpus.records import (
+    USUAL_NAMES,
+    find_columns,
+    find_fields,
+    missing_field,
+    plain_name,
+    to_documents,
+)
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
 
@@ -17,6 +25,8 @@ _ENDINGS = (".csv", ".tsv", ".tab")
 _TITLE_LINES, _TITLE_CHARACTERS = 20, 1000  # at most, above the header
 _KNOWN_NAMES = frozenset(name for names in USUAL_NAMES.values() for name in names)
 _LIKE_A_VALUE = re.compile(r"\s*\d|(?:\S+ ){4}|.*[a-z][.!?]$")
+_MISSING = ("NA", "#N/A", "NULL", "NaN", "\\N")  # in other columns, NA may be Namibia
+_ESCAPED_QUOTE = re.compile(r'\\"[^"\n,;|]')  # as Spark and MySQL write them
 _ROWS_THAT_DECIDE = 20  # so many whole rows after a quotation mark show that it opened no cell
 
 _Lines = Iterator[tuple[int, str]]
@@ -33,6 +43,8 @@ class _Header(NamedTuple):
 
 def recognises(stream: Stream) -> bool:
     if _is_named_as_table(stream):
+        if leipzig.recognises(stream):
+            return _find_header(stream, is_table=True) is not None
         return not stream.is_binary and not re.match(r"<[!?a-zA-Z]|\{\\rtf", stream.text_head)
     return _find_header(stream, is_table=False) is not None
 
@@ -117,6 +129,8 @@ def _records(stream: Stream, header: _Header) -> Iterator[tuple[int, dict[str, s
         rows = _tab_rows(lines, width)
     else:
         rows = _quoted_rows(stream, lines, header.separator)
+    fields = find_fields(tuple(names), stream.settings)
+    never_na = [fields[part][0] for part in ("text", "date", "year", "month", "day") if part in fields]
     for number, cells in rows:
         if len(cells) > width and any(map(str.strip, cells[width:])):
             raise stream.error(
@@ -129,7 +143,8 @@ def _records(stream: Stream, header: _Header) -> Iterator[tuple[int, dict[str, s
         elif cells[1:] == names[1:] and cells[0].lstrip("\ufeff") == names[0]:
             stream.tally["repeated header rows"] += 1
         else:
-            yield number, dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
+            record = dict(zip(names, cells + [""] * (width - len(cells)), strict=False))
+            yield number, record | {name: "" for name in never_na if record[name] in _MISSING}
 
 
 def _quoted_rows(stream: Stream, lines: _Lines, separator: str) -> _Rows:
@@ -143,8 +158,10 @@ def _quoted_rows(stream: Stream, lines: _Lines, separator: str) -> _Rows:
             yield line + "\n"
         has_ended = True
 
+    escape = "\\" if _ESCAPED_QUOTE.search(stream.text_head) else None
+    rows = csv.reader(feed(), delimiter=separator, escapechar=escape, skipinitialspace=True, strict=True)
     try:
-        for cells in csv.reader(feed(), delimiter=separator, skipinitialspace=True, strict=True):
+        for cells in rows:
             yield numbers[0], cells
             numbers.clear()
     except csv.Error as error:

@@ -55,11 +55,19 @@ def _records(stream: Stream) -> Iterator[dict[str, Any]]:
 
 
 def _unwrapped(stream: Stream, value: Any) -> list[Any]:
-    """An object without a text may hold the list of records: {"count": 2, "articles": [{...}, {...}]}."""
-    if not isinstance(value, dict) or "text" in find_fields(tuple(value), stream.settings):
+    """The records in a value, which is mostly one itself."""
+    if not isinstance(value, dict):
         return [value]
+    text = find_fields(tuple(value), stream.settings).get("text")
+    are_objects = bool(value) and all(isinstance(item, dict) for item in value.values())
+    if text and are_objects and len(text) == 1:  # pandas: {"text": {"0": "...", "1": "..."}, "date": {...}}
+        return [{name: column.get(row) for name, column in value.items()} for row in value[text[0]]]
+    if text:
+        return [value]
+    if are_objects:  # {"d1": {"text": "..."}, "d2": {...}}
+        return [{"id": key} | record for key, record in value.items()]
     lists = [item for item in value.values() if isinstance(item, list) and item and isinstance(item[0], dict)]
-    return lists[0] if len(lists) == 1 else [value]
+    return lists[0] if len(lists) == 1 else [value]  # {"count": 2, "articles": [{...}, {...}]}
 
 
 class _Scanner:

@@ -8,23 +8,9 @@ from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.records import described
 from wsd_spark.corpus.stream import Stream
 
-_BLOCKS = {
-    "p",
-    "ab",
-    "l",
-    "lg",
-    "head",
-    "item",
-    "row",
-    "u",
-    "sp",
-    "stage",
-    "div",
-    "opener",
-    "closer",
-    "trailer",
-}
-_SPACED = {"lb", "pb", "cb", "cell", "s", "seg", "gap", "label", "salute", "signed", "dateline", "space"}
+_BLOCKS = {"p", "ab", "l", "lg", "head", "item", "row", "u", "sp", "stage", "div", "opener", "closer"}
+_SPACED = {"lb", "pb", "cb", "cell", "s", "seg", "gap", "space"}
+_SPACED |= {"label", "salute", "signed", "dateline", "byline", "trailer"}
 _TOKENS = {"w", "pc"}
 _NOT_TEXT = {"note", "fw", "del", "figDesc", "desc", "speaker", "rdg", "formula", "front", "back", "linkGrp"}
 _UNEDITED = {"sic", "orig", "abbr"}  # within <choice>, beside the editor's reading
@@ -42,11 +28,11 @@ _XML_ID = "{http://www.w3.org/XML/1998/namespace}id"
 
 
 def recognises(stream: Stream) -> bool:
-    return markup.has_start_tag(stream, r"(?:TEI|teiCorpus)(?:\.2)?[\s>]")
+    return markup.has_start_tag(stream, r"(?:tei:)?(?:TEI|teiCorpus)(?:\.2)?[\s>]")
 
 
 def read(stream: Stream) -> Iterator[Document]:
-    for number, tei in news_xml.parse_documents(stream, "TEI", names=r"TEI(?:\.2)?"):
+    for number, tei in news_xml.parse_documents(stream, "TEI", names=r"(?:tei:)?TEI(?:\.2)?"):
         text = tei.find("text")
         about = {
             "id": tei.get(_XML_ID) or tei.get("id"),

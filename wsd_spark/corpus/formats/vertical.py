@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterator
 from functools import lru_cache
+from itertools import takewhile
 from typing import NamedTuple
 
 from wsd_spark.corpus import markup
@@ -17,6 +18,8 @@ _CONTEXTS = {"s", "sentence", "p", "paragraph", "head", "title", "u", "l", "item
 _ENDINGS = (".vert", ".vrt")
 _WORD = re.compile(r"[^\s<]{1,40}|<")
 _DECLARED_COLUMNS = re.compile(r"<!-- #vrt positional-attributes: (.*?) ?-->")
+_TAG_COLUMNS = ("upos", "pos", "tag", "xpos")
+_SYNONYMS = {"token": "word", "form": "word"}
 _LEMPOS = re.compile(r".+-[a-z]")
 _NO_LEMMA = ("", "<unknown>", "@card@", "@ord@", "[number]", "[url]")
 _FULL_STOPS = (".", "!", "?", "。")
@@ -44,7 +47,7 @@ def recognises(stream: Stream) -> bool:
     names = {tag[2] for tag in map(_TAG.fullmatch, stream.head_lines) if tag}
     if _share([len(row) > 1 for row in rows]) >= _NEARLY_ALL:
         columns = _guess_columns(rows)
-        return bool(names) or (columns.tag is not None and columns.lemma is not None)
+        return bool(names or _header(stream)) or _is_tagged_text(rows, columns)
     return "s" in names or (
         len(rows) > 1 and not names.isdisjoint(_DOCUMENTS) and "url=" not in stream.text_head
     )
@@ -52,8 +55,11 @@ def recognises(stream: Stream) -> bool:
 
 def read(stream: Stream) -> Iterator[Document]:
     reader = _Reader(stream)
-    for number, line in stream.numbered_lines():
-        if line.endswith((">", " ")) and (tag := _TAG.fullmatch(line)):
+    lines = stream.numbered_lines()
+    if _header(stream):
+        next(line for _, line in lines if line.strip())
+    for number, line in lines:
+        if line.endswith((">", " ", "\t")) and (tag := _TAG.fullmatch(line)):
             yield from reader.add_tag(number, *tag.groups())
         elif not line.strip() or reader.add_token(number, line):
             yield from reader.end_context()
@@ -62,6 +68,23 @@ def read(stream: Stream) -> Iterator[Document]:
 
 def _head_rows(stream: Stream) -> list[list[str]]:
     return [line.strip().split("\t") for line in stream.head_lines if not _TAG.fullmatch(line)]
+
+
+def _header(stream: Stream) -> list[str]:
+    """The names of the columns, if the first line has them, as in the tables of taggers."""
+    first = "".join(stream.head_lines[:1]).casefold().strip()
+    names = [_SYNONYMS.get(name, name) for name in first.split("\t")]
+    return names if "word" in names and not {"lemma", *_TAG_COLUMNS}.isdisjoint(names) else []
+
+
+def _is_tagged_text(rows: list[list[str]], columns: _Columns) -> bool:
+    """Without tags between the tokens, a column has to show it by parts of speech."""
+    if columns.tag is None:
+        return False
+    tags = [row[columns.tag] for row in rows if len(row) > columns.tag]
+    are_known = _share([bool(universal_tag(tag)) for tag in tags]) >= 0.5
+    are_capitals = _share([len(tag) < 8 and tag == tag.upper() for tag in tags]) >= _NEARLY_ALL
+    return are_known and (columns.lemma is not None or (are_capitals and len(rows) > 2))
 
 
 def _is_a_token_a_line(rows: list[list[str]]) -> bool:
@@ -74,14 +97,14 @@ def _share(truths: list[bool]) -> float:
 
 def _columns(stream: Stream) -> _Columns:
     declared = _DECLARED_COLUMNS.search(stream.text_head)
-    names = stream.settings.vertical_columns or (declared[1].split() if declared else ())
+    names = stream.settings.vertical_columns or (declared[1].split() if declared else _header(stream))
     if "word" not in names:
         return _guess_columns(_head_rows(stream))
 
     def first(*wanted: str) -> int | None:
         return next((names.index(name) for name in wanted if name in names), None)
 
-    lemma, tag = first("lemma", "lempos"), first("upos", "pos", "tag", "xpos")
+    lemma, tag = first("lemma", "lempos"), first(*_TAG_COLUMNS)
     return _Columns(names.index("word"), lemma, tag, "lempos" in names and "lemma" not in names)
 
 
@@ -103,6 +126,8 @@ def _guess_columns(rows: list[list[str]]) -> _Columns:
         [c for c in others if c not in alike],
         lambda _, cell: cell[:1].isalpha() and bool(universal_tag(cell)),
     )
+    if tag is None and alike and len(others) == 2:  # a tag set that is not known
+        tag = next((column for column in others if column not in alike), None)
     lemma = next(iter(alike or [c for c in others if c != tag and width - word == 3 and tag]), None)
     is_lempos = (
         lemma is not None and _share([bool(_LEMPOS.fullmatch(row[lemma])) for row in rows]) >= _NEARLY_ALL
@@ -110,12 +135,21 @@ def _guess_columns(rows: list[list[str]]) -> _Columns:
     return _Columns(word, lemma, tag, is_lempos)
 
 
+def _document_tags(stream: Stream) -> set[str]:
+    """The usual ones, or else the first that has attributes, such as <speech who="...">."""
+    tags = [(tag[2].lower(), tag[3]) for tag in map(_TAG.fullmatch, stream.head_lines) if tag and tag[2]]
+    if any(name in _DOCUMENTS for name, _ in tags):
+        return _DOCUMENTS
+    outer = takewhile(lambda tag: tag[0] not in _CONTEXTS, tags)
+    return _DOCUMENTS | set([name for name, attributes in outer if attributes and name != "corpus"][:1])
+
+
 class _Reader:
     """Gathers tokens into contexts, and those into documents. Outside any document, a context is one."""
 
     def __init__(self, stream: Stream) -> None:
         self._stream = stream
-        self._columns = _columns(stream)
+        self._columns, self._document_tags = _columns(stream), _document_tags(stream)
         self._token = lru_cache(maxsize=1 << 17)(self._parse_token)
         self._open: dict[str, dict[str, str]] = {}  # the attributes of the documents' tags that are open
         self._has_closed_one = self._has_context_tags = self._is_glued = False
@@ -142,7 +176,7 @@ class _Reader:
         elif name in _CONTEXTS:
             self._has_context_tags |= name in ("s", "sentence")
             yield from self.end_context()
-        elif name in _DOCUMENTS and not empty:
+        elif name in self._document_tags and not empty:
             yield from self.end_context()
             yield from self._end_document()
             if slash:

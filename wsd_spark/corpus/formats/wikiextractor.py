@@ -25,12 +25,14 @@ _ESCAPED_TWICE = re.compile(r"&amp;(?=(?:amp|lt|gt|quot|nbsp|[mn]dash);)")
 
 
 def recognises(stream: Stream) -> bool:
-    """Other corpora have a <doc> too, but without a wiki's address, and do not repeat the title."""
+    """Other corpora have a <doc> too, but with other attributes or with tags, and do not repeat the title."""
     if "<doc" not in stream.text_head or not (first := _FIRST_ARTICLE.search(stream.text_head)):
         return False
     named = dict(_ATTRIBUTE.findall(first[1]))
     title, first_line = (markup.resolve_entities(text).strip() for text in (named.get("title", ""), first[2]))
-    return bool(title) and (first_line == title or bool(re.search(r"curid=|\.wik", named.get("url", ""))))
+    if [name for name in named if name != "revid"] == ["id", "url", "title"] and first_line[:1] != "<":
+        return True
+    return bool(title) and (first_line == title or "curid=" in named.get("url", ""))
 
 
 def read(stream: Stream) -> Iterator[Document]:
