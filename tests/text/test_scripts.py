@@ -1,7 +1,7 @@
 import pytest
 
 from wsd_spark.text.excerpts import surroundings
-from wsd_spark.text.scripts import estimated_words, unwrapped, without_spaces
+from wsd_spark.text.scripts import has_words, unwrapped, without_spaces
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.text.wrong_rules import dotless_i_warnings, segmentation_warnings
 
@@ -30,7 +30,7 @@ def test_turkish_is_noticed_but_not_a_turkish_name():
 def test_spaces_and_line_ends_in_text_without_spaces():
     assert unwrapped("去银\n行\n\n今天\nbank") == "去银行\n\n今天\nbank"
     assert without_spaces("北京 大学 2024 年 new york") == "北京大学2024年new york"
-    assert estimated_words("我们今天去银行。new york") == 6
+    assert [has_words("我们今天去银行。new york!", least) for least in (6, 7)] == [True, False]
 
 
 @pytest.mark.parametrize(

@@ -109,3 +109,13 @@ def test_chinese_instances(require, wsd, write, tmp_path):
     key = [line.split() for line in (tmp_path / "a.key").read_text(encoding="utf-8").splitlines()]
     assert len(key) == 100
     assert len({(int(row) % 2, label) for _, row, label in key}) == len({label for *_, label in key}) == 2
+
+
+def test_a_count_follows_the_segmenter_of_its_corpus(require, wsd, write, rows, vocabulary, tmp_path):
+    require("icu4py")
+    store, story = tmp_path / "store", "".join(chinese_lines(2, seed=0))
+    wsd("ingest", write("a.txt", f"{story}\n相关条目\n" * 2), "--out", store, "--segmenter", "icu")
+    assert sorted(row["text"] for row in rows(store, "documents")) == sorted([story, "相关条目", "相关条目"])
+    wsd("count", "--out", store)
+    assert "苹果" in vocabulary(store)
+    assert "--segmenter" in wsd("update", store, write("b.txt", story), "--segmenter", "none", status=2).err

@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element, ParseError, XMLParser
 
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.wrapping import rejoined_markup
 
 # XML cannot hold these two.
 JOIN = "\1"  # stands where a word goes on after a line's end
@@ -27,7 +28,8 @@ def parse_documents(stream: Stream, root: str, *, names: str = "") -> Iterator[t
     # What the file declares before its documents. An entity's text is taken as it stands, never expanded.
     prefixes = " ".join(f'xmlns:{name}="{name}"' for name in set(_PREFIX.findall(stream.text_head)))
     entities = {name: markup.one_line(text) for name, text in _ENTITY.findall(stream.text_head)}
-    for number, attributes, content in markup.split_documents(stream, markup.boundary(names or root)):
+    documents = markup.split_documents(stream, markup.boundary(names or root))
+    for number, attributes, content in rejoined_markup(documents, stream.settings):
         parser = XMLParser()
         parser.entity.update(html.entities.entitydefs | entities)
         try:

@@ -17,6 +17,7 @@ from wsd_spark.corpus.stream import Stream
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.settings.reading import Format, ReadSettings
+from wsd_spark.text.hyphens import join_hyphenated
 from wsd_spark.text.languages import language_code
 
 __all__ = ["Document", "documents_of", "format_of", "open_streams", "read_documents"]
@@ -64,6 +65,8 @@ def documents_of(stream: Stream, known_format: str | None = None) -> Iterator[Do
         tally["empty files"] += 1
         return iter(())
     documents = _module(known_format or format_of(stream)).read(stream)
+    if settings.join_hyphenated:  # at the line ends that a format leaves in its text
+        documents = (own if own.conllu else own._replace(text=join_hyphenated(own.text)) for own in documents)
     if settings.name_pattern:
         documents = with_name(stream, settings.name_pattern, documents)
     documents = _select(documents, settings, tally)

@@ -10,6 +10,7 @@ from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.formats import wikiextractor
 from wsd_spark.corpus.markup import HTML_TAG
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.wrapping import rejoined
 from wsd_spark.errors import InputError
 from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.text.dates import AmbiguousDateError, Dated, read_date
@@ -213,5 +214,6 @@ def _text(stream: Stream, value: object) -> str:
     if "\r" in value:
         value = value.replace("\r\n", "\n").replace("\r", "\n")
     if stream.settings.paragraphs:
+        value = rejoined(value, stream.settings)
         value = "\n".join(block.replace("\n", " ") for block in _BLANK_LINE.split(value.strip()))
     return value

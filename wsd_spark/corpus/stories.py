@@ -6,7 +6,7 @@ import pyarrow.compute as pc
 import xxhash
 from numba import njit
 
-from wsd_spark.text.scripts import estimated_words
+from wsd_spark.text.scripts import has_words
 
 # Shorter texts are headings, credits and stock phrases, which recur without having been resent.
 MIN_STORY_WORDS = 20
@@ -20,8 +20,8 @@ def fingerprint(text: bytes, segments: bool = False) -> str | None:
 
     With ``segments``, words need no spaces between them.
     """
-    if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS and (
-        not segments or estimated_words(text[:4096].decode(errors="ignore")) < MIN_STORY_WORDS
+    if len(text[:4096].split(None, MIN_STORY_WORDS)) < MIN_STORY_WORDS and not (
+        segments and not text.isascii() and has_words(text[:4096].decode(errors="ignore"), MIN_STORY_WORDS)
     ):
         return None
     return xxhash.xxh3_128_hexdigest(_without_spaces(text).data)

@@ -50,6 +50,9 @@ class ReadSettings(SegmenterChoice):
     paragraphs: bool = Field(
         False, description="In plain text and text fields, end a context at a blank line, not at every line."
     )
+    join_hyphenated: Annotated[bool, ADDED] = Field(
+        False, description="Join words that a hyphen divides at the end of a line."
+    )
     text_unit: Annotated[Literal["line", "file"], ADDED] = Field(
         "line", description="What a document is in plain text."
     )

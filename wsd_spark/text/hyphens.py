@@ -4,7 +4,7 @@ import regex
 
 # OCR writes ¬, and Fraktur has ⸗. The hyphen stays where it is likely to belong: before a capital, as in
 # "Nord-Amerika", and before a conjunction, as in "Ein- und Ausgang".
-_LINE_END = r"[-‐‑\u00ad¬⸗][ \t]*\n[ \t]*"
+_LINE_END = r"[-‐‑\u00ad¬⸗][ \t]*\n[ \t\f]*"
 _DIVIDED = regex.compile(
     rf"{_LINE_END}(?<=\pL\pM*{_LINE_END})"
     rf"(?:(?=[\p{{Ll}}\p{{Lo}}])(?!(?:and|und|oder|bzw|sowie)\b)|(?<=\p{{Lu}}{{2}}{_LINE_END})(?=\p{{Lu}}{{2}}))"
@@ -19,5 +19,6 @@ def join_hyphenated(text: str) -> str:
 
 def is_hyphenated(sample: str) -> bool:
     """Whether so many lines end in half a word that the user should hear of it."""
-    n_divided = len(_DIVIDED.findall(sample)) if "-\n" in sample or not sample.isascii() else 0
+    is_possible = "-\n" in sample or "- \n" in sample or not sample.isascii()
+    n_divided = len(_DIVIDED.findall(sample)) if is_possible else 0
     return n_divided >= max(_LEAST_DIVIDED, _LEAST_SHARE * sample.count("\n"))

@@ -33,7 +33,16 @@ Step = Callable[[Job], object] | None
 
 _TARGETS_NAMED = 8
 # The settings that decide which text a corpus holds.
-_SELECTION = ("since", "until", "sources", "languages", "document_types", "keep_duplicates", "paragraphs")
+_SELECTION = (
+    "since",
+    "until",
+    "sources",
+    "languages",
+    "document_types",
+    "keep_duplicates",
+    "paragraphs",
+    "join_hyphenated",
+)
 
 
 @dataclass(frozen=True)

@@ -8,6 +8,7 @@ from functools import lru_cache
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.wrapping import rejoined_markup
 from wsd_spark.text.dates import parse_date
 
 _DOC = markup.boundary("DOC")
@@ -30,7 +31,8 @@ def recognises(stream: Stream) -> bool:
 def read(stream: Stream) -> Iterator[Document]:
     wanted = stream.settings.document_types
     unwanted = "documents that are not stories" if wanted == ("story",) else "documents of other types"
-    for number, attributes, content in markup.split_documents(stream, _DOC):
+    documents = markup.split_documents(stream, _DOC)
+    for number, attributes, content in rejoined_markup(documents, stream.settings):
         if usual := _USUAL_ATTRIBUTES.fullmatch(attributes):
             doc_id, kind = usual.groups()
         else:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.records import described
 from wsd_spark.corpus.stream import Pieces, Stream
+from wsd_spark.corpus.wrapping import rejoined
 from wsd_spark.text.month_names import named_months, words_of
 
 _DIVIDER = re.compile(r"\s*(?:\d+ of \d+ DOCUMENTS?|Do[ck]ument \d+ (?:von|de|of) \d+|End of Document)\s*")
@@ -45,7 +46,11 @@ def read(stream: Stream) -> Iterator[Document]:
     for number, article in enumerate(_articles(stream, has_cover=not is_nexis_uni), 1):
         # The older exports wrap their lines.
         blocks = article.split("\n") if is_nexis_uni else re.split(r"\n\s*\n", article)
-        yield _document(stream, str(number), [" ".join(block.split()) for block in blocks if block.strip()])
+        yield _document(
+            stream,
+            str(number),
+            [" ".join(rejoined(block, stream.settings).split()) for block in blocks if block.strip()],
+        )
 
 
 def _articles(stream: Stream, *, has_cover: bool) -> Iterator[str]:

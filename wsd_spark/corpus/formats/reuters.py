@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.wrapping import rejoined_markup
 from wsd_spark.text.dates import parse_date
 
 _REUTERS = markup.boundary("REUTERS")
@@ -17,7 +18,8 @@ def recognises(stream: Stream) -> bool:
 
 
 def read(stream: Stream) -> Iterator[Document]:
-    for number, attributes, content in markup.split_documents(stream, _REUTERS):
+    documents = markup.split_documents(stream, _REUTERS)
+    for number, attributes, content in rejoined_markup(documents, stream.settings):
         date = markup.field(content, "DATE") or ""
         day = _DAY.match(date)
         yield Document(

@@ -7,6 +7,8 @@ from itertools import compress, count, repeat
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.foreign import note_doubts, refuse_foreign_text
 from wsd_spark.corpus.stream import Pieces, Stream
+from wsd_spark.corpus.wrapping import joined_lines, rejoined
+from wsd_spark.text.hyphens import is_hyphenated
 
 _as_document = partial(tuple.__new__, Document)  # Document._make, without a call of Python for each line
 
@@ -19,6 +21,8 @@ def recognises(stream: Stream) -> bool:
 
 
 def read(stream: Stream) -> Iterator[Document]:
+    if not stream.settings.join_hyphenated and is_hyphenated("\n".join(stream.head_lines)):
+        stream.note("text files with words divided at the ends of lines", "--join-hyphenated joins them")
     if stream.settings.text_unit == "file":
         by_paragraph = stream.settings.paragraphs
         yield whole_file(
@@ -37,13 +41,18 @@ def whole_file(stream: Stream, pieces: Iterable[str]) -> Document:
 
 def _paragraphs(stream: Stream) -> Iterator[Document]:
     for number, block in stream.blocks():
-        yield Document(str(number), None, None, None, None, block.replace("\n", " "))
+        yield Document(
+            str(number), None, None, None, None, rejoined(block, stream.settings).replace("\n", " ")
+        )
 
 
 def _lines(stream: Stream) -> Iterator[Document]:
     unknown = repeat(None)
     defaults = [repeat(default) for default in Document._field_defaults.values()]
-    for first, lines in stream.lines():
+    runs = stream.lines()
+    if stream.settings.join_hyphenated:
+        runs = ((number, [line]) for number, line in joined_lines(stream.numbered_lines()))
+    for first, lines in runs:
         has_text = [line != "" and not line.isspace() for line in lines]
         if empty := has_text.count(False):
             stream.tally["empty lines"] += empty

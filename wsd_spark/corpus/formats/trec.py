@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.wrapping import rejoined_markup
 from wsd_spark.text.dates import parse_date
 
 _DOC = markup.boundary("DOC")
@@ -21,7 +22,8 @@ def recognises(stream: Stream) -> bool:
 
 
 def read(stream: Stream) -> Iterator[Document]:
-    for number, _, content in markup.split_documents(stream, _DOC):
+    documents = markup.split_documents(stream, _DOC)
+    for number, _, content in rejoined_markup(documents, stream.settings):
         doc_id = markup.field(content, "DOCNO", "DOCID") or str(number)
         source = _SOURCE.match(doc_id)
         texts = map(markup.paragraphs, markup.elements(content, "LP|LEADPARA|TEXT"))
