@@ -88,6 +88,7 @@ def test_doubtful_text_is_read_with_a_note(file, content, settings, note):
         "Appendix A\nAppendix B\nAppendix C\n",
         "The text, the body, the date.\nOne, two, three.\nFour, five, six.\n",
         "1,000,000 fish died.\nSo did 2,000 birds.\nIt ended.\n",
+        "Of 1,000 fish, 2,000 died.\nSo did gulls, terns, ducks, geese.\nIt was cold, wet, dark, late.\n",
         "\tIt rained.\n\tIt poured.\n",
         "[1] River banks flooded.\n",
         "<unk> banks flooded when a < b and c > d.\n",

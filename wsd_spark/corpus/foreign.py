@@ -63,6 +63,7 @@ _MARKUP = re.compile(
     r"<[?!]|<(?i:html|TEI|corpus|lexelt|DOC)\b|<[\w:-]+\s+[\w:-]+\s*=|<(?!s>)([\w:-]+)>.*</\1>", re.DOTALL
 )
 _COLUMN_NAMES = re.compile(r'(?:"?[^\W\d][\w.]*"?)?([\t,;|])"?[^\W\d][\w.]*"?(?:\1"?[^\W\d][\w. ]*"?)*')
+_FIRST_CELL = re.compile(r"[^,;|]{0,40}([,;|])(?!\s|\d{3}\b)", re.ASCII)
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
 _CHARACTERS_PER_TAG = 100  # text with more tags than this is markup, however it begins
 # What text may hold beside its words, and the signs that must all be there.
@@ -172,9 +173,7 @@ def _has_header(lines: list[str]) -> bool:
 
 def _has_cells(lines: list[str]) -> bool:
     """Whether the lines have the same number of cells, divided as prose never is: without a space."""
-    for separator in ",;|" if len(lines) > 2 else "":
-        if lines[0].count(separator) - lines[0].count(f"{separator} ") >= 2:
-            widths = {len(cells) for cells in csv.reader(lines, delimiter=separator)}
-            if len(widths) == 1 and min(widths) > 2:
-                return True
-    return False
+    if len(lines) < 3 or not (first := _FIRST_CELL.match(lines[0])) or not all(map(_FIRST_CELL.match, lines)):
+        return False
+    widths = {len(cells) for cells in csv.reader(lines, delimiter=first[1])}
+    return len(widths) == 1 and min(widths) > 2

@@ -74,7 +74,12 @@ def read_date(
         return _dated(value.year, value.month, value.day)
     if not isinstance(value, str | int | float):
         return None
-    text = " ".join(str(value)[:_LONGEST].split())
+    return _read(str(value)[:_LONGEST], order, form, languages)
+
+
+@lru_cache(maxsize=1 << 12)
+def _read(spelling: str, order: str | None, form: str | None, languages: tuple[str, ...]) -> Dated | None:
+    text = " ".join(spelling.split())
     if form:
         return _in_form(text, form)
     if not text.isascii():
