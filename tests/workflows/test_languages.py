@@ -95,6 +95,7 @@ def test_chinese_through_the_whole_job(require, wsd, write, rows, tmp_path):
         assert f"{word}: 320 occurrences" in wsd("show", store, word).out
         assert f"{word}: 330 occurrences" in wsd("concordance", store, word).out
         assert word in (store / "report.html").read_text(encoding="utf-8")
+    assert "is a phrase" in wsd("show", store, "中央银行").out
     tagged = wsd_spark.Store(store).tag(chinese_lines(2, seed=3)).to_dict("records")
     assert [(tag["word"], tag["start"]) for tag in tagged] == [("苹果", 12), ("中央银行", 27)] * 2
 

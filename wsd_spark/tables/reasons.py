@@ -48,7 +48,7 @@ def why_untagged(store: Snapshot, word: str) -> str:
 
 
 def why_no_pairs(store: Snapshot, word: str, count_set: str) -> str:
-    if " " in word:
+    if " " in word or " " in known.forms(store).get(word, [""])[0]:  # the segmenter may cut a target
         return f"{word!r} is a phrase, and only single words have collocations"
     if is_stop_word(store, word, count_set):
         recount = shlex.join(

@@ -8,8 +8,8 @@ MORE_ENGLISH = (
 # It has these for the sake of won't and the like.
 NOT_ENGLISH = "won don haven shan ma"
 
-# Words are as ICU cuts them. The library's Chinese list has hundreds of content words, and no
-# traditional characters.
+# Words are as ICU cuts them: it fuses some pairs, and leaves the endings of Japanese verbs as single kana.
+# The library's Chinese list has hundreds of content words, and no traditional characters.
 OWN_LISTS = {
     "chinese": """
         的 了 着 著 过 過 之 得 所 吗 嗎 呢 吧 啊 呀 么 麼 们 們 等 等等 者 的话 的話
@@ -29,6 +29,8 @@ OWN_LISTS = {
         這是 这里 這裡 那里 那裡 其中 其他 其它 一 个 個 一个 一個 一些 一种 一種 之一 所有 任何
         谁 誰 什么 什麼 怎么 怎麼 如何 哪 是否
         上 下 中 里 裡 裏 内 內 前 后 後 时 時 之前 之后 之後 之间 之間 以前 以后 以後 同时 同時
+        中的 上的 内的 內的 人的 他是 她是 它是 他在 她在 也有 都有 亦有 已有 中有 也在 但在 并在 並在 曾在 在此
+        只是 而是 曾是 是以 到了 有些 并不 並不 并没有 並沒有 不再 也可以 这一 這一 这次 這次 一位 第
     """,
     "japanese": """
         の に は を が と で も へ や か から
@@ -39,6 +41,8 @@ OWN_LISTS = {
         でき できる った って っ てい てる した して しま され たら れた ば
         こと もの ため よう ところ とき これ それ あれ この その あの どの ここ そこ これら それら どこ
         私 僕 彼 彼女 また および 及び または そして しかし ただし なお さらに お ご ら
+        あ え き く け こ す そ ち つ っ ぬ ば び べ ま み む め り る ろ わ ん ぎ げ じ
+        んで せん われ だが ですが ことに となり たち さん きた なか とても その後
     """,
     "thai": """
         ที่ ซึ่ง อัน ของ แห่ง ใน บน จาก ถึง แก่ แด่ ต่อ กับ ด้วย โดย ตาม เพื่อ สำหรับ ระหว่าง ตั้งแต่ จน
@@ -46,6 +50,7 @@ OWN_LISTS = {
         เป็น คือ มี อยู่ ได้ ให้ ไป มา ไว้ จะ กำลัง เคย แล้ว ยัง ถูก ต้อง อาจ ควร ไม่ ไม่ได้
         นี้ นั้น โน้น นี่ นั่น เหล่า ทุก ทั้ง บาง อื่น อีก กัน เอง กว่า มาก ที่สุด เพียง เท่านั้น
         ฉัน ผม ดิฉัน เรา คุณ ท่าน เธอ เขา มัน พวก พวกเขา ตน ใคร อะไร ไหน อย่างไร ทำไม
+        ผู้ ขึ้น ลง ออก เข้า สามารถ คง ไม่มี ทำให้ ก่อน หลัง สู่ ต่างๆ น่า
         ครับ ค่ะ คะ นะ ไหม เลย ๆ
     """,
 }
