@@ -56,6 +56,11 @@ def test_the_column_of_senses_can_be_named_and_is_never_guessed(write):
         read_answers([path])
 
 
+def test_an_unnamed_column_of_senses_is_noted(write):
+    read_answers([write("gold.csv", "word,id,status\nbank,1,new\n")], tally=(tally := Counter()))
+    assert ["no column named sense" in note for note in tally] == [True]
+
+
 def test_a_system_key_prefers_its_clusters(write):
     assert read_key(write("a.csv", "word,id,sense,cluster\nbank,1,money,7\n")) == {"bank": {"1": {"7": 1}}}
 

@@ -67,3 +67,10 @@ def test_a_bad_list_is_named(tmp_path, content, message):
     (tmp_path / "targets").write_bytes(content)
     with pytest.raises(InputError, match=f"targets.*{message}"):
         read_targets(str(tmp_path / "targets"), Opener())
+
+
+@pytest.mark.parametrize("table", ["Type\tRank\tFreq\n", "Type\tRank\tFreq\n\t1\t20\n", "Rank,Freq\n1,20\n"])
+def test_a_header_without_words_is_no_target(tmp_path, table):
+    (tmp_path / "words.txt").write_text(table)
+    with pytest.raises(InputError, match="no column of words"):
+        read_targets(str(tmp_path / "words.txt"), Opener())

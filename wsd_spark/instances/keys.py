@@ -165,6 +165,7 @@ def _table_rows(
                 "rename one, or for gold senses give --answer-column"
             )
         columns = columns | {"answer": 3 - sum(columns.values())}
+        tally["tables with no column named sense or cluster, whose one other column was taken for it"] += 1
     records = read_records(lines, header, name=name)
     title = _fields(lines[header.line].strip())
     records = [(place, cells) for place, cells in records if _fields(" ".join(cells)) != title]

@@ -27,9 +27,7 @@ _Rows = list[list[str]]
 def word_column(lines: Sequence[str], name: str) -> list[str] | None:
     """The cells of the column of words, or None if ``lines`` are no table. They hold no comments."""
     rows = _rows([line for line in lines if line.strip()], name)
-    if len(rows) < 2:
-        return None
-    if found := _named_column(rows) or _column_beside_numbers(rows):
+    if len(rows) > 1 and (found := _named_column(rows) or _column_beside_numbers(rows)):
         first, column = found
         words = [row[column] for row in rows[first:] if column < len(row) and row[column]]
         if words:
@@ -37,6 +35,8 @@ def word_column(lines: Sequence[str], name: str) -> list[str] | None:
                 "%s is a table; its words are those of column %d, from %r on", name, column + 1, words[0]
             )
             return words
+    if rows and _is_only_header(rows[0]):
+        raise InputError(f"{name} is a table ({', '.join(rows[0])}) in which no column of words was found")
     return None
 
 
@@ -94,6 +94,12 @@ def _numeric_columns(rows: _Rows) -> list[int]:
         if cell and len(rows[0]) > 1
         if all(at < len(row) and (not row[at] or _NUMBER.fullmatch(row[at])) for row in rows)
     ]
+
+
+def _is_only_header(row: list[str]) -> bool:
+    others = [cell for cell in row if not _OTHER_HEADER.fullmatch(cell)]
+    is_named = all(WORD_HEADER.fullmatch(cell) or _WEAK_HEADER.fullmatch(cell) for cell in others)
+    return len(row) > 1 and len(others) <= 1 and is_named
 
 
 def _has_words(rows: _Rows, column: int) -> bool:
