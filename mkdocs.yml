@@ -24,6 +24,7 @@ nav:
       - glossary.md
   - Guides:
       - guides/corpus.md
+      - guides/languages.md
       - guides/concordance.md
       - guides/senses.md
       - guides/annotation.md

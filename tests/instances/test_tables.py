@@ -137,6 +137,11 @@ def test_a_dwug_folder(write, tmp_path):
     assert read_answers([tmp_path]) == read_answers([clusters]) == {"plane_nn": {"u1": {"0": 1}}}
 
 
+def test_dwug_counts_characters_however_the_word_is_spelled(write):
+    path = write("uses.tsv", "lemma\tcontext\tindexes_target_token\npære\ten paere\t3:8\n")
+    assert marked(path) == ["pære 1 en [paere]"]
+
+
 @pytest.mark.parametrize("position", ["7-9", "7-8", "7"])
 def test_a_position_is_not_widened_to_a_clause(write, position):
     path = write("a.csv", f"word,position,context\n银行,{position},银行旁的ATM银行2号\n银行,,我去银行了\n")

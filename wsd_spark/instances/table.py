@@ -44,10 +44,11 @@ def read_table(
         return entries
     if not has_word:
         raise InputError(f"{source.name}: positions but no word; give --word-column or --instance-word")
+    is_dwug = settings.position_unit == "auto" and "indexes_target_token" in lines[header.line]
     return place_heads(
         entries,
         [parse_positions(row.get("position", ""), place=row["place"]) for row in rows],
-        unit=settings.position_unit,
+        unit="character" if is_dwug else settings.position_unit,
         finder=TargetFinder({entry.word for entry in entries}, language=settings.inflection_language),
         name=source.name,
         tally=tally,
