@@ -30,6 +30,7 @@ nav:
       - guides/annotation.md
       - guides/report.md
       - guides/curation.md
+      - guides/teaching.md
       - guides/changes.md
       - guides/updates.md
       - guides/refresh.md

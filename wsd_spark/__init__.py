@@ -21,6 +21,7 @@ from wsd_spark.temporary import give_numba_a_cache
 __all__ = [
     "SAMPLE",
     "InputError",
+    "LessonReport",
     "Sense",
     "Senses",
     "Store",
@@ -39,6 +40,7 @@ give_numba_a_cache()
 
 # Every task and every command imports this package, so the rest is loaded on first use.
 if TYPE_CHECKING:
+    from wsd_spark.api.lesson import LessonReport
     from wsd_spark.api.pipeline import run, tag, update
     from wsd_spark.api.senses import Sense, Senses
     from wsd_spark.api.store import Store
@@ -47,6 +49,7 @@ else:
         "run": "pipeline",
         "tag": "pipeline",
         "update": "pipeline",
+        "LessonReport": "lesson",
         "Sense": "senses",
         "Senses": "senses",
         "Store": "store",

@@ -35,6 +35,7 @@ def subcommands(group):
 def test_the_tutorial_ends_with_a_correctly_named_concordance(in_process, wsd, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     printed = ""
+    Path("strike.csv").write_text(*blocks(DOCS / "tutorial.md", "csv"))
     for program, *arguments in shell_lines(DOCS / "tutorial.md"):
         if program == "cp":
             shutil.copytree(ROOT / arguments[-2], arguments[-1])
@@ -51,6 +52,9 @@ def test_the_tutorial_ends_with_a_correctly_named_concordance(in_process, wsd, t
     assert set(lines["name"][around.str.contains(r"\bjury")]) == {"court of law"}
     assert set(lines["name"][around.str.contains("tiebreak")]) == {"tennis court"}
     assert len(pd.read_csv("court-senses.tsv", sep="\t")) == 2
+    strikes = wsd_spark.Store("news.store").concordance("strike")
+    for cue, name in ("union", "walkout"), ("missile", "attack"):
+        assert set(strikes["name"][(strikes["left"] + strikes["right"]).str.contains(cue)]) == {name}
 
 
 def test_the_python_examples_run(in_process, spark, tmp_path, monkeypatch, request):
@@ -65,7 +69,7 @@ def test_the_python_examples_run(in_process, spark, tmp_path, monkeypatch, reque
     assert found["status"] == 0
     assert len(found["lines"]) == sum(row["count"] for row in found["by_source"]) == 104
     assert list(found["edits"]["action"]) == ["name"]
-    assert sorted(found["tagged"]["sense"]) == [1, 2]
+    assert sorted(found["tagged"].query("word == 'bank'")["sense"]) == [1, 2]
     assert len(found["model"].table("tags")) > 0
 
 

@@ -7,6 +7,7 @@ import pytest
 
 from tests.engines import replace_spark
 from tests.methods.support import senses_by_place
+from tests.teaching.support import EXAMPLES, NEW_TEXT
 from wsd_spark import SAMPLE, Store, main
 from wsd_spark.methods import METHODS
 
@@ -87,6 +88,19 @@ def test_a_word_is_added_by_the_stores_method_and_the_others_stay(store, wsd, ro
     documents, tags = Store(store).table("documents"), Store(store).table("tags")
     tagged = Store(store).tag(documents["text"])
     assert tagged.groupby(["word", "sense"]).size().equals(tags.groupby(["word", "sense"]).size())
+
+
+def test_senses_are_split_and_taught_whichever_method_found_them(store, wsd, tmp_path):
+    [word], before = Store(store).targets, Store(store).table("tags")["sense"].value_counts()
+    wsd("curate", "split", store, word, before.index[0])
+    after = Store(store).table("tags")["sense"].value_counts()
+    assert after.sum() == before.sum()
+    assert after[before.index[0]] < before.iloc[0]
+    assert after[before.index[1:]].equals(before.iloc[1:])
+
+    Store(store).teach(EXAMPLES)
+    wsd("update", store, *EARLY, LATE, "--refresh")
+    assert list(Store(store).export_model(tmp_path / "model").tag(NEW_TEXT)["name"]) == ["money", "river"]
 
 
 def test_instances_are_discriminated(flags, wsd, tmp_path, in_process):

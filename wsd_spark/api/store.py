@@ -2,12 +2,14 @@
 
 import logging
 import os
+from collections import Counter
 from collections.abc import Callable, Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 import pyarrow as pa
 
+from wsd_spark.api.lesson import LessonReport
 from wsd_spark.api.senses import Sense, Senses
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
@@ -149,20 +151,53 @@ class Store:
 
     def add(self, targets: str | Iterable[str], **settings: Any) -> None:
         """Find and tag the senses of further words or phrases, as `wsd-spark induce --add` does."""
-        options = {"storage_option": self._version.folder.opener.storage_options or None}
-        given = Given("induce", COMMANDS).with_keywords(
-            options | settings | {"add": True, "targets": targets}
-        )
-        pipeline.induce(self.path, given)
-        self._open(self.path, self._version.folder.opener)
+        pipeline.induce(self.path, self._given("induce", settings | {"add": True, "targets": targets}))
+        self._reopen()
+
+    def teach(
+        self, examples: StrPath | pd.DataFrame | Iterable[Mapping[str, Any]], **settings: Any
+    ) -> dict[str, LessonReport]:
+        """Retag words by examples, as `wsd-spark curate teach` does, and report on each word.
+
+        ``examples`` is a file or a frame with the columns word, sense and context, or a concordance.
+        """
+        from wsd_spark.workflows import teaching
+
+        given, tally = self._given("curate", settings), Counter[str]()
+        if isinstance(examples, str | os.PathLike):
+            source = teaching.read_file(os.fspath(examples), self._version.folder.opener, tally)
+        else:
+            source = teaching.as_source("the examples", pd.DataFrame(examples))
+        taught = teaching.teach(self._version, source, given, tally)
+        self._reopen()
+        return {
+            word.edit.word: LessonReport(
+                word.edit.number,
+                word.accuracy,
+                pd.DataFrame(word.senses).convert_dtypes(),
+                word.n_senseless,
+                _to_pandas(word.questions),
+            )
+            for word in taught
+        }
+
+    def split_sense(self, word: str, sense: int, **settings: Any) -> int:
+        """Divide a sense in two, or into so many ``parts``, and leave the others."""
+        from wsd_spark.workflows import teaching
+
+        edit, _ = teaching.split_sense(self._version, word, sense, self._given("curate", settings))
+        self._reopen()
+        return edit.number
 
     def name_sense(self, word: str, sense: int, name: str) -> int:
         """Give a sense a name. Like the other edits this changes the store, and returns the edit's number."""
         return self._edit(curating.name_sense, word, sense, name)
 
-    def merge_senses(self, word: str, sense: int, *, into: int) -> int:
-        """Make a sense part of another."""
-        return self._edit(curating.merge_senses, word, sense, into)
+    def merge_senses(self, word: str, sense: int | Iterable[int], *, into: int) -> int:
+        """Make one or more senses part of another. Each is an edit, and the last one's number is returned."""
+        return self._edit(
+            curating.merge_senses, word, list(sense) if isinstance(sense, Iterable) else [sense], into
+        )
 
     def hide_sense(self, word: str, sense: int) -> int:
         """Hide a sense, and leave its occurrences without one."""
@@ -170,17 +205,26 @@ class Store:
 
     def undo(self, number: int | None = None) -> int:
         """Take back the edit with that number, or the last. ``table("curation")`` lists them."""
-        return self._edit(curating.undo, number)
+        edit = curating.undo(self._version, number, self._given("curate", {}))
+        self._reopen()
+        return edit.number
 
     def export_model(self, to: StrPath, *, with_examples: bool = False) -> "Store":
         """Write all that tagging needs to a new folder, and open that. It holds no sentence unless asked."""
         export_model(self._version, os.fspath(to), with_examples=with_examples)
         return Store(to, storage_options=self._version.folder.opener.storage_options)
 
-    def _edit(self, change: Callable[..., Edit], *arguments: Any) -> int:
-        edit = curating.apply(self._version, change, *arguments)
+    def _edit(self, change: Callable[..., list[Edit]], *arguments: Any) -> int:
+        edits = curating.apply(self._version, change, *arguments)
+        self._reopen()
+        return edits[-1].number
+
+    def _given(self, command: str, settings: Mapping[str, Any]) -> Given:
+        options = {"storage_option": self._version.folder.opener.storage_options or None}
+        return Given(command, COMMANDS).with_keywords(options | dict(settings))
+
+    def _reopen(self) -> None:
         self._open(self.path, self._version.folder.opener)
-        return edit.number
 
 
 def _checked(group: type[Group], **values: Any) -> Group:

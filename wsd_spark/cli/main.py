@@ -18,7 +18,7 @@ _SECTIONS = {
         "run": ("pipeline", "Run all stages, from the text to the report."),
         "show": ("results", "Print a word's senses and collocations."),
         "concordance": ("concordance", "Print the uses of any word or phrase."),
-        "curate": ("curate", "Name, merge or hide senses."),
+        "curate": ("curate", "Name, merge, split, hide or teach senses."),
         "export": ("results", "Write a table to one file."),
         "changes": ("changes", "Rank the words whose senses shifted."),
         "neighbours": ("words", "Print the words most like a word."),

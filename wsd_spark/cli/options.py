@@ -2,7 +2,7 @@
 
 import datetime
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Callable, Collection, Iterable, Sequence
 from functools import wraps
 from typing import Any, Literal, get_args, get_origin
 
@@ -29,15 +29,20 @@ class Command(click.Command):
 
 
 def command(
-    name: str, *, hidden: Iterable[type[Settings]] = (), but: Collection[str] = (), **attributes: Any
+    name: str,
+    *,
+    hidden: Iterable[type[Settings]] = (),
+    but: Collection[str] = (),
+    only: Sequence[type[Settings]] = (),
+    **attributes: Any,
 ) -> Callable[[Callable[..., None]], click.Command]:
     """A command with a flag for each of its settings, and --config. It receives them as ``given``.
 
     The flags of the ``hidden`` groups work, but are left to the help of another command. ``name`` may have a
-    second word, as "curate hide" has.
+    second word, as "curate hide" has, and then takes ``only`` some of the groups.
     """
     main = name.split()[0]
-    fields, unlisted = fields_of(COMMANDS[main]), fields_of(hidden).keys() - set(but)
+    fields, unlisted = fields_of(only or COMMANDS[main]), fields_of(hidden).keys() - set(but)
     headings = {key: _heading(group, key) for group in COMMANDS[main] for key in group.model_fields}
 
     def decorate(function: Callable[..., None]) -> click.Command:

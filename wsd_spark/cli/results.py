@@ -36,14 +36,14 @@ _TABLES_HELP = f"TABLE is one of: {', '.join(TABLES)}."
 def show(store: str, word: str, as_json: bool, given: Given) -> None:
     """Print a word's senses and collocations."""
     from wsd_spark.tables.lookup import look_up
-    from wsd_spark.workflows.curating import lapsed_edits
+    from wsd_spark.workflows.curating import REPLACED, lapsed_edits
 
     opened, settings = open_store(store, given), given.get(ShowSettings)
     entry = look_up(opened, word, given.get(SetChoice).set, n_collocations=settings.collocations)
     lapsed = [
         f"edit {edit.number} does not apply ({reason}): {edit}"
         for edit, reason in lapsed_edits(opened).items()
-        if edit.word == entry.word
+        if edit.word == entry.word and reason != REPLACED
     ]
     if as_json:
         click.echo(

@@ -77,12 +77,12 @@ def _fullest(
     is_enough: Callable[[Set[str]], bool],
     name: str,
 ) -> Header | None:
-    names = {**known, **{role: (_normal(column),) for role, column in chosen.items()}}
+    names = {**known, **{role: (column_name(column),) for role, column in chosen.items()}}
     candidates = []
     for number, line in enumerate(lines[:MAX_TITLE_LINES]):
         for separator in separators:
             reader = csv.reader([line[:10_000]], delimiter=separator, skipinitialspace=separator == " ")
-            cells = [_normal(cell) for cell in next(reader, [])]
+            cells = [column_name(cell) for cell in next(reader, [])]
             found = {role: [cells.index(n) for n in names[role] if n in cells] for role in names}
             columns = {role: indices[0] for role, indices in found.items() if indices}
             if is_enough(columns.keys()):
@@ -108,5 +108,5 @@ def no_header(name: str, settings: InstanceSettings) -> InputError:
     )
 
 
-def _normal(column: str) -> str:
+def column_name(column: str) -> str:
     return re.sub(r"[\s_-]+", "_", column.strip().strip('"').lower())

@@ -7,6 +7,7 @@ import csv
 import io
 import re
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import replace
 
 import regex
@@ -22,7 +23,7 @@ from wsd_spark.settings.instances import InstanceSettings
 from wsd_spark.text.scripts import SPACED_LETTER
 
 _LINE_BREAK = re.compile(r"[^\S ]")
-_FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-].)")  # as `export` writes it
+FORMULA_GUARD = re.compile(r"^'(?=\s*[=+@-].)")  # as `export` writes it
 _IS_LETTER = regex.compile(SPACED_LETTER).fullmatch
 
 
@@ -84,13 +85,18 @@ def _concordance_entries(
     )
     entries = []
     for number, row in enumerate(rows, start=first_number):
-        left, match, right = (_FORMULA_GUARD.sub("", row[role]) for role in CONCORDANCE)
-        if not (match := match.strip()):
-            raise InputError(f"{row['place']}: the match is empty")
-        left, right = left + _gap(left, match), _gap(match, right) + right
+        left, match, right = concordance_cells(row)
         entry = _entry(row | {"context": left + match + right}, number=number, word=word)
         entries.append(replace(entry, head=(len(left), len(left) + len(match))))
     return entries
+
+
+def concordance_cells(row: Mapping[str, str]) -> tuple[str, str, str]:
+    """The left, match and right of a row, which join to its text."""
+    left, match, right = (FORMULA_GUARD.sub("", row[role]) for role in CONCORDANCE)
+    if not (match := match.strip()):
+        raise InputError(f"{row['place']}: the match is empty")
+    return left + _gap(left, match), match, _gap(match, right) + right
 
 
 def _gap(before: str, after: str) -> str:

@@ -86,7 +86,9 @@ def describe_store(
 
 
 def _is_shown(name: str) -> bool:
-    return name not in ("report", "curation") and not name.startswith(("texts/", "tags/"))
+    return name not in ("report", "curation", "lessons") and not name.startswith(
+        ("texts/", "tags/", "taught")
+    )
 
 
 def _skipped(reported: ReportedStore) -> dict[str, int]:

@@ -36,6 +36,7 @@ SENSE_HISTORY = pa.schema(
     }
 )
 KNOWN_FILES = "input files known"
+LESSONS = "lessons"  # the result that holds the taggers of taught and split words
 
 
 class Lineage(Settings):
@@ -91,6 +92,11 @@ class StoredSenses:
         return Lineage.from_stored(own | self._settings)
 
     @property
+    def basis(self) -> str:
+        """Stays the same while every target's senses do, through updates, added words and an export."""
+        return f"{self.lineage.inventory}/{self.lineage.refresh}"
+
+    @property
     def n_known_files(self) -> int | None:
         """How many input files the senses came from, once the corpus has more."""
         return (self.result.counters | self.result.state).get(KNOWN_FILES)  # released stores have a counter
@@ -123,6 +129,16 @@ def current_inventory(store: Snapshot) -> str | None:
 def tags_of(text: str) -> str:
     """The name of the result that tags one of `Snapshot.texts`."""
     return "tags" if text == "corpus" else text.replace("texts/", "tags/")
+
+
+def taught_of(text: str) -> str:
+    """The name of the result that has the taught words' tags in one of `Snapshot.texts`."""
+    return tags_of(text).replace("tags", "taught", 1)
+
+
+def taught_words(result: Result) -> dict[str, str]:
+    """The sorted words of `LESSONS` or of a result of `taught_of`, each with the digest of its tagger."""
+    return dict(sorted(result.recipe.settings["words"].items()))
 
 
 def tagged_texts(store: Snapshot) -> list[str]:

@@ -1,7 +1,8 @@
-"""What users have said about senses: names, merges and hidden senses.
+"""What users have said about senses: names, merges, hidden senses, and lessons that teach or split them.
 
 The edits are a result of their own, which depends on no other. They are applied as rows are read, so
-computed tables never change and any edit can be undone. An edit holds for one inventory of sense ids.
+computed tables never change and any edit can be undone. An edit holds for one inventory of sense ids. A word
+that has had a lesson stays with the inventory that it had then, whatever the method finds later.
 """
 
 import datetime
@@ -9,6 +10,7 @@ import hashlib
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, zip_longest
+from pathlib import PurePosixPath
 from typing import Any, Literal, Self
 
 import numpy as np
@@ -16,9 +18,11 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.senses.stored import current_inventory
+from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 
 CURATION = "curation"
+PASSAGES = "passages"  # a table of the same result, with a file for each lesson that is named by its number
 EDITS = pa.schema(
     {
         "number": pa.int32(),
@@ -31,8 +35,13 @@ EDITS = pa.schema(
         "into_label": pa.string(),
         "inventory": pa.string(),
         "time": pa.timestamp("ms", "UTC"),
+        "senses": pa.list_(pa.int32()),
+        "names": pa.list_(pa.string()),
+        "basis": pa.string(),
     }
 )
+
+Action = Literal["name", "merge", "hide", "teach", "refine", "split"]
 
 
 @dataclass(frozen=True)
@@ -40,18 +49,40 @@ class Edit:
     """One change to a word's senses. The labels say what the ids meant when it was made."""
 
     number: int
-    action: Literal["name", "merge", "hide"]
+    action: Action
     word: str
-    sense: int
+    sense: int | None
     name: str | None
     into: int | None
     label: str
     into_label: str | None
     inventory: str
     time: datetime.datetime
+    senses: tuple[int, ...] = ()  # those that a lesson brings
+    names: tuple[str | None, ...] = ()
+    basis: str | None = None  # of the method's senses when a lesson was made
+
+    @property
+    def is_lesson(self) -> bool:
+        return self.action in ("teach", "refine", "split")
+
+    @property
+    def named(self) -> dict[int, str]:
+        """The names that it gives."""
+        pairs = [(self.sense, self.name), *zip(self.senses, self.names, strict=True)]
+        return {sense: name for sense, name in pairs if sense is not None and name is not None}
 
     def __str__(self) -> str:
         subject = f"{self.word} {self.sense} ({_opening(self.label)})"
+        brought = ", ".join(
+            f'{sense} "{self.named[sense]}"' if sense in self.named else str(sense) for sense in self.senses
+        )
+        if self.action == "teach":
+            return f"teach {self.word} {brought}"
+        if self.action == "refine":
+            return f"refine {self.word} by examples" + (f", and add {brought}" if brought else "")
+        if self.action == "split":
+            return f"split {subject} into {brought}"
         if self.action == "merge":
             return f"merge {subject} into {self.into} ({_opening(self.into_label or '')})"
         return f'name {subject} "{self.name}"' if self.name else f"hide {subject}"
@@ -61,7 +92,29 @@ def read_edits(store: Snapshot) -> list[Edit]:
     """All edits, the oldest first, whichever senses they were made on."""
     result = store.manifest.results.get(CURATION)
     files = result.tables[CURATION] if result else []
-    return [Edit(**row) for file in files for row in store.folder.read_table(file).to_pylist()]
+    rows = (row for file in files for row in store.folder.read_table(file).to_pylist())
+    return [Edit(**row | {key: tuple(row.get(key, ())) for key in ("senses", "names")}) for row in rows]
+
+
+def edits_in_force(store: Snapshot) -> list[Edit]:
+    """Those that were made on the senses that their words have now."""
+    edits, current = read_edits(store), current_inventory(store)
+    own = own_inventories(edits)
+    return [edit for edit in edits if current and edit.inventory == own.get(edit.word, current)]
+
+
+def own_inventories(edits: Iterable[Edit]) -> dict[str, str]:
+    """The inventory of each word that has had a lesson."""
+    return {edit.word: edit.inventory for edit in edits if edit.is_lesson}
+
+
+def passage_files(store: Snapshot) -> dict[int, DataFile]:
+    """By the number of their lesson. An exported model has none."""
+    result = store.manifest.results.get(CURATION)
+    return {
+        int(PurePosixPath(file.path).stem): file
+        for file in (result.tables.get(PASSAGES, []) if result else [])
+    }
 
 
 @dataclass(frozen=True)
@@ -74,16 +127,15 @@ class Curation:
     @classmethod
     def of(cls, store: Snapshot) -> Self:
         """What holds for the store's present senses."""
-        current = current_inventory(store)
-        return cls.replay(edit for edit in read_edits(store) if edit.inventory == current)
+        return cls.replay(edits_in_force(store))
 
     @classmethod
     def replay(cls, edits: Iterable[Edit]) -> Self:
         names: dict[tuple[str, int], str] = {}
         steps: dict[tuple[str, int], int | None] = {}
         for edit in edits:
-            if edit.name is not None:
-                names[edit.word, edit.sense] = edit.name
+            names |= {(edit.word, sense): name for sense, name in edit.named.items()}
+            if edit.sense is None or edit.action not in ("merge", "hide"):
                 continue
             if edit.sense == edit.into:  # carried over to senses that are one already
                 continue
@@ -104,6 +156,12 @@ class Curation:
     def sense_of(self, word: str, sense: int) -> int | None:
         """The id under which users see a computed sense, or None if it is hidden."""
         return self.moves.get((word, sense), sense)
+
+    def members(self, word: str, sense: int) -> tuple[int, ...]:
+        """``sense``, and then those that were merged into it."""
+        return sense, *sorted(
+            own for (owner, own), into in self.moves.items() if (owner, into) == (word, sense)
+        )
 
     def renumbered(self, rows: pa.Table) -> pa.Table:
         """Any table with the columns word and sense, with the ids that users see; null if hidden."""

@@ -14,7 +14,7 @@ from wsd_spark.settings.base import Settings
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import ADJACENT_SET, is_frames
 from wsd_spark.store.folder import Folder
-from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.vectors.stored import CountedText, VectorOrigin, read_vectors, read_words
@@ -53,8 +53,12 @@ class StoredSpace:
 
     @classmethod
     def kept_by(cls, senses: StoredSenses) -> "StoredSpace":
-        tables = {table: senses.result.tables[table] for table in ("words", *_VECTORS)}
-        return cls(senses.folder, tables, senses.result.settings(_KeptSpace).space)
+        return cls.kept_in(senses.folder, senses.result)
+
+    @classmethod
+    def kept_in(cls, folder: Folder, result: Result) -> "StoredSpace":
+        tables = {table: result.tables[table] for table in ("words", *_VECTORS)}
+        return cls(folder, tables, result.settings(_KeptSpace).space)
 
     @property
     def tokenizer(self) -> Tokenizer:

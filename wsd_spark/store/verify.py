@@ -24,7 +24,18 @@ logger = logging.getLogger(__name__)
 _READERS = 8  # they wait for storage; the checksum itself runs at several GB a second
 _SECONDS_BETWEEN_REPORTS = 10
 # These follow from the stored text as it is now, whereas vectors and senses came from it as it once was.
-_REPAIRABLE = {"tokens", "index", "counts", "annotations", "tags", "tallies", "trends", "report"}
+_REPAIRABLE = {
+    "tokens",
+    "index",
+    "counts",
+    "annotations",
+    "tags",
+    "lessons",
+    "taught",
+    "tallies",
+    "trends",
+    "report",
+}
 
 
 class Fault(NamedTuple):

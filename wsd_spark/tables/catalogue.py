@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 import pyarrow as pa
 
-from wsd_spark.senses.stored import tagged_texts, tags_of
+from wsd_spark.senses.stored import LESSONS, tagged_texts, tags_of, taught_of
 from wsd_spark.senses.stored_curation import CURATION, Curation
 from wsd_spark.store.manifest import Result
 from wsd_spark.store.store import Snapshot
@@ -43,8 +43,9 @@ def _annotations(store: Snapshot, _: str) -> list[Result]:
 
 
 def _counted_senses(store: Snapshot, _: str) -> list[Result]:
-    """Tagging the corpus turns the estimated counts into true ones."""
-    return [store.manifest.results.get("tags") or store.result("senses")]
+    """Tagging the corpus turns the estimated counts into true ones. Lessons replace some words' rows."""
+    held = (store.manifest.results.get(name) for name in (taught_of("corpus"), LESSONS, "tags"))
+    return [next(filter(None, held), None) or store.result("senses")]
 
 
 def _tags(store: Snapshot, _: str) -> list[Result]:

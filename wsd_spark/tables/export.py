@@ -24,11 +24,15 @@ _NSP = ".nsp"
 _ROWS_AT_A_TIME = 1 << 13
 
 
+def check_destination(url: str, opener: Opener) -> None:
+    if _suffix(url, opener) not in _WRITERS:
+        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs in {_NSP}")
+
+
 def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
     """Write in the format that ``url`` ends in, and return the number of rows."""
-    write = _WRITERS.get(_suffix(url, opener))
-    if write is None:
-        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs in {_NSP}")
+    check_destination(url, opener)
+    write = _WRITERS[_suffix(url, opener)]
     sizes: list[int] = []
 
     def counted() -> Iterator[pa.Table]:

@@ -14,7 +14,7 @@ import pyarrow.compute as pc
 from wsd_spark.corpus.stored import DOCUMENTS, further_fields, with_all_columns
 from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
 from wsd_spark.errors import InputError
-from wsd_spark.senses.stored import tagged_texts
+from wsd_spark.senses.stored import LESSONS, tagged_texts
 from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
 from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
@@ -22,7 +22,7 @@ from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.catalogue import TABLES
-from wsd_spark.tagging.stored_tags import ADDED_TAGS, tagged_documents, tagged_parts
+from wsd_spark.tagging.stored_tags import Layers, tagged_documents, tagged_parts
 from wsd_spark.text.excerpts import surroundings
 
 CONCORDANCE = pa.schema(
@@ -41,8 +41,13 @@ def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
     results = TABLES[table].holders(store, count_set)
     if not results or any(table not in result.tables for result in results):
         raise InputError(TABLES[table].lacking.format(table=table))
-    names = [table, ADDED_TAGS] if table == "tags" else [table]
-    return [file for result in results for name in names for file in result.tables.get(name, [])]
+    if table == "tags":
+        return [file for layers in _tag_layers(store) for file in layers.files]
+    return [file for result in results for file in result.tables[table]]
+
+
+def _tag_layers(store: Snapshot) -> list[Layers]:
+    return [part.tags for text in tagged_texts(store) or ["corpus"] for part in tagged_parts(store, text)]
 
 
 def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str] = ()) -> Iterator[pa.Table]:
@@ -60,9 +65,8 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
             yield _about(with_all_columns(store.folder.read_table(file), fields), words)
     elif table == "tags":
         curation = Curation.of(store)
-        for text in tagged_texts(store) or ["corpus"]:
-            for part in tagged_parts(store, text):
-                yield curation.renumbered(part.tags.read(store.folder, words or None))
+        for layers in _tag_layers(store):
+            yield curation.renumbered(layers.read(store.folder, words or None))
     else:
         curation = _curation_for(store, table)
         for file in table_files(store, table, count_set):
@@ -70,7 +74,7 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
 
 
 def computed_senses(store: Snapshot, words: Collection[str] = ()) -> pa.Table:
-    """The table of senses, or its rows about ``words``, before names, merges and hiding are applied."""
+    """The table of senses, or its rows about ``words``, after lessons but before the other edits."""
     [file] = table_files(store, "senses", DEFAULT_SET)
     return _about(store.folder.read_table(file), words)
 
@@ -84,18 +88,21 @@ def table_folder(store: Snapshot, table: str, count_set: str) -> str:
     curation = _curation_for(store, table)
     paths = [file.path for file in files]
     home = store.folder / paths[0].rpartition("/")[0]
+    parts = [Layers((file,)) for file in files]
+    if table == "tags" and LESSONS in store.manifest.results:
+        parts = _tag_layers(store)
     if not curation.fingerprint and {home.file(name).path for name in home.names()} == set(paths):
         return home.url
     view = store.folder / "views" / _view_name(table, files, curation)
     present = set(view.names())
     try:
-        for name, file in ((part_name(number), file) for number, file in enumerate(files)):
+        for name, part in ((part_name(number), part) for number, part in enumerate(parts)):
             if name in present:
                 continue
-            if curation.fingerprint:
-                view.write_table(name, _curated(table, store.folder.read_table(file), curation))
+            if curation.fingerprint or part.taught:
+                view.write_table(name, _curated(table, part.read(store.folder), curation))
             else:
-                view.link(file, name)
+                view.link(part.computed[0], name)
     except OSError as error:
         raise InputError(
             f"cannot gather the table {table} in {view.url}: {error.strerror or error}. Use "

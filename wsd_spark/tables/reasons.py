@@ -11,7 +11,6 @@ from wsd_spark.settings.counting import CountSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import words as known
-from wsd_spark.text.stop_words import StopWords
 
 _SOURCES_NAMED = 10
 
@@ -103,6 +102,8 @@ def sources_as_stored(typed: Sequence[str], sources: set[str], kind: str) -> set
 
 
 def is_stop_word(store: Snapshot, word: str, count_set: str) -> bool:
+    from wsd_spark.text.stop_words import StopWords  # loads Numba, for which a look-up has no time
+
     if not (counts := store.manifest.results.get(f"counts/{count_set}")):
         return False
     stop_words, keep_case = (

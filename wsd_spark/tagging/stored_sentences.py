@@ -20,6 +20,7 @@ from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.tagging.stored import StoredTagger
+from wsd_spark.teaching.stored import StoredLessons
 from wsd_spark.text.spelling import Spelling
 
 _TEXTS_AT_A_TIME = 4096
@@ -35,6 +36,7 @@ class SentenceTagger:
     spelling: Spelling  # of lemmas
     curation: Curation
     senses: pa.Table
+    lessons: StoredLessons | None
 
     @classmethod
     def read(cls, store: Snapshot) -> Self:
@@ -49,6 +51,7 @@ class SentenceTagger:
             Spelling.of(lemma_spelling(store)),
             Curation.of(store),
             senses.select(["word", "sense", "name", "label"]),
+            StoredLessons.find(store),
         )
 
     def tag(self, texts: Iterable[object], settings: TaggingSettings) -> pa.Table:
@@ -60,7 +63,11 @@ class SentenceTagger:
             annotations = (
                 parse(batch.values(), self.parser_model, self.spelling) if self.parser_model else None
             )
-            parts.append(tagger.tag(documents, annotations)[0].cast(TAGS))
+            tags = tagger.tag(documents, annotations)[0].cast(TAGS)
+            if self.lessons:
+                numbers = tags["doc_key"].to_numpy() - min(batch)
+                tags = self.lessons.retag(tags, list(batch.values()), numbers, settings.min_confidence)
+            parts.append(tags)
         tags = self.curation.renumbered(pa.concat_tables(parts)).rename_columns({"doc_key": "text"})
         return tags.join(self.senses, ["word", "sense"], join_type="left outer").sort_by(_ORDER)
 

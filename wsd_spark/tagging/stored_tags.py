@@ -12,7 +12,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.senses.stored import tags_of
+from wsd_spark.senses.stored import tags_of, taught_of, taught_words
 from wsd_spark.senses.tags import TAGS
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
@@ -44,23 +44,21 @@ class Layers:
     def untaught(self) -> "Layers":
         return Layers(self.computed)
 
-    def read(
-        self, folder: Folder, words: Collection[str] | None = None, columns: Sequence[str] | None = None
-    ) -> pa.Table:
+    def read(self, folder: Folder, words: Collection[str] | None = None) -> pa.Table:
         """All the rows, or those of ``words``, before merges and hiding are applied."""
+        rows = pa.concat_tables(_rows(folder, file, words) for file in self.computed)
+        return self.overlaid(folder, rows, words)
 
-        def rows_of(file: DataFile) -> pa.Table:
-            return (
-                folder.read_table(file, columns)
-                if words is None
-                else folder.select(file, "word", words, columns)
-            )
-
-        rows = pa.concat_tables(map(rows_of, self.computed))
+    def overlaid(self, folder: Folder, rows: pa.Table, words: Collection[str] | None) -> pa.Table:
+        """Computed rows about ``words``, with the taught ones in their place."""
         if not self.taught:
             return rows
         others = rows.filter(~pc.field("word").isin(pa.array(self.taught_words, pa.string())))
-        return pa.concat_tables([others, rows_of(self.taught)])
+        return pa.concat_tables([others, _rows(folder, self.taught, words)])
+
+
+def _rows(folder: Folder, file: DataFile, words: Collection[str] | None) -> pa.Table:
+    return folder.read_table(file) if words is None else folder.select(file, "word", words)
 
 
 class TaggedPart(NamedTuple):
@@ -72,10 +70,20 @@ def tagged_parts(store: Snapshot, text: str) -> list[TaggedPart]:
     """The parts of one of `Snapshot.texts`. Raises InputError if it has not been tagged."""
     tables = store.result(tags_of(text)).tables
     added = by_source(tables.get(ADDED_TAGS, []))
+    taught, words = taught_layer(store, text, "tags")
     return [
-        TaggedPart(documents, Layers(tuple(filter(None, [tags, added.get(documents.path)]))))
+        TaggedPart(
+            documents,
+            Layers(tuple(filter(None, [tags, added.get(documents.path)])), taught.get(documents.path), words),
+        )
         for documents, tags in zip(store.result(text).tables["documents"], tables["tags"], strict=True)
     ]
+
+
+def taught_layer(store: Snapshot, text: str, table: str) -> tuple[dict[str, DataFile], frozenset[str]]:
+    """The taught words' files of "tags" or "tallies", by the path of their documents, and those words."""
+    result = store.manifest.results.get(taught_of(text))
+    return (by_source(result.tables[table]), frozenset(taught_words(result))) if result else ({}, frozenset())
 
 
 def by_source(files: Iterable[DataFile]) -> dict[str, DataFile]:

@@ -21,7 +21,7 @@ from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
 from wsd_spark.methods import METHODS
 from wsd_spark.senses.stage import induce
 from wsd_spark.senses.stored import KNOWN_FILES, SENSE_HISTORY, Lineage, StoredSenses, tags_of
-from wsd_spark.senses.stored_curation import Curation
+from wsd_spark.senses.stored_curation import Curation, edits_in_force, own_inventories
 from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.folder import Folder, part_name
@@ -50,7 +50,7 @@ def refresh(job: Job) -> None:
         text: tags.settings(TaggingSettings) if (tags := results.get(tags_of(text))) else TaggingSettings()
         for text in job.store.texts
     }
-    old_tags, curation = tag(job, "corpus", tagging["corpus"]), Curation.of(job.store)
+    old_tags, curation = tag(job, "corpus", tagging["corpus"]), _untaught_curation(job)
     old_parts = [part.tags.untaught for part in tagged_parts(job.store, "corpus")]
     new = induce(job, METHODS[old.method].load().from_stored(old))
     if new.fingerprint == old.result.fingerprint:
@@ -67,6 +67,12 @@ def refresh(job: Job) -> None:
     senses = _stage_like(job, "senses", new, match, **lineage.stored())
     for text, draft in drafts.items():
         _stage_like(job, tags_of(text), draft, partial(_renumber, draft, senses))
+
+
+def _untaught_curation(job: Job) -> Curation:
+    edits = edits_in_force(job.store)
+    taught = own_inventories(edits)
+    return Curation.replay(edit for edit in edits if edit.word not in taught)
 
 
 def shared_occurrences(

@@ -9,7 +9,7 @@ import pyarrow as pa
 from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_blocks, table_to_block
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
-from wsd_spark.senses.stored import tagged_texts, tags_of
+from wsd_spark.senses.stored import tagged_texts, tags_of, taught_of
 from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
@@ -34,7 +34,8 @@ def trends(job: Job, given: TrendSettings | None = None) -> None:
         compute = partial(_tally, tagged_parts(job.store, text))
         job.stage(tallies_of(text), compute, settings={}, growing=[tags_of(text)])
     add = partial(_trends, tallied_parts(job.store), settings)
-    job.stage("trends", add, settings=settings.stored(), sources=list(map(tallies_of, texts)))
+    taught = [name for name in map(taught_of, texts) if name in job.store.manifest.results]
+    job.stage("trends", add, settings=settings.stored(), sources=[*map(tallies_of, texts), *taught])
 
 
 def _tally(parts: list[TaggedPart], site: Site) -> Output:

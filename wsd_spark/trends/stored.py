@@ -12,7 +12,7 @@ from wsd_spark.senses.stored import tagged_texts, tags_of
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
-from wsd_spark.tagging.stored_tags import Layers, by_source, tagged_parts
+from wsd_spark.tagging.stored_tags import Layers, by_source, tagged_parts, taught_layer
 
 ADDED_TALLIES = "added_tallies"
 
@@ -43,9 +43,10 @@ def tallied_parts(store: Snapshot) -> list[TalliedPart]:
 def _tallied_parts(store: Snapshot, text: str) -> Iterator[TalliedPart]:
     tables = store.result(tallies_of(text)).tables
     added = by_source(tables.get(ADDED_TALLIES, []))
+    taught, words = taught_layer(store, text, "tallies")
     for part, tallies, days in zip(tagged_parts(store, text), tables["tallies"], tables["days"], strict=True):
         computed = tallies, *(added[file.path] for file in part.tags.computed[1:])
-        yield TalliedPart(*part, Layers(computed), days)
+        yield TalliedPart(*part, Layers(computed, taught.get(part.documents.path), words), days)
 
 
 def write_days(folder: Folder, name: str, documents: pa.Table) -> DataFile:

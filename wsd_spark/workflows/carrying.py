@@ -6,7 +6,7 @@ from dataclasses import replace
 
 from wsd_spark.engine.job import Job
 from wsd_spark.senses.stored import StoredSenses, current_inventory
-from wsd_spark.senses.stored_curation import CURATION, Curation, Edit, read_edits
+from wsd_spark.senses.stored_curation import CURATION, Curation, Edit, own_inventories, read_edits
 from wsd_spark.store.store import Snapshot
 from wsd_spark.store.versions import line_of_versions
 from wsd_spark.tagging.succession import heirs
@@ -26,7 +26,7 @@ def carry_by_occurrences(job: Job) -> None:
     edits = read_edits(job.store)
     if not edits or current_inventory(job.store) == current_inventory(job.before):
         return
-    waiting = set(computed_labels(job.store, {edit.word for edit in edits}))
+    waiting = set(computed_labels(job.store, {edit.word for edit in edits} - own_inventories(edits).keys()))
     moved: dict[Edit, Edit] = {}
     for old in _earlier_senses(job.before, {edit.inventory for edit in edits if edit.word in waiting}):
         own = [edit for edit in edits if edit.inventory == old.lineage.inventory and edit.word in waiting]
@@ -57,10 +57,11 @@ def carry_by_labels(store: Snapshot) -> list[tuple[Edit, Edit]]:
     """
     edits, current = read_edits(store), StoredSenses.open(store).lineage.inventory
     latest = {edit.word: edit.inventory for edit in edits}
-    edited_since = {edit.word for edit in edits if edit.inventory == current}
+    edited_since = {edit.word for edit in edits if edit.inventory == current or edit.is_lesson}
     lapsed = [edit for edit in edits if edit.word not in edited_since and edit.inventory == latest[edit.word]]
     old: dict[str, dict[int, str]] = defaultdict(dict)
     for edit in lapsed:
+        assert edit.sense is not None
         old[edit.word][edit.sense] = edit.label
         if edit.into is not None:
             old[edit.word][edit.into] = edit.into_label or ""
@@ -99,7 +100,7 @@ def _moved(
     inventory, labels, moved = StoredSenses.open(store).lineage.inventory, computed_labels(store, matches), {}
     for edit in edits:
         ids = matches[edit.word]
-        if edit.sense in ids and (edit.into is None or edit.into in ids):
+        if edit.sense is not None and edit.sense in ids and (edit.into is None or edit.into in ids):
             sense, into = ids[edit.sense], None if edit.into is None else ids[edit.into]
             label, into_label = labels[edit.word][sense], None if into is None else labels[edit.word][into]
             moved[edit] = replace(

@@ -22,6 +22,7 @@ from wsd_spark.settings.operations import UpdateSettings, VacuumSettings, Verify
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, StorageSettings
 from wsd_spark.settings.targets import AddChoice, TargetSettings
+from wsd_spark.settings.teaching import DivisionSettings, TeachSettings
 from wsd_spark.settings.viewing import ConcordanceSettings, ExportSettings, ShowSettings
 
 _Groups = tuple[type[Settings], ...]
@@ -65,7 +66,7 @@ COMMANDS: dict[str, _Groups] = {
     "concordance": (ConcordanceSettings, SetChoice, SparkSettings),
     "neighbours": (*_WORDS, InstanceSettings, StorageSettings),
     "changes": (ChangeSettings, StorageSettings),
-    "curate": (StorageSettings,),
+    "curate": (TeachSettings, DivisionSettings, SparkSettings),
     "export": (ExportSettings, SetChoice, RankingSettings, StorageSettings),
     "export-model": (StorageSettings,),
     "path": (SetChoice, StorageSettings),

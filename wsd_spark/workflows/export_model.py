@@ -2,17 +2,17 @@
 
 import posixpath
 from dataclasses import replace
+from functools import cache, partial
 
 import pyarrow as pa
 
 from wsd_spark.errors import InputError
-from wsd_spark.senses.stored import current_inventory
-from wsd_spark.senses.stored_curation import CURATION
-from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.senses.stored import LESSONS, current_inventory
+from wsd_spark.senses.stored_curation import CURATION, PASSAGES
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Manifest, Result
 from wsd_spark.store.store import Snapshot
-from wsd_spark.tables.reading import table_files
+from wsd_spark.tables.reading import computed_senses
 
 
 def export_model(store: Snapshot, url: str, *, with_examples: bool) -> Snapshot:
@@ -23,31 +23,31 @@ def export_model(store: Snapshot, url: str, *, with_examples: bool) -> Snapshot:
         raise InputError(f"{url} is a store already; name a new folder for the model")
     model.create()
 
-    def copied(result: Result, *, but: str = "") -> dict[str, list[DataFile]]:
-        tables = {table: files for table, files in result.tables.items() if table != but}
-        return {
-            table: [_copy(store.folder, file, model.folder) for file in files]
-            for table, files in tables.items()
-        }
+    copy = cache(partial(_copy, store.folder, model.folder))  # the senses and the lessons share their vectors
 
-    rows = store.folder.read_table(table_files(store, "senses", DEFAULT_SET)[0])  # with the true counts
-    if not with_examples:
-        none = pa.repeat(pa.scalar([], rows["examples"].type), len(rows))
-        rows = rows.set_column(rows.schema.get_field_index("examples"), "examples", none)
-    folder, name = posixpath.split(senses.tables["senses"][0].path)
-    tables = copied(senses, but="senses") | {"senses": [(model.folder / folder).write_table(name, rows)]}
+    def copied(result: Result, *but: str) -> dict[str, list[DataFile]]:
+        return {table: list(map(copy, files)) for table, files in result.tables.items() if table not in but}
 
-    settings = senses.recipe.settings | {"inventory": current_inventory(store)}
-    recipe = senses.recipe.model_copy(update={"settings": settings, "sources": {}, "inputs": []})
-    results = {
-        "senses": Result(
-            recipe=recipe, fingerprint=recipe.fingerprint, tables=tables, counters=senses.counters
+    def exported(result: Result, rows: pa.Table, **settings: object) -> Result:
+        if not with_examples:
+            none = pa.repeat(pa.scalar([], rows["examples"].type), len(rows))
+            rows = rows.set_column(rows.schema.get_field_index("examples"), "examples", none)
+        folder, name = posixpath.split(result.tables["senses"][0].path)
+        tables = copied(result, "senses", "described")
+        tables["senses"] = [(model.folder / folder).write_table(name, rows)]
+        recipe = result.recipe.model_copy(
+            update={"settings": result.recipe.settings | settings, "sources": {}, "inputs": []}
         )
-    }
+        return Result(recipe=recipe, fingerprint=recipe.fingerprint, tables=tables, counters=result.counters)
+
+    counted = store.folder.read_table(store.manifest.results.get("tags", senses).tables["senses"][0])
+    results = {"senses": exported(senses, counted, inventory=current_inventory(store))}
+    if lessons := store.manifest.results.get(LESSONS):
+        results[LESSONS] = exported(lessons, computed_senses(store))
     if curation := store.manifest.results.get(CURATION):
-        results[CURATION] = curation.model_copy(update={"tables": copied(curation)})
+        results[CURATION] = curation.model_copy(update={"tables": copied(curation, PASSAGES)})
     return replace(model, manifest=Manifest(results=results)).publish()
 
 
-def _copy(source: Folder, file: DataFile, target: Folder) -> DataFile:
+def _copy(source: Folder, target: Folder, file: DataFile) -> DataFile:
     return target.write_bytes(file.path, source.read_bytes(file), rows=file.rows)

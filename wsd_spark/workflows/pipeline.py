@@ -12,7 +12,8 @@ from wsd_spark.engine.job import Job, open_job
 from wsd_spark.errors import InputError
 from wsd_spark.methods import choose_method, method_name
 from wsd_spark.presets import with_preset
-from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.senses.stored import LESSONS, StoredSenses
+from wsd_spark.senses.stored_curation import passage_files
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.changes import TrendSettings
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
@@ -57,6 +58,7 @@ class Steps:
     embed: Step = None
     induce: Step = None
     tag: Step = None
+    lessons: Step = None
     trends: Step = None
     report: Step = None
 
@@ -90,6 +92,7 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
         embed=embedding,
         induce=_inducing(method),
         tag=_tagging(given, lambda job: job.store.texts),
+        lessons=teaching,
         trends=trending(given.get(TrendSettings)),
         report=reporting,
     )
@@ -125,9 +128,14 @@ def induce(url: str, given: Given) -> None:
     if given.get(AddChoice).add:
         from wsd_spark.workflows.adding import adding
 
-        _carry_out(Steps(induce=partial(adding, given), trends=trending()), url, given, needs_spark=False)
+        _carry_out(
+            Steps(induce=partial(adding, given), lessons=teaching, trends=trending()),
+            url,
+            given,
+            needs_spark=False,
+        )
     else:
-        _carry_out(Steps(induce=_inducing(choose_method(with_preset(given)))), url, given)
+        _carry_out(Steps(induce=_inducing(choose_method(with_preset(given))), lessons=teaching), url, given)
 
 
 def tag(inputs: Sequence[str], url: str, given: Given) -> None:
@@ -147,7 +155,12 @@ def tag(inputs: Sequence[str], url: str, given: Given) -> None:
             require_parser(model_for(job.store, annotating), inputs, reading, given.opener())
         return ingest_new_text(job, inputs, reading)
 
-    steps = Steps(index=_indexing, tag=_tagging(given, texts), trends=trending(given.get(TrendSettings)))
+    steps = Steps(
+        index=_indexing,
+        tag=_tagging(given, texts),
+        lessons=teaching,
+        trends=trending(given.get(TrendSettings)),
+    )
     _carry_out(replace(steps, index=None) if inputs else steps, url, given)
 
 
@@ -163,6 +176,13 @@ def index(url: str, given: Given) -> None:
 def report(url: str, given: Given) -> None:
     job = _carry_out(Steps(report=reporting), url, given, needs_spark=False)
     restore_report_page(job.store.folder, job.store.manifest)
+
+
+def teaching(job: Job) -> None:
+    if LESSONS in job.store.manifest.results or passage_files(job.store):
+        from wsd_spark.teaching.stage import follow_lessons
+
+        follow_lessons(job)
 
 
 def trending(settings: TrendSettings | None = None) -> Step:

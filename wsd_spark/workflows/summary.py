@@ -10,7 +10,8 @@ if TYPE_CHECKING:
 
 def say(*lines: str) -> None:
     """To standard error, from a command or from Python."""
-    print(*lines, sep="\n", file=sys.stderr)
+    if lines:
+        print(*lines, sep="\n", file=sys.stderr)
 
 
 def print_summary(job: "Job") -> None:

@@ -1,0 +1,1 @@
+"""Senses that users teach by example, or split: fitting them, and retagging their words."""
