@@ -7,6 +7,7 @@ from urllib.parse import unquote, urlparse
 import pytest
 
 from tests.report.support import MARKUP, scripts_of, settled, visit
+from wsd_spark import Store
 
 
 @pytest.fixture
@@ -126,6 +127,25 @@ def test_corpus_text_stays_text_in_the_page_and_in_a_saved_table(page, report):
     visit(page, report, MARKUP)
     assert texts(page, "[role=alert]") == [f"“{MARKUP}” is not among the words of this report."]
     assert page.evaluate("[window.ran, document.images.length]") == [None, 0]
+
+
+def test_lines_are_given_other_senses_and_saved_for_teach(page, own_store, wsd, tmp_path):
+    visit(page, own_store / "report.html", "bank")
+    page.get_by_label("Correct senses").check()
+    page.get_by_label("Sense of this line").first.select_option("none")
+    page.get_by_label("Containing").fill("onerror")
+    page.once("dialog", lambda dialog: dialog.accept("=odd <b>"))
+    page.get_by_label("Sense of this line").select_option(label="a new sense…")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save 2 corrections").click()
+    download.value.save_as(tmp_path / "corrections.tsv")
+
+    n_senses = len(Store(own_store).senses("bank"))
+    wsd("curate", "teach", own_store, tmp_path / "corrections.tsv")
+    lines = Store(own_store).concordance("bank")
+    assert list(lines["name"][lines["left"].str.contains("onerror")]) == ["=odd <b>"]
+    assert lines["sense"].isna().sum() == 1
+    assert len(Store(own_store).senses("bank")) == n_senses + 1
 
 
 def test_a_page_copied_without_its_scripts_says_so(page, report, tmp_path):

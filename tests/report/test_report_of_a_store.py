@@ -5,6 +5,8 @@ import pytest
 
 from tests.engines import forbid_spark
 from tests.report.support import MARKUP, scripts_of, words_of
+from tests.teaching.support import EXAMPLES
+from wsd_spark import Store
 from wsd_spark.report import pages
 
 OUTDATED = '<p id="outdated" class'
@@ -33,6 +35,22 @@ def test_the_number_of_tasks_changes_nothing(own_store, reported_store, upgraded
     monkeypatch.setattr("wsd_spark.engine.engine.Engine.task_count", lambda *_: 5)
     assert "reused" not in wsd("report", own_store).err
     assert words_of(own_store) == words_of(reported_store)
+
+
+def test_after_an_edit_only_the_changed_words_are_written(own_store, wsd, monkeypatch):
+    wsd("curate", "split", own_store, "water", 1)
+    assert "3 words written again" in wsd("report", own_store).err
+    Store(own_store).teach(EXAMPLES)
+    assert "8 words written again" in wsd("report", own_store).err
+    wsd("curate", "name", own_store, "water", 1, "wet")
+    assert "3 words written again" in wsd("report", own_store).err
+    wsd("vacuum", own_store, "--keep", 1)
+    wsd("verify", own_store)
+    renewed = words_of(own_store)
+    assert [sense["title"] for sense in renewed["bank"]["senses"]] == ["money", "river"]
+    monkeypatch.setattr(pages, "edition", lambda: "the next")
+    assert "written again" not in wsd("report", own_store).err
+    assert words_of(own_store) == renewed
 
 
 def test_every_line_is_in_the_exported_concordance(reported_store, wsd, tmp_path):

@@ -4,7 +4,7 @@ A sense's frequency tells how low those ranks will be, so a task passes on littl
 draw. The lowest of all are among the lowest of each part, so how tags are divided does not matter.
 """
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 import numpy as np
@@ -41,6 +41,18 @@ class SenseDraw:
         keys = np.append(_keys(numbers, senses["sense"].to_numpy()), _keys(np.arange(len(words)), NO_SENSE))
         limits, order = rank_limits(counts, sizes[keys >> 32]), keys.argsort()
         return cls(words, sizes, keys[order], limits[order], seed)
+
+    def of_words(self, numbers: np.ndarray) -> Self:
+        """The same draw for the words at these rising places."""
+        is_kept = np.isin(self.keys >> 32, numbers)
+        keys = _keys(np.searchsorted(numbers, self.keys[is_kept] >> 32), self.keys[is_kept] & 0xFFFFFFFF)
+        return replace(
+            self,
+            words=self.words.take(numbers),
+            sizes=self.sizes[numbers],
+            keys=keys,
+            limits=self.limits[is_kept],
+        )
 
     @property
     def most_lines(self) -> int:

@@ -3,12 +3,11 @@
 The driver holds the table of senses. A task holds its words' lines, and the word vectors if there are any.
 """
 
-import math
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -23,6 +22,13 @@ from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
 from wsd_spark.report.stored_overview import Holdings, describe_store, shown_changes
+from wsd_spark.report.stored_scripts import (
+    SUMMARIES,
+    WordSummary,
+    reusable_scripts,
+    script_digests,
+    write_summaries,
+)
 from wsd_spark.report.stored_words import ReportedStore
 from wsd_spark.settings.changes import Unit
 from wsd_spark.store.folder import Folder
@@ -39,19 +45,13 @@ _Sized = TypeVar("_Sized", DataFile, Layers)
 _Picker = Callable[[], report_rows.Picked]
 
 
-class _Summary(NamedTuple):
-    """What the start page needs to know of a word's page."""
-
-    occurrences: int
-    ambiguity: float
-
-
 @dataclass(frozen=True)
 class _Plan:
-    """The scripts are dealt out in turn to ``n_shards``. One more shard adds up the documents."""
+    """The ``scripts`` to be written are dealt out in turn to ``n_shards``. One more adds up the documents."""
 
     reported: ReportedStore
-    listed: list[pages.Listed]
+    scripts: list[int]
+    listed: list[pages.Listed]  # the words of those scripts
     draw: SenseDraw | None
     period: Unit | None
     n_shards: int
@@ -63,31 +63,52 @@ class _Plan:
 def report(job: Job) -> Result:
     """Report on whatever the store has so far. Publishing makes the result's page report.html."""
     settings = {"state": reported_state(job.store.manifest), "edition": pages.edition()}
-    return job.stage(REPORT, partial(_report, ReportedStore.of(job.store)), settings=settings)
+    compute = partial(_report, ReportedStore.of(job.store), job.before.manifest.results.get(REPORT))
+    return job.stage(REPORT, compute, settings=settings)
 
 
-def _report(reported: ReportedStore, site: Site) -> Output:
+def _report(reported: ReportedStore, earlier: Result | None, site: Site) -> Output:
     engine, out, listed = site.engine, site.out / "scripts", reported.listed()
     names = pa.array([word.name for word in listed], pa.string())
     draw = reported.draw(names)
-    n_tasks = engine.task_count(draw.most_lines if draw else 0, engine.memory / _BYTES_PER_LINE)
-    n_shards = min(n_tasks, math.ceil(len(listed) / pages.WORDS_PER_SCRIPT))
-    plan = _Plan(reported, listed, draw, reported.period(), n_shards)
+    digests = script_digests(
+        reported.store, names.to_pylist(), draw.sizes.tolist() if draw else [0] * len(listed)
+    )
+    reused, summaries = reusable_scripts(out, earlier, digests)
+    files = {number: out.link(file, pages.script_name(number)) for number, file in reused.items()}
 
-    pickers, receive = list(_pickers(plan, names, engine)), partial(_receive, plan, out)
-    *shards, holdings = engine.shuffle("report", partial(_send, plan), pickers, receive, n_shards + 1)
-    scripts = [script for written, _ in shards for script in written]
-    summaries = {name: summary for _, found in shards for name, summary in found.items()}
+    stale = np.flatnonzero(~np.isin(np.arange(len(listed)) // pages.WORDS_PER_SCRIPT, list(reused)))
+    scripts, own_draw = (
+        sorted({*range(len(digests))} - reused.keys()),
+        draw.of_words(stale) if draw and len(stale) else None,
+    )
+    n_tasks = engine.task_count(own_draw.most_lines if own_draw else 0, engine.memory / _BYTES_PER_LINE)
+    plan = _Plan(
+        reported, scripts, [listed[n] for n in stale], own_draw, reported.period(), min(n_tasks, len(scripts))
+    )
+    pickers, receive = list(_pickers(plan, names.take(stale), engine)), partial(_receive, plan, out)
+    *shards, holdings = engine.shuffle("report", partial(_send, plan), pickers, receive, plan.n_shards + 1)
+    for written, found in shards:
+        files, summaries = files | written, summaries | found
+    summaries = {word.name: summaries[word.name] for word in listed}
     listed = [word._replace(occurrences=summaries[word.name].occurrences) for word in listed]
     ambiguous = [listed[number] for number in most_ambiguous([summaries[w.name].ambiguity for w in listed])]
 
     [changes] = engine.map("changes", shown_changes, [reported]) if plan.period else [None]
     page = pages.start_page(describe_store(reported, listed, ambiguous, holdings, changes), folder=out.path)
+    all_scripts = [
+        files[number].model_copy(update={"source": digest}) for number, digest in enumerate(digests)
+    ]
     if draw:
-        scripts.append(out.write_bytes(pages.PLOTTING_SCRIPT, pages.plotting_script()))
+        all_scripts.append(out.write_bytes(pages.PLOTTING_SCRIPT, pages.plotting_script()))
     return Output(
-        tables={"page": [(site.out / "page").write_bytes(REPORT_PAGE, page)], "scripts": scripts},
-        counters={"words": len(listed), "lines": sum(script.rows for script in scripts)},
+        tables={
+            "page": [(site.out / "page").write_bytes(REPORT_PAGE, page)],
+            "scripts": all_scripts,
+            SUMMARIES: [write_summaries(site.out / SUMMARIES, summaries)],
+        },
+        counters={"words": len(listed), "lines": sum(script.rows for script in all_scripts)}
+        | ({"words written again": len(stale)} if reused else {}),
     )
 
 
@@ -132,16 +153,16 @@ def _receive(plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]) -> A
 
 def _write_scripts(
     plan: _Plan, out: Folder, shard: int, gathered: Gathered
-) -> tuple[list[DataFile], dict[str, _Summary]]:
+) -> tuple[dict[int, DataFile], dict[str, WordSummary]]:
     numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
     words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
-    scripts, summaries = [], {}
-    for script, members in groups(numbers // pages.WORDS_PER_SCRIPT):
-        completed = []
+    scripts, summaries = {}, {}
+    for place, members in groups(numbers // pages.WORDS_PER_SCRIPT):
+        script, completed = plan.scripts[place], []
         for member in members:
             word, ambiguity = gathered.complete(int(numbers[member]), words[member], comparer)
-            summaries[word.name] = _Summary(word.count, ambiguity)
+            summaries[word.name] = WordSummary(word.count, ambiguity)
             completed.append(word)
         content, n_lines = pages.words_script(script, completed), sum(len(word.lines) for word in completed)
-        scripts.append(out.write_bytes(pages.script_name(script), content, rows=n_lines))
+        scripts[script] = out.write_bytes(pages.script_name(script), content, rows=n_lines)
     return scripts, summaries

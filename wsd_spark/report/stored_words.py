@@ -74,7 +74,7 @@ class ReportedStore:
         for row in self.senses(list(rows)).to_pylist() if rows and self.has("senses") else []:
             rows[row["word"]].append(row)
         return [
-            Word(word.name, word.occurrences, [self._sense(row) for row in rows[word.name]])
+            Word(word.name, word.occurrences, [self._sense(row) for row in rows[word.name]], is_in_store=True)
             for word in listed
         ]
 

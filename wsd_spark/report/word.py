@@ -51,6 +51,7 @@ class Word:
     collocations: Sequence[Mapping[str, Any]] = ()
     charts: Mapping[str, Any] = field(default_factory=dict)
     gold: Any = None  # a `scoring.evaluation.WordEvaluation`
+    is_in_store: bool = False  # so that its lines can be corrected
 
     @property
     def n_senseless(self) -> int:

@@ -2,6 +2,7 @@
 
 const LINES_AT_FIRST = 18, LEAST_OF_A_SENSE = 5;
 const DETAILS = ["source", "date", "document"];
+const SAVED = ["sense", "confidence", "left", "match", "right", ...DETAILS];
 const RIGHT_TO_LEFT = /[\p{Script=Arabic}\p{Script=Hebrew}\p{Script=Syriac}\p{Script=Thaana}]/u;
 
 const collator = new Intl.Collator(undefined, { sensitivity: "base" });
@@ -17,7 +18,7 @@ const ORDERS = {
 
 function setUpConcordance(section, word) {
   const form = section.querySelector("form"), table = section.querySelector("table");
-  const { order, filter, whole, save } = form.elements;
+  const { order, filter, whole, save, correct, teach } = form.elements;
   const opened = new Set();
   const atFirst = Math.max(LEAST_OF_A_SENSE, Math.floor(LINES_AT_FIRST / table.tBodies.length));
 
@@ -29,7 +30,7 @@ function setUpConcordance(section, word) {
 
   function showSense(body, lines) {
     const shown = opened.has(body) ? lines : lines.slice(0, atFirst);
-    body.replaceChildren(body.rows[0], ...shown.map(lineRow));
+    body.replaceChildren(body.rows[0], ...shown.map((line) => lineRow(line, correct?.checked && senseMenu(word, line, offerToSave))));
     body.hidden = !lines.length;
     if (lines.length <= atFirst) return;
     const label = opened.has(body) ? "Show fewer" : `Show all ${lines.length} lines`;
@@ -42,11 +43,17 @@ function setUpConcordance(section, word) {
     body.append(element("tr", { className: "last" }, element("td", { colSpan: 7 }, button)));
   }
 
+  function offerToSave() {
+    teach.hidden = !corrections.size;
+    teach.textContent = `Save ${counted(corrections.size, "correction")}`;
+  }
+
   function show() {
     const lines = chosenLines();
     for (const body of table.tBodies) showSense(body, lines.filter((line) => line.sense === +body.dataset.sense));
     form.querySelector("[role=status]").textContent = counted(lines.length, "line");
     table.classList.toggle("whole", whole.checked);
+    table.classList.toggle("correcting", Boolean(correct?.checked));
   }
 
   for (const name of DETAILS) table.classList.toggle(`no-${name}`, !word.lines.some((line) => line[name]));
@@ -55,24 +62,28 @@ function setUpConcordance(section, word) {
   table.dir = word.lines.some((line) => RIGHT_TO_LEFT.test(line.match)) ? "rtl" : "ltr";
   form.addEventListener("input", show);
   form.addEventListener("submit", (event) => event.preventDefault());
-  save.onclick = () => saveLines(word, chosenLines().sort((a, b) => a.sense - b.sense));
+  save.onclick = () => saveTable(wordsOf(word.name).join("-") || "word", SAVED, chosenLines().sort((a, b) => a.sense - b.sense));
+  if (teach) {
+    teach.onclick = saveCorrections;
+    offerToSave();
+  }
   show();
 }
 
-function lineRow(line) {
+function lineRow(line, menu) {
   const cell = (name, text) => element("td", { className: name }, element("span", {}, text ?? ""));
   const cells = ["left", "match", "right", ...DETAILS].map((name) => cell(name, line[name]));
   const row = element("tr", { className: "line" }, ...cells, cell("confidence number", line.confidence?.toFixed(2)));
+  if (menu) row.append(element("td", { className: "choice" }, menu));
   row.onclick = () => getSelection().isCollapsed && row.classList.toggle("whole");
   return row;
 }
 
-function saveLines(word, lines) {
-  const columns = ["sense", "confidence", "left", "match", "right", ...DETAILS];
+function saveTable(title, columns, lines) {
   const rows = [columns, ...lines.map((line) => columns.map((name) => spreadsheetCell(line[name])))];
   const text = "\ufeff" + rows.map((row) => row.join("\t") + "\n").join("");
   const href = URL.createObjectURL(new Blob([text], { type: "text/tab-separated-values" }));
-  element("a", { href, download: `${wordsOf(word.name).join("-") || "word"}.tsv` }).click();
+  element("a", { href, download: `${title}.tsv` }).click();
   URL.revokeObjectURL(href);
 }
 
