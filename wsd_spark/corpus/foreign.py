@@ -91,7 +91,7 @@ def refuse_foreign_file(stream: Stream) -> None:
 def refuse_zipped_document(stream: Stream, members: Iterable[str] = ()) -> None:
     """Raises InputError if a zip file is a document of Word or the like, rather than an archive."""
     refuse_foreign_file(stream)
-    if stream.name.suffix.lower() in _DOCUMENT_ENDINGS or not _DOCUMENT_MEMBERS.isdisjoint(members):
+    if stream.ending in _DOCUMENT_ENDINGS or not _DOCUMENT_MEMBERS.isdisjoint(members):
         raise InputError(f"{stream.url} is {_OFFICE_FILE}, which is not read; {_SAVE_EITHER}")
 
 
@@ -142,7 +142,7 @@ def _kind_of_text(stream: Stream) -> tuple[str, str] | None:
     if "<" in head:
         n_tags = len(HTML_TAG.findall(head)) - head.count("</s>")
         is_markup = _MARKUP.match(head) or n_tags > max(2, len(head) // _CHARACTERS_PER_TAG)
-        is_named_so = stream.name.suffix.lower() in (".html", ".htm", ".xhtml")
+        is_named_so = stream.ending in (".html", ".htm", ".xhtml")
         is_like_html = _HTML.search(head) and (is_markup or re.search("(?i)<(?:html|body)", head))
         if (is_named_so or is_like_html) and not _CORPUS_TAG.match(head):
             return "HTML, which is not read", f"{_EXTRACT}, as with `trafilatura`"

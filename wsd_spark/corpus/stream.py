@@ -3,6 +3,7 @@
 import codecs
 import io
 import itertools
+import posixpath
 import re
 import tempfile
 from collections import Counter
@@ -72,6 +73,11 @@ class Stream:
     def name(self) -> PurePosixPath:
         """The file's own name, without the ending of its compression."""
         return PurePosixPath(_COMPRESSED.sub("", split_chain(self.url)[0].rpartition("/")[2]))
+
+    @cached_property
+    def ending(self) -> str:
+        """The suffix of `name` in small letters. Every file is asked for it, and a path is slow to make."""
+        return posixpath.splitext(_COMPRESSED.sub("", split_chain(self.url)[0]))[1].lower()
 
     @cached_property
     def is_binary(self) -> bool:

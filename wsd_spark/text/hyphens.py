@@ -19,6 +19,6 @@ def join_hyphenated(text: str) -> str:
 
 def is_hyphenated(sample: str) -> bool:
     """Whether so many lines end in half a word that the user should hear of it."""
-    is_possible = "-\n" in sample or "- \n" in sample or not sample.isascii()
+    is_possible = any(map(sample.__contains__, ("-\n", "- \n", *"‐‑\u00ad¬⸗")))
     n_divided = len(_DIVIDED.findall(sample)) if is_possible else 0
     return n_divided >= max(_LEAST_DIVIDED, _LEAST_SHARE * sample.count("\n"))

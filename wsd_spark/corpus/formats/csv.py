@@ -4,6 +4,7 @@ import csv
 import re
 from collections import deque
 from collections.abc import Iterator
+from functools import cache
 from itertools import product
 from typing import NamedTuple
 
@@ -66,7 +67,7 @@ def read(stream: Stream) -> Iterator[Document]:
 
 
 def _is_named_as_table(stream: Stream) -> bool:
-    return stream.name.suffix.lower() in _ENDINGS
+    return stream.ending in _ENDINGS
 
 
 def _first_lines(stream: Stream) -> Iterator[str]:
@@ -90,10 +91,10 @@ def _find_header(stream: Stream, *, is_table: bool) -> _Header | None:
     """Of the first lines that name a text column, the one with the most known names, and then names."""
     chosen = stream.settings.text_field
     wanted = {plain_name(chosen)} if chosen else set(USUAL_NAMES["text"])
-    first_words = [name.partition("_")[0] for name in wanted]
+    may_name_it = _as_a_cell(frozenset(wanted)).search
     found = []
     for index, line in enumerate(_first_lines(stream)):
-        if not any(map(line.casefold().__contains__, first_words)):
+        if not may_name_it(f",{line.casefold()},"):
             continue
         for separator in _SEPARATORS:
             names = _cells(line, separator)
@@ -107,6 +108,13 @@ def _find_header(stream: Stream, *, is_table: bool) -> _Header | None:
     if chosen and chosen.isdecimal():
         return _numbered_columns(stream, int(chosen))
     return max(found, key=lambda candidate: candidate[0])[1] if found else None
+
+
+@cache
+def _as_a_cell(names: frozenset[str]) -> re.Pattern[str]:
+    """Finds any of the names between separators, which spares prose a closer look."""
+    spellings = "|".join(r"[\s_]+".join(map(re.escape, name.split("_"))) for name in names)
+    return re.compile(rf'[{_SEPARATORS}][\s"]*(?:{spellings})[\s"]*[{_SEPARATORS}]')
 
 
 def _numbered_columns(stream: Stream, least: int) -> _Header | None:

@@ -24,7 +24,7 @@ def recognises(stream: Stream) -> bool:
     head = stream.text_head
     if not head.startswith(("[", "{")):
         return False
-    is_named_so = stream.name.suffix.lower() == ".json" and (head[0] == "[" or len(stream.head_lines) == 1)
+    is_named_so = stream.ending == ".json" and (head[0] == "[" or len(stream.head_lines) == 1)
     return is_named_so or bool(_LIST.match(head) or _INDENTED.match(head))
 
 

@@ -34,7 +34,7 @@ class _Columns(NamedTuple):
 
 
 def recognises(stream: Stream) -> bool:
-    if stream.name.suffix.lower() in _ENDINGS or stream.settings.vertical_columns:
+    if stream.ending in _ENDINGS or stream.settings.vertical_columns:
         return _is_a_token_a_line(_head_rows(stream)) if stream.head_lines else False
     if "\t" not in stream.text_head and not stream.text_head.startswith("<"):
         return False
