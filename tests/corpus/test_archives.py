@@ -76,6 +76,15 @@ def test_an_update_sees_a_correction_of_the_same_size(wsd, rows, tmp_path, spell
     assert [row["text"] for row in rows(store, "documents")] == ["river band"]
 
 
+def test_an_update_with_another_selection_loses_nothing_and_doubles_nothing(wsd, rows, tmp_path):
+    file, store = tmp_path / "a.zip", tmp_path / "store"
+    file.write_bytes(zipped({"a/1.txt": "river bank", "b/1.txt": "rain fell"}))
+    wsd("ingest", f"zip://a/1.txt::{file}", "--out", store)
+    for selection in "zip://b::", "zip://a/*::", "":
+        wsd("update", store, f"{selection}{file}")
+        assert sorted(row["text"] for row in rows(store, "documents")) == ["rain fell", "river bank"]
+
+
 @pytest.mark.parametrize("packer", ["zip", "tar", "tgz"])
 def test_a_truncated_archive_is_an_error(tmp_path, packer):
     whole = PACKERS[packer](SPEECHES)

@@ -176,3 +176,12 @@ def test_the_lead_of_a_trec_story_is_text(file, lead):
 def test_wikiextractor_s_links_leave_their_words(file, layout):
     text = "A &lt;a href='river%20bank'&gt;river bank&lt;/a&gt; is &lt;a href='land'&gt;land&lt;/a&gt;s."
     assert texts(file, layout.format(text)) == ["A river bank is lands."]
+
+
+def test_a_vertical_file_s_lemmas_need_no_parser(in_process, wsd, rows, file, tmp_path):
+    file.write_text(f'<doc id="d1" title="Flood">\n<s>\n{tokens()}</s>\n<s>\n{tokens()}</s>\n</doc>\n')
+    wsd("count", file, "--out", store := tmp_path / "store")
+    wsd("annotate", store, "--parser-model", "absent")
+    assert {row["word"] for row in rows(store, "vocabulary")} == {"river", "banks", "flooded"}
+    [row] = rows(store, "annotations")
+    assert list(zip(row["lemma"], row["pos"], strict=True)) == [token[1:] for token in ANNOTATED] * 2

@@ -58,11 +58,20 @@ def unpacked(
     ``selection`` is the start of a URL such as zip://PATTERN::. ``on_bad`` gets the error of a member that
     cannot be opened. Damage to the archive itself raises InputError, also while a member is being read.
     """
-    pattern = selection.partition("://")[2].removesuffix("::").strip("/")
     try:
-        yield _streams(stream, pattern, on_bad, depth=0)
+        yield _streams(stream, _pattern(selection), on_bad, depth=0)
     except _DAMAGE as error:
         raise CutOffError(f"{stream.url}: the archive is truncated or damaged ({error})") from error
+
+
+def overlap(one: str, other: str) -> bool:
+    """Whether one of two selections from an archive takes in the other. An empty one takes in all."""
+    one, other = _pattern(one), _pattern(other)
+    return not one or not other or _is_selected(one, other) or _is_selected(other, one)
+
+
+def _pattern(selection: str) -> str:
+    return selection.partition("://")[2].removesuffix("::").strip("/")
 
 
 def _streams(

@@ -24,7 +24,7 @@ _UPLOAD_ENDING = re.compile(
 
 def digest(url: str, opener: Opener) -> str:
     """A 128-bit hash of a file's bytes. It is empty if the file is not there, which reading will report."""
-    hashed = xxhash.xxh3_128()
+    hashed = xxhash.xxh3_128(split_selection(url)[0].encode(errors="replace"))  # other members are no move
     with suppress(InputError), open_input(url, opener) as file:
         while chunk := file.read(CHUNK_BYTES):
             hashed.update(chunk)

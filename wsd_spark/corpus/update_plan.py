@@ -8,6 +8,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
+from wsd_spark.corpus.archives import overlap
 from wsd_spark.corpus.arrivals import digest, final_name, why_unfinished
 from wsd_spark.corpus.inputs import InputFile, Listing, split_selection
 from wsd_spark.errors import InputError
@@ -96,11 +97,14 @@ def plan_update(
             f"--forget: {still_there[0]} is still among the input, so the next update would take it in "
             "again; move it out of the archive first"
         )
-    # Other members of an archive were chosen before, or an earlier release listed each of them as a file.
-    archives = {split_selection(file.url)[1] for file in plan.new}
+    # An archive's members were selected in another way before, or an earlier release listed each as a file.
+    selections: dict[str, list[str]] = {}
+    for selection, home in (split_selection(file.url) for file in plan.new):
+        selections.setdefault(home, []).append(selection)
     for missing in absent.values():
         selection, home = split_selection(missing.file)
-        is_read_again = (opener.resolved(home) if selection else home) in archives
+        anew = selections.get(opener.resolved(home) if selection else home, ())
+        is_read_again = any(overlap(selection, other) for other in anew)
         if settings.forget_missing or missing in to_forget or is_read_again:
             plan.forgotten.append(missing)
         elif archive:
