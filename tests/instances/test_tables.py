@@ -137,6 +137,19 @@ def test_a_dwug_folder(write, tmp_path):
     assert read_answers([tmp_path]) == read_answers([clusters]) == {"plane_nn": {"u1": {"0": 1}}}
 
 
+@pytest.mark.parametrize(
+    ("word", "context"),
+    [
+        ("bank", "bank\u00adrupt ri\u00adver\u00adbank, _[ba\u00adnks]_"),
+        ("café", "un [Cafe\u0301]"),
+        ("İçin", "bunun [için]"),
+    ],
+)
+def test_a_word_is_found_however_it_is_encoded(write, word, context):
+    plain = context.replace("[", "").replace("]", "")
+    assert marked(write("a.tsv", f"word\tcontext\n{word}\t{plain}\n")) == [f"{word} 1 {context}"]
+
+
 def test_dwug_counts_characters_however_the_word_is_spelled(write):
     path = write("uses.tsv", "lemma\tcontext\tindexes_target_token\npære\ten paere\t3:8\n")
     assert marked(path) == ["pære 1 en [paere]"]

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Collection
 from functools import cached_property
+from unicodedata import normalize
 
 import regex
 
@@ -15,7 +16,7 @@ MAX_WORD = 500
 # What may stand between the parts of a compound: take_place, take place, take-place.
 _JOINT = r"[\s_-]+"
 # In a script without spaces, a word may end anywhere.
-_EDGE = rf"(?!(?<={SPACED_LETTER}){SPACED_LETTER})"
+_EDGE = rf"(?!(?<={SPACED_LETTER}\xad?)\xad?{SPACED_LETTER})"
 
 
 class TargetFinder:
@@ -34,7 +35,9 @@ class TargetFinder:
         """The first form of ``word`` within a span; failing that, the first word with its stem."""
         if word not in self._patterns:
             forms = _JOINT.join(self._any_form(part) for part in _parts(word))
-            start = _JOINT.join(rf"{regex.escape(_stem(part))}{SPACED_LETTER}*+" for part in _parts(word))
+            start = _JOINT.join(
+                rf"{_as_written(_stem(part))}(?:\xad?{SPACED_LETTER})*+" for part in _parts(word)
+            )
             self._patterns[word] = tuple(
                 regex.compile(rf"{_EDGE}{pattern}{_EDGE}", regex.IGNORECASE) for pattern in (forms, start)
             )
@@ -52,7 +55,7 @@ class TargetFinder:
 
     def _any_form(self, lemma: str) -> str:
         longest_first = sorted(self._forms[lemma], key=lambda form: (-len(form), form))
-        return f"(?:{'|'.join(map(regex.escape, longest_first))})"
+        return f"(?:{'|'.join(map(_as_written, longest_first))})"
 
     @cached_property
     def _forms(self) -> dict[str, set[str]]:
@@ -75,6 +78,12 @@ class TargetFinder:
             for lemma, known in forms.items():
                 known.update(*getAllInflections(lemma).values())
         return forms
+
+
+def _as_written(form: str) -> str:
+    """A pattern for ``form``, composed or not, and with any soft hyphens."""
+    spellings = dict.fromkeys([form, normalize("NFD", form)])
+    return "(?:" + "|".join("\xad?".join(map(regex.escape, each)) for each in spellings) + ")"
 
 
 def _parts(word: str) -> list[str]:

@@ -41,7 +41,7 @@ _HEADER = re.compile(
 
 def lemma_of(word: str) -> str:
     """``art`` for ``art.n``, ``Art-N``, ``art_nn`` or ``art``."""
-    return _PART_OF_SPEECH.sub("", normalize("NFC", word).lower())
+    return _PART_OF_SPEECH.sub("", normalize("NFC", word).replace("İ", "i").lower())
 
 
 def make_key(rows: Iterable[tuple[str, str, object]]) -> Key:
