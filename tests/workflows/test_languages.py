@@ -100,6 +100,13 @@ def test_chinese_through_the_whole_job(require, wsd, write, rows, tmp_path):
     assert [(tag["word"], tag["start"]) for tag in tagged] == [("苹果", 12), ("中央银行", 27)] * 2
 
 
+def test_a_run_that_fails_for_want_of_the_segmenter_names_it(wsd, write, tmp_path):
+    text = write("a.txt", "\n".join(chinese_lines(50, seed=0)))
+    for _ in "computed", "reused":
+        printed = wsd("run", text, "--out", tmp_path / "store", "--targets", "苹果", status=2)
+        assert "--segmenter icu" in printed.err
+
+
 def test_chinese_instances(require, wsd, write, tmp_path):
     require("icu4py")
     lines = chinese_lines(100, seed=0)

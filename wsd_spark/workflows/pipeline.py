@@ -203,7 +203,11 @@ def _carry_out(
     with open_job(
         url, given.get(SparkSettings), command=given.command, create=create, needs_spark=needs_spark
     ) as job:
-        steps.carry_out(job)
+        try:
+            steps.carry_out(job)
+        except InputError:  # an earlier stage may have noticed the cause, such as text without spaces
+            say(*(f"note: {notice}" for result in job.results.values() for notice in result.notices))
+            raise
     print_summary(job)
     return job
 
