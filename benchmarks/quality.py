@@ -15,22 +15,20 @@ from pathlib import Path
 from unittest.mock import patch
 
 import click
-import gold
 import numpy as np
 from gold import GoldSet
-from quality_bench import Bench, label, tag_windows
+from quality_bench import Bench, label, tag_sample
 from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from wsd_spark.evaluation.scores import Scores
 from wsd_spark.instances import Instance
 from wsd_spark.instances.tasks import WordTask, by_content
-from wsd_spark.methods.default import clusters, merging
+from wsd_spark.methods.default import focus_merging
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.methods.senseclusters.discriminator import Discriminator
 from wsd_spark.methods.senseclusters.method import Method
 from wsd_spark.presets import preset_file
-from wsd_spark.senses.contexts import REACH, Contexts
-from wsd_spark.senses.description import FoundSenses, describe_senses
+from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.discrimination import DiscriminationSettings
 from wsd_spark.settings.induction import InductionSettings
@@ -65,37 +63,6 @@ def presets(bench: Bench) -> Iterator[Row]:
         yield name, best, *_figures(scores[best])
 
 
-def transfer(bench: Bench) -> Iterator[Row]:
-    """ARI on CoarseWSD's test part, tagged with senses from elsewhere."""
-    test, training = bench.sets["coarsewsd"], gold.coarsewsd(bench.data, training=True)
-    size = bench.clusterer.settings.sample_size
-    by_word = {word: instances[:size] for word, instances in training.by_word().items()}
-    own = {word: bench.clusterer.windows(instances) for word, instances in by_word.items()}
-    stored = bench.samples(list(own), seed=0)
-
-    def divided_as_gold(word: str) -> FoundSenses:
-        """The store's contexts in the gold senses nearest to them: a ceiling, and no induction."""
-        answers = [min(training.answers[word][instance.instance_id]) for instance in by_word[word]]
-        true = describe_senses(
-            Contexts.of(own[word], bench.space), np.unique(answers, return_inverse=True)[1]
-        )
-        nearest, _ = tag_windows(stored[word], true, bench.space)
-        return describe_senses(Contexts.of(stored[word], bench.space), nearest)
-
-    def tagged_with(senses: dict[str, FoundSenses]) -> float:
-        windows = bench.clusterer.windows
-        tags = label(test, lambda listed: tag_windows(windows(listed), senses[listed[0].word], bench.space))
-        return 100 * _ari(test, tags[0])
-
-    finer = bench.changed(settings=InductionSettings(granularity=0.8))
-    yield "senses", "ARI"
-    yield "`discriminate`", 100 * _ari(test, label(test, bench.clusterer.cluster)[0])
-    yield "induced on the training part", tagged_with(bench.induce(own))
-    yield "induced on the store", tagged_with(bench.induce(stored))
-    yield "the same with --granularity 0.8", tagged_with(finer.induce(stored))
-    yield "the store's contexts, divided as the gold", tagged_with({w: divided_as_gold(w) for w in stored})
-
-
 def corpus(bench: Bench) -> Iterator[Row]:
     """`induce` on the store, then `tag`."""
     yield "check", "figure"
@@ -105,12 +72,8 @@ def corpus(bench: Bench) -> Iterator[Row]:
     start = time.process_time()
     runs = [bench.induce(samples) for samples in drawn]
     yield "milliseconds to induce a word", 1e3 * (time.process_time() - start) / (2 * len(words))
-    yield "microseconds to tag an occurrence", 1e6 * bench.tagging_time(runs[0])
     agreement = np.array(
-        [
-            adjusted_rand_score(*(tag_windows(unseen[w], run[w], bench.space)[0] for run in runs))
-            for w in words
-        ]
+        [adjusted_rand_score(*(tag_sample(unseen[w], run[w], bench.space)[0] for run in runs)) for w in words]
     )
     sizes = np.array([[len(run[word]) for word in words] for run in runs])
     yield "ARI of two seeds, 300 of the 10,000 most frequent words", 100 * agreement.mean()
@@ -118,18 +81,14 @@ def corpus(bench: Bench) -> Iterator[Row]:
     yield "senses of those words, on average", sizes.mean()
 
     lemmas = bench.inflected_samples(words)
-    found = {name: tag_windows(lemmas[name], s, bench.space)[0] for name, s in bench.induce(lemmas).items()}
-    by_form = [adjusted_mutual_info_score(t, lemmas[name][:, REACH]) for name, t in found.items() if t.any()]
+    found = {name: tag_sample(lemmas[name], s, bench.space)[0] for name, s in bench.induce(lemmas).items()}
+    by_form = [
+        adjusted_mutual_info_score(t, lemmas[name]["window"][:, REACH])
+        for name, t in found.items()
+        if t.any()
+    ]
     yield f"AMI of sense and form, {len(by_form)} of their lemmas that are divided", 100 * np.mean(by_form)
     yield "% of those over 30", 100 * np.mean(np.array(by_form) > 0.3)
-
-    single = _one_sense_words(bench.sets["semcor-wsi"])
-    in_store = bench.induce(bench.samples(sorted({word.rpartition(".")[0] for word in single}), seed=0))
-    in_semcor = bench.induce({word: bench.clusterer.windows(single[word]) for word in single})
-    for source, senses in ("the store", in_store), ("SemCor", in_semcor):
-        for most in 2, 1:
-            share = np.mean([len(found) <= most for found in senses.values()])
-            yield f"% of {len(senses)} one-sense words with at most {most}, induced on {source}", 100 * share
 
 
 def confidence(bench: Bench) -> Iterator[Row]:
@@ -149,24 +108,21 @@ def confidence(bench: Bench) -> Iterator[Row]:
 
 
 def parts(bench: Bench) -> Iterator[Row]:
-    """ARI on the development sets with one part taken out, and the senses of SemCor's one-sense words."""
-    single = sorted({word.rpartition(".")[0] for word in _one_sense_words(bench.sets["semcor-wsi"])})
-    samples = bench.samples(single, seed=0)
+    """ARI of `discriminate` on the development sets with one part taken out."""
 
     def figures(changed: Bench) -> Row:
         tagged = (bench.sets[name] for name in DEVELOPMENT)
-        scores = [100 * _ari(each, label(each, changed.clusterer.cluster)[0]) for each in tagged]
-        return *scores, np.mean([len(senses) for senses in changed.induce(samples).values()])
+        return [100 * _ari(each, label(each, changed.clusterer.cluster)[0]) for each in tagged]
 
-    yield "change", *DEVELOPMENT, "senses of one-sense words"
+    yield "change", *DEVELOPMENT
     yield "none", *figures(bench)
     yield "no harvested contexts", *figures(bench.changed(harvested={}))
     frameless = replace(bench.space, first=0 * bench.space.first, second=0 * bench.space.second)
     yield "no frames", *figures(bench.changed(space=frameless))
-    for cue in merging._Cues._fields:
-        with patch.object(merging, "_WEIGHTS", merging._WEIGHTS._replace(**{cue: 0})):
+    for cue in focus_merging._Cues._fields:
+        with patch.object(focus_merging, "_WEIGHTS", focus_merging._WEIGHTS._replace(**{cue: 0})):
             yield f"no cue {cue}", *figures(bench)
-    with patch.object(clusters, "_REASSIGNMENTS", 0):
+    with patch.object(focus_merging, "_REASSIGNMENTS", 0):
         yield "no reassignment", *figures(bench)
     for granularity in 0.4, 0.8:
         settings = InductionSettings(granularity=granularity)
@@ -187,14 +143,6 @@ def _score_preset(tagged: GoldSet, preset: str, language: str) -> Scores:
     return tagged.score([labels[instance] for instance in tagged.instances]).scores
 
 
-def _one_sense_words(semcor: GoldSet) -> dict[str, list[Instance]]:
-    return {
-        word: instances
-        for word, instances in semcor.by_word().items()
-        if len({sense for senses in semcor.answers[word].values() for sense in senses}) == 1
-    }
-
-
 def _ari(tagged: GoldSet, labels: np.ndarray) -> float:
     return tagged.score(labels).scores.adjusted_rand
 
@@ -206,7 +154,7 @@ def _figures(scores: Scores) -> Row:
 
 
 TABLES: dict[str, Callable[[Bench], Iterator[Row]]] = {
-    table.__name__: table for table in (sets, presets, transfer, corpus, confidence, parts)
+    table.__name__: table for table in (sets, presets, corpus, confidence, parts)
 }
 
 

@@ -1,7 +1,6 @@
 """What the quality benchmark works with: the gold sets, and the kernels of `induce` and `tag` on a store."""
 
 import re
-import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -11,20 +10,19 @@ import gold
 import numpy as np
 from gold import GoldSet
 
-from wsd_spark.counts.stored import CountSet, TokenisedCorpus
 from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.files import Opener
 from wsd_spark.instances import Instance
 from wsd_spark.methods.default.clusters import induce_senses
 from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.methods.default.instances_stage import harvest
-from wsd_spark.senses.contexts import REACH
+from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.description import FoundSenses
 from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stored_space import StoredSpace
-from wsd_spark.senses.tagger import Tagger
-from wsd_spark.senses.targets import Matcher, Target, with_inflections
-from wsd_spark.settings.induction import InductionSettings
+from wsd_spark.senses.tagger import best_senses_of_word
+from wsd_spark.senses.targets import with_inflections
+from wsd_spark.settings.induction import CORPUS_SENSE_SHARE, InductionSettings
 from wsd_spark.store.store import Snapshot
 
 Tags = tuple[np.ndarray, np.ndarray]  # senses and confidences
@@ -36,14 +34,14 @@ _SEMCOR_OCCURRENCES = 20
 class Bench:
     data: Path
     sets: dict[str, GoldSet]
-    tokens: TokenisedCorpus
+    store: Snapshot
     stored: StoredSpace
     clusterer: InstanceClusterer
 
     @classmethod
     def open(cls, data: Path, store: str, *, without: set[str]) -> "Bench":
         opened = Snapshot.open(store, Opener())
-        tokens, stored = CountSet.open(opened, "default").tokens, StoredSpace.open(opened)
+        stored = StoredSpace.open(opened)
         sets = {name: load(data) for name, load in gold.SETS.items() if name not in without}
         sets["semcor-wsi"] = _frequent_words(sets["semcor-wsi"])
         sets["russe-wiki"] = gold.russe(data, part="wiki-wiki")
@@ -52,9 +50,9 @@ class Bench:
         forms = [
             form_to_harvest(own, tokenizer) for tagged in sets.values() for own in tagged.by_word().values()
         ]
-        harvested = harvest(InProcessEngine(), tokens, stored, forms, size=settings.sample_size, seed=0)
+        harvested = harvest(InProcessEngine(), opened, stored, forms, size=settings.sample_size, seed=0)
         return cls(
-            data, sets, tokens, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested)
+            data, sets, opened, stored, InstanceClusterer(stored.load(), tokenizer, settings, 0, harvested)
         )
 
     @property
@@ -65,10 +63,10 @@ class Bench:
         return replace(self, clusterer=replace(self.clusterer, **changes))
 
     def samples(self, words: list[str], *, seed: int) -> dict[str, np.ndarray]:
-        """The windows that `induce` draws for each of ``words`` that the corpus has."""
+        """The records that `induce` draws for each of ``words`` that the corpus has."""
         return harvest(
             InProcessEngine(),
-            self.tokens,
+            self.store,
             self.stored,
             words,
             size=self.clusterer.settings.sample_size,
@@ -81,33 +79,17 @@ class Bench:
         by_form = self.samples([form for target in targets for form in target.forms], seed=0)
         mixed, size = {}, self.clusterer.settings.sample_size
         for name, forms in targets:
-            counts = np.array([self.space.frequencies[by_form[form][0, REACH]] for form in forms])
-            parts = zip(forms, np.ceil(size * counts / counts.sum()), strict=True)
-            windows = np.vstack([by_form[form][: int(count)] for form, count in parts])
-            mixed[name] = np.random.default_rng(0).permutation(windows)
+            drawn = np.concatenate([by_form[form] for form in forms])
+            mixed[name] = np.sort(drawn, order="rank")[:size]
         return mixed
 
     def induce(self, samples: dict[str, np.ndarray]) -> dict[str, FoundSenses]:
-        return {word: induce_senses(samples[word], self.space, self.clusterer.settings) for word in samples}
-
-    def tagging_time(self, senses: dict[str, FoundSenses]) -> float:
-        """Processor seconds for each occurrence of these words in the corpus."""
-        matcher = Matcher([Target(word, (word,)) for word in senses], self.space.words)
-        offsets = np.cumsum([0, *map(len, senses.values())])
-        tagger = Tagger(np.vstack([found.weights for found in senses.values()]), offsets, self.space)
-        seconds, count = 0.0, 0
-        for ids in (self.tokens.stream(part, matcher.index) for part in self.tokens.parts):
-            for targets, starts, ends in matcher.find(ids):
-                start = time.process_time()
-                count += len(tagger.tag(ids, starts, targets, ends=ends)[0])
-                seconds += time.process_time() - start
-        return seconds / count
+        settings = InductionSettings(min_sense_share=CORPUS_SENSE_SHARE)
+        return {word: induce_senses(sample, self.space, settings)[0] for word, sample in samples.items()}
 
 
-def tag_windows(windows: np.ndarray, senses: FoundSenses, space: WordSpace) -> Tags:
-    tagger = Tagger(senses.weights, np.array([0, len(senses)]), space)
-    middles = np.arange(REACH, windows.size, windows.shape[1])
-    return tagger.tag(windows.ravel(), middles, np.zeros(len(windows), np.int32))
+def tag_sample(sample: np.ndarray, senses: FoundSenses, space: WordSpace) -> Tags:
+    return best_senses_of_word(Contexts.of_sample(sample, space).vectors, senses.weights)
 
 
 def label(tagged: GoldSet, method: Callable[[list[Instance]], Sequence[Any]]) -> Tags:

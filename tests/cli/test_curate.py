@@ -94,18 +94,18 @@ def test_curate_reads_its_table_of_a_configuration(wsd, store, tmp_path):
 
 def test_edits_survive_an_update_a_refresh_and_new_senses(in_process, wsd, rows, tmp_path):
     store = tmp_path / "store"
-    wsd("run", wsd_spark.SAMPLE / "*_20240[1-5].sgml", "--out", store, "--targets", "bank,court")
+    wsd("run", wsd_spark.SAMPLE / "*_20240[1-5].sgml", "--out", store, "--targets", "bank,plant")
     [money] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["sense"]
     wsd("curate", "name", store, "bank", money, "money")
-    wsd("curate", "hide", store, "court", 2)
+    wsd("curate", "hide", store, "plant", 2)
     for flags in [], ["--refresh"]:
         assert "no longer apply" not in wsd("update", store, wsd_spark.SAMPLE, *flags).err
         [name] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["name"]
         assert name == "money"
-        court = sizes(rows(store, "tags"), "court")
-        assert (court.total(), court[2], court[None] > 30) == (104, 0, True)
+        plant = sizes(rows(store, "tags"), "plant")
+        assert (plant.total(), plant[2], plant[None] > 30) == (104, 0, True)
 
-    assert "moved to the new senses: 2" in wsd("induce", store, "--targets", "bank,court", "--seed", 1).err
+    assert "moved to the new senses: 2" in wsd("induce", store, "--targets", "bank,plant", "--seed", 1).err
     [name] = wsd_spark.Store(store).tag("The central bank raised interest rates on loans.")["name"]
     assert name == "money"
 

@@ -33,18 +33,22 @@ def describe_senses(
 
     ``branches`` has each label's place in a tree. Without it, all senses hang from the root.
     """
-    if labels.max() < 0:
-        labels = np.zeros_like(labels)
-    members = membership(labels)
+    order, members = largest_first(labels)
     sizes = members.sum(axis=0, dtype=np.float64)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    members = members[:, order]
     flat = [str(number + 1) for number in range(len(order))] if len(order) > 1 else [""]
     return FoundSenses(
-        shares=sizes[order] / sizes.sum(),
+        shares=sizes / sizes.sum(),
         markers=marking_words(contexts, members),
         substitutes=substitutes(contexts, members),
         examples=typical_rows(contexts, members),
         branches=[branches[label] for label in order] if branches else flat,
         weights=fit_weights(contexts.vectors, members),
     )
+
+
+def largest_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The labels that `describe_senses` makes senses of, in its order, and their `membership`."""
+    members = membership(labels if labels.max() >= 0 else np.zeros_like(labels))
+    sizes = members.sum(axis=0)
+    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
+    return order, members[:, order]

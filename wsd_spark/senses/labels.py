@@ -7,24 +7,34 @@ from wsd_spark.senses.space import unit
 
 _MARKERS, _SUBSTITUTES, _EXAMPLES = 10, 6, 5
 _SUBSTITUTE_WORDS = 15_000  # rarer words make poor labels
-_SUBSTITUTE_CANDIDATES = 1000
+_SUBSTITUTE_CANDIDATES = 1500
 _TOPIC_WEIGHT = 2.4  # beside four cosines of frames; more gives words that are related but do not fit
 _EXAMPLE_CANDIDATES = 40
 _EXAMPLE_OVERLAP = 0.4  # the share of its words that an example may have in common with an earlier one
 
 
+def word_counts(contexts: Contexts, members: np.ndarray, *, least: int) -> tuple[np.ndarray, np.ndarray]:
+    """The content words that at least so many contexts hold, and how many of each group hold them.
+
+    The target's own forms are left out.
+    """
+    n_groups, is_member = members.shape[1], members.any(axis=1)
+    ranked = contexts.words[is_member]
+    ranked = np.sort(np.where(contexts.space.weights[ranked] > 0, ranked, -1), axis=1)
+    ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]] = -1  # a word counts once in a context
+    words = np.flatnonzero(np.bincount(ranked.ravel() + 1)[1:] >= least)
+    words = words[~np.isin(words, contexts.words[:, REACH])]
+    columns = np.full(len(contexts.space) + 1, len(words))  # the last is for all other words
+    columns[words] = np.arange(len(words))
+    cells = columns[ranked] + (len(words) + 1) * members[is_member].argmax(axis=1)[:, None]
+    counts = np.bincount(cells.ravel(), minlength=n_groups * (len(words) + 1))
+    return words, counts.reshape(n_groups, -1)[:, :-1]
+
+
 def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
     """For each sense, words that are in many of its contexts, and rare in the others and in the corpus."""
     space = contexts.space
-    ranked = np.sort(np.where(space.weights[contexts.words] > 0, contexts.words, -1), axis=1)
-    ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]] = -1  # a word counts once in a context
-    words = np.flatnonzero(np.bincount(ranked[members.any(axis=1)].ravel() + 1)[1:] > 1)
-    columns = np.full(len(space) + 1, len(words))  # the last is for all other words
-    columns[words] = np.arange(len(words))
-    cells = columns[ranked]
-    found = np.array(
-        [np.bincount(cells[own > 0].ravel(), minlength=len(words) + 1)[:-1] for own in members.T]
-    )
+    words, found = word_counts(contexts, members, least=2)
     sizes = members.sum(axis=0)[:, None]
     by_chance = space.frequencies[words] * (contexts.words >= 0).sum(axis=1).mean()
     in_others = (found.sum(axis=0) - found) / np.maximum(sizes.sum() - sizes, 1)
@@ -33,29 +43,37 @@ def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
         (found + 0.5) / (sizes * (by_chance + in_others) + 0.5)
     ).clip(0)
     scores *= 0.3 + (unit(members.T @ contexts.topics) @ space.topic[words].T).clip(0)
-    scores[:, np.isin(words, contexts.words[:, REACH])] = 0
     return [words[_best(row, _MARKERS)] for row in scores]
 
 
-def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
-    """For each sense, words that are used like the target and that fit the sense's frames and topic.
+def substitute_fits(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """Words that are used like the target, and how well each fits each group's frames and topic.
 
     The target's own vectors are those of its main sense, so they do little more than fix the kind of word.
     """
     space = contexts.space
     forms, counts = np.unique(contexts.words[:, REACH], return_counts=True)
     shares = (counts / len(contexts)).astype(np.float32)
-    first, second = space.first[:-1][:_SUBSTITUTE_WORDS], space.second[:-1][:_SUBSTITUTE_WORDS]
     # A word fits after its left neighbours if it is the second word that they expect, and the reverse.
-    before, after = map(unit, np.split(members.T @ contexts.frames, [first.shape[1]], axis=1))
-    sides = zip(shares @ space.first[forms] + after, shares @ space.second[forms] + before, strict=True)
-    # A sense at a time, since BLAS copies a matrix before it multiplies that by another.
-    fits = ((first @ left + second @ right) * (space.weights[: len(first)] > 0) for left, right in sides)
+    before, after = map(unit, np.split(members.T @ contexts.frames, [space.first.shape[1]], axis=1))
+    as_first, as_second = shares @ space.first[forms] + after, shares @ space.second[forms] + before
+    common = slice(min(len(space), _SUBSTITUTE_WORDS))
+    overall = space.first[common] @ as_first.mean(axis=0) + space.second[common] @ as_second.mean(axis=0)
+    is_candidate = space.weights[common] > 0
+    is_candidate[forms[(forms >= 0) & (forms < common.stop)]] = False
+    words = _best((overall - overall.min(initial=0) + 1) * is_candidate, _SUBSTITUTE_CANDIDATES)
+    fits = as_first @ space.first[words].T + as_second @ space.second[words].T
+    return words, fits + _TOPIC_WEIGHT * unit(members.T @ contexts.topics) @ space.topic[words].T
+
+
+def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
+    """For each sense, the best of `substitute_fits` that are no forms of the target."""
+    space, forms = contexts.space, np.unique(contexts.words[:, REACH])
     spellings = space.words.take(forms[forms >= 0]).to_pylist()
+    candidates, fits = substitute_fits(contexts, members)
     found = []
-    for fit, topic in zip(fits, unit(members.T @ contexts.topics), strict=True):
-        words = _best(fit, _SUBSTITUTE_CANDIDATES)
-        words = words[_best(fit[words] + _TOPIC_WEIGHT * (space.topic[words] @ topic), 3 * _SUBSTITUTES)]
+    for fit in fits:
+        words = candidates[_best(fit, 3 * _SUBSTITUTES)]
         is_other = [not _is_form_of(word, spellings) for word in space.words.take(words).to_pylist()]
         found.append(words[np.array(is_other, bool)][:_SUBSTITUTES])
     return found

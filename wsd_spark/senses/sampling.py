@@ -12,7 +12,7 @@ from typing import Self
 import numpy as np
 import xxhash
 
-from wsd_spark.arrays import run_bounds
+from wsd_spark.arrays import hash_ranks, run_bounds
 from wsd_spark.senses.contexts import FRAME_REACH, REACH, cut_marks, cut_windows
 from wsd_spark.senses.targets import Occurrences
 from wsd_spark.text.marks import token_marks
@@ -84,6 +84,11 @@ def rank_limits(counts: np.ndarray, size: np.ndarray | int) -> np.ndarray:
     return np.minimum((_SPARE * size + 20) / np.maximum(counts, 1), 1)
 
 
+def estimated_count(sample: np.ndarray) -> float:
+    """How many different contexts a sample was drawn from, by how low its ranks are."""
+    return len(sample) / float(sample["rank"].max())
+
+
 def candidates(
     tokens: Tokens, ids: np.ndarray, occurrences: Iterable[Occurrences], quota: Quota, *, part: int, seed: int
 ) -> np.ndarray:
@@ -114,12 +119,3 @@ def _text_hashes(tokens: Tokens, texts: np.ndarray) -> np.ndarray:
     spans = zip(tokens.text_offsets[distinct], tokens.text_offsets[distinct + 1], strict=True)
     hashes = (xxhash.xxh3_64_intdigest(tokens.data[start:end].data) for start, end in spans)
     return np.fromiter(hashes, np.uint64)[places]
-
-
-def hash_ranks(windows: np.ndarray, seed: int) -> np.ndarray:
-    """Uniform in [0, 1): a random linear hash of each int32 row, then the finaliser of SplitMix64."""
-    factors = np.random.default_rng(seed).integers(1 << 64, size=windows.shape[1], dtype=np.uint64)
-    mixed = np.einsum("ij,j->i", windows.view(np.uint32), factors, dtype=np.uint64)
-    for shift, factor in (30, 0xBF58476D1CE4E5B9), (27, 0x94D049BB133111EB):
-        mixed = (mixed ^ (mixed >> shift)) * np.uint64(factor)
-    return (mixed >> 11) / float(1 << 53)

@@ -17,6 +17,8 @@ ADJACENT_EMBEDDING = EmbedSettings(dimensions=64)
 # The method reads no more of the topic vectors than this: longer ones found no better senses.
 TOPIC_DIMENSIONS = 160
 
+CORPUS_SENSE_SHARE = 0.01  # in a corpus, the default method can tell so small a sense from noise
+
 
 class InductionSettings(Settings):
     """How a word's contexts are divided into senses."""
@@ -30,7 +32,11 @@ class InductionSettings(Settings):
         default=0.56, ge=0, le=1, description="Lower gives fewer, coarser senses; higher gives finer ones."
     )
     min_sense_share: float = Field(
-        default=0.03, ge=0, le=0.5, description="Smallest share of a word's contexts that can be a sense."
+        default=0.03,
+        ge=0,
+        le=0.5,
+        description="Smallest share of a word's contexts that can be a sense. "
+        f"On a corpus, the default method goes down to {CORPUS_SENSE_SHARE} unless this is given.",
     )
 
 

@@ -9,11 +9,13 @@ import pytest
 from sklearn.metrics import adjusted_rand_score
 
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default.clusters import cluster, induce_senses
+from wsd_spark.methods.default.clusters import induce_senses
+from wsd_spark.methods.default.focus_merging import cluster_by_focus
 from wsd_spark.methods.default.instances import InstanceClusterer
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.senses.contexts import REACH
 from wsd_spark.senses.description import describe_senses
+from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.tagger import NO_SENSE, Tagger
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.text.stop_words import StopWords, load_stop_words
@@ -48,8 +50,15 @@ def toy():
     return InstanceClusterer(train_space(texts, Tokenizer(), StopWords()), Tokenizer(), SETTINGS)
 
 
+def senses_of(contexts, settings=SETTINGS):
+    sample = np.zeros(len(contexts), CONTEXT)
+    sample["window"] = np.where(contexts.words < 0, len(contexts.space), contexts.words)
+    sample["marks"] = contexts.marks
+    return induce_senses(sample, contexts.space, settings)[0]
+
+
 def induce(toy, topics):
-    return induce_senses(toy.contexts(instances(topics)), SETTINGS)
+    return senses_of(toy.contexts(instances(topics)))
 
 
 def spell(space, ids):
@@ -110,7 +119,7 @@ def test_in_little_text_words_that_begin_alike_share_vectors():
 def test_boilerplate_makes_no_sense_and_is_one_example_at_most(toy):
     notice = instances(["law"])[0]
     copies = [replace(notice, text=f"{notice.text} {number}") for number in range(60)]
-    senses = induce_senses(toy.contexts(copies + instances(["money"] * 100)), SETTINGS)
+    senses = senses_of(toy.contexts(copies + instances(["money"] * 100)))
     assert len(senses) == 1
     assert (senses.examples[0] < len(copies)).sum() <= 1
 
@@ -128,9 +137,9 @@ def test_a_context_without_a_known_word_is_unclustered(toy):
     listed = blank + instances(["money"] * 30)
     assert toy.cluster(listed)[0].tolist() == [-1, -1] + [0] * 30
     contexts = toy.contexts(listed)
-    assert cluster(contexts, SETTINGS).labels.tolist() == [-1, -1] + [0] * 30
+    assert cluster_by_focus(contexts, SETTINGS).labels.tolist() == [-1, -1] + [0] * 30
     assert toy.cluster(blank)[0].tolist() == [-1, -1]
-    assert induce_senses(toy.contexts(blank), SETTINGS).shares.tolist() == [1]
+    assert senses_of(toy.contexts(blank)).shares.tolist() == [1]
 
 
 def test_labels_from_elsewhere_are_described(toy):
@@ -167,7 +176,7 @@ def test_a_corpus_of_next_to_nothing_gives_one_sense(text):
     contexts = InstanceClusterer(space, Tokenizer(), SETTINGS).contexts(
         [Instance("bank", "1", text, head)] * 30
     )
-    senses = induce_senses(contexts, SETTINGS)
+    senses = senses_of(contexts)
     assert len(senses) == 1
     assert np.isfinite(senses.weights).all()
 
@@ -186,7 +195,7 @@ def sample():
 def test_each_sense_has_substitutes_of_its_own(sample):
     texts, clusterer = sample
     listed = [Instance("bank", "", text, m.span()) for text in texts for m in re.finditer(r"\bbank\b", text)]
-    senses = induce_senses(clusterer.contexts(listed), SETTINGS)
+    senses = senses_of(clusterer.contexts(listed))
     first, second = (set(spell(clusterer.space, ids)) for ids in senses.substitutes)
     assert len(first | second) == 12
     assert not {"bank", "banks"} & (first | second)
@@ -224,7 +233,5 @@ def test_granularity_sets_the_number_of_senses(sample):
     texts, clusterer = sample
     listed = [Instance("the", "", text, m.span()) for text in texts for m in re.finditer(r"\bthe\b", text)]
     contexts = clusterer.contexts(listed)
-    coarse, usual, fine = (
-        len(induce_senses(contexts, InductionSettings(granularity=g))) for g in (0.2, 0.6, 1)
-    )
+    coarse, usual, fine = (len(senses_of(contexts, InductionSettings(granularity=g))) for g in (0.2, 0.6, 1))
     assert coarse < usual < fine

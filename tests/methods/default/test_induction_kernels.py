@@ -7,9 +7,9 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from wsd_spark.arrays import membership
+from wsd_spark.methods.default.focus_merging import _Cued, _products
+from wsd_spark.methods.default.graph import divide_graph, neighbour_graph
 from wsd_spark.methods.default.instances import smooth
-from wsd_spark.methods.default.merging import _Cued, _products
-from wsd_spark.methods.default.usages import find_usages, neighbour_graph
 from wsd_spark.senses.contexts import REACH, Contexts, cut_windows
 from wsd_spark.senses.labels import _is_form_of
 from wsd_spark.senses.space import WordSpace, unit
@@ -116,7 +116,7 @@ def test_a_short_ending_makes_a_form_and_no_substitute(word, form, expected):
 def test_no_usage_spans_two_clouds():
     clouds = np.arange(150) % 3
     points = (np.eye(20)[clouds] + 0.1 * np.random.default_rng(0).standard_normal((150, 20))).astype("f4")
-    usages = find_usages(neighbour_graph(points @ points.T))
+    usages = divide_graph(neighbour_graph(points @ points.T), 16, 12)
     assert len(set(zip(usages, clouds, strict=True))) == usages.max() + 1 > 3
 
 

@@ -11,8 +11,8 @@ import xxhash
 
 from wsd_spark.arrays import membership
 from wsd_spark.instances import Instance
-from wsd_spark.methods.default.clusters import cluster
-from wsd_spark.methods.default.usages import nearest_others
+from wsd_spark.methods.default.focus_merging import cluster_by_focus
+from wsd_spark.methods.default.graph import nearest_others
 from wsd_spark.senses.contexts import FRAME_REACH, REACH, Contexts, cut_marks, cut_windows
 from wsd_spark.senses.space import WordSpace, unit
 from wsd_spark.senses.tagger import NO_SENSE, Tagger, fit_weights
@@ -76,10 +76,10 @@ class InstanceClusterer:
             return InstanceClusters(np.full(len(contexts), NO_SENSE), np.zeros(len(contexts), np.float32), {})
         sample, vectors = known[: self.settings.sample_size], contexts.vectors.copy()
         if (harvested := self.harvested.get(form_to_harvest(instances, self.tokenizer))) is None:
-            found = cluster(contexts.select(sample), self.settings)
+            found = cluster_by_focus(contexts.select(sample), self.settings)
         else:
             vectors[known] = smooth(vectors[known], Contexts.of_sample(harvested, self.space).vectors)
-            found = cluster(contexts.select(sample), self.settings, smoothed=vectors[sample])
+            found = cluster_by_focus(contexts.select(sample), self.settings, smoothed=vectors[sample])
         weights = fit_weights(vectors[sample], membership(found.labels))
         tagger = Tagger(weights, np.array([0, len(weights)]), self.space)
         targets = np.zeros(len(contexts), np.int32)

@@ -1,84 +1,65 @@
-"""Merges usages into a tree, and cuts it into senses.
+"""Merges usages into a tree by average link, and cuts it into senses.
 
-The usages of one sense differ in topic too: a bank is founded in one, lends in another. What they share is
-the part of their topic that bears on the target. So usages are compared by their *focus*, a topic in which
-words unrelated to the target count for next to nothing.
+Any word's contexts fall into topics, so the least alike usages of a word with one meaning can look like two
+senses. The word is therefore judged as a whole too, and one that seems to have one meaning is merged further.
 """
 
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
+from scipy.special import expit, logit
 
-from wsd_spark.arrays import membership
+from wsd_spark.methods.default.cues import PairCues
+from wsd_spark.methods.default.judges import Judge
 from wsd_spark.senses.agglomeration import Clusters, Sums, agglomerate
-from wsd_spark.senses.contexts import REACH, Contexts
-from wsd_spark.senses.space import unit
 
-_UNRELATED = 0.02
-_LINK_FLOOR = 0.08
-_SAMPLE_RANGE, _NARROWEST = (90, 700), 1.35  # the cues go no further than the data that they were fitted on
-
-
-class _Cues(NamedTuple):
-    """What speaks for two groups being one sense.
-
-    A group's narrowness is the length of its mean topic plus that of its mean frame.
-    """
-
-    focus: Any  # the cosine of their foci
-    link: Any  # the log of the edges between them, over those expected by chance
-    narrow: Any  # the lower narrowness of the two: formulas and single stories differ from all else
-    all_narrow: Any  # the narrowness of the whole sample, which lifts that of every group
-    sample: Any  # the log of the sample's size: a large one falls into purer usages
+_EVEN_AFFINITY = 0.56  # where the odds are even, on the scale of the granularity
+_STEEPNESS = 1.5
+_ONE_MEANING_WEIGHT = 3
+_SMALL_SHARE, _SMALLNESS_WEIGHT = 0.2, 0.23  # the smaller a sense, the clearer it has to be
+_FREQUENCY_RANGE = 5e-6, 3e-4  # the cue goes no further than the words that it was fitted on
 
 
-# Fitted on the development sets and on words of one meaning; docs/benchmarks.md has what each cue earns.
-_WEIGHTS = _Cues(0.6, 0.21, 1.3, -0.55, 0.085)
-_USUAL, _USUAL_AFFINITY = _Cues(0.6, np.log(0.4), 1, 0.9, np.log(200)), 0.66
+class WordCues(NamedTuple):
+    """What tells a word with several meanings from a word with several topics."""
+
+    apart: float  # the share of its pairs of contexts whose usages seem to differ in sense
+    last_merge: float  # the log-odds at the root of its tree
+    frequency: float  # the log of its share of the corpus: common words have more meanings
+    # The rest are the means of these `PairCues`.
+    neighbours: float
+    topics: float
+    case_difference: float
+    discourse: float
+    share: float
 
 
-class _Cued(Sums):
-    """Its tables are the products of foci, of topics and of frames, and the edges."""
-
+class _MeanOdds(Sums):
     def affinities(self) -> np.ndarray:
-        """How likely each two groups are to be one sense, on the scale of the granularity."""
-        size, edges = self.sizes.sum(), self.tables[3]
-        means = self.tables[:3] / np.maximum(np.outer(self.sizes, self.sizes) - np.diag(self.sizes), 1)
-        # No context was paired with itself, so these are the centroids' lengths without the sample's noise.
-        lengths = np.sqrt(means.diagonal(axis1=1, axis2=2).clip(1e-3))
-        degrees = edges.sum(axis=0).clip(1)
-        cues = _Cues(
-            focus=np.minimum(means[0] / np.outer(lengths[0], lengths[0]), 1.1),
-            link=np.log(edges * degrees.sum() / np.outer(degrees, degrees) + _LINK_FLOOR),
-            narrow=np.minimum(lengths[1:, None], lengths[1:, :, None]).sum(axis=0).clip(max=_NARROWEST),
-            all_narrow=np.sqrt(self.tables[1:3].sum(axis=(1, 2)).clip(0) / (size * (size - 1))).sum(),
-            sample=np.log(size.clip(*_SAMPLE_RANGE)),
-        )
-        terms = (weight * (cue - usual) for weight, cue, usual in zip(_WEIGHTS, cues, _USUAL, strict=True))
-        return np.asarray(sum(terms, _USUAL_AFFINITY))
+        smallness = np.log(_SMALL_SHARE * self.sizes.sum() / np.minimum.outer(self.sizes, self.sizes)).clip(0)
+        odds = self.tables[0] / np.outer(self.sizes, self.sizes) + _SMALLNESS_WEIGHT * smallness
+        return np.asarray(expit(_STEEPNESS * odds + logit(_EVEN_AFFINITY)))
 
 
-class Merger:
-    """Merges groups of ``contexts``, of which the first are the nodes of ``graph``."""
-
-    def __init__(self, contexts: Contexts, graph: sparse.csr_array, *, cut: float, min_size: float) -> None:
-        topics = unit(contexts.topics)
-        # The mean topic stands in where the target has no vector, and adapts it to the text at hand.
-        aim = unit(contexts.space.topic[contexts.words[:, REACH]].mean(axis=0) + unit(topics.mean(axis=0)))
-        # Headless contexts have no frames, and would seem half as narrow as they are.
-        frames = unit(contexts.frames) if contexts.frames.any() else topics
-        self._views = contexts.topics_toward(aim, unrelated=_UNRELATED), topics, frames
-        self._graph, self._cut, self._min_size = graph, cut, min_size
-
-    def merge(self, labels: np.ndarray) -> Clusters:
-        members = membership(labels)
-        nodes = members[: self._graph.shape[0]]
-        tables = [*(_products(view, members) for view in self._views), nodes.T @ (self._graph @ nodes)]
-        sums = _Cued(members.sum(axis=0, dtype=np.float64), np.array(tables, np.float64))
-        return agglomerate(sums, labels, cut=self._cut, min_size=self._min_size)
+def merge_usages(
+    labels: np.ndarray, sizes: np.ndarray, odds: np.ndarray, *, cut: float, min_size: float
+) -> Clusters:
+    """``odds`` are the log-odds that two usages, which have these ``sizes``, share a sense."""
+    sums = _MeanOdds(sizes.astype(np.float64), (odds * np.outer(sizes, sizes))[None])
+    return agglomerate(sums, labels, cut=cut, min_size=min_size)
 
 
-def _products(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
-    totals = members.T @ vectors
-    return totals @ totals.T - np.diag(np.einsum("ij,ij->i", vectors, vectors) @ members)
+def one_meaning_odds(cues: WordCues, judge: Judge) -> float:
+    """What the word as a whole adds to the log-odds of all its pairs of usages."""
+    return _ONE_MEANING_WEIGHT * max(0, -float(judge.log_odds(cues._asdict())))
+
+
+def word_cues(cues: PairCues, sizes: np.ndarray, odds: np.ndarray, frequency: float) -> WordCues:
+    pairs = np.outer(sizes, sizes) - np.diag(sizes**2)
+    tree = merge_usages(np.arange(len(sizes)), sizes, odds, cut=1, min_size=0)
+    return WordCues(
+        np.average(odds < 0, weights=pairs),
+        logit(tree.affinities[2]),
+        np.log(np.clip(frequency, *_FREQUENCY_RANGE)),
+        *(np.average(getattr(cues, name), weights=pairs) for name in WordCues._fields[3:]),
+    )

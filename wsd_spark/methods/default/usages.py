@@ -1,83 +1,93 @@
-"""Divides contexts into usages: a dozen small groups, each likely to lie within one sense.
+"""Divides contexts into usages: small groups, each likely to lie within one sense.
 
-A single context is a noisy sample of its sense, but its nearest neighbours mostly share that sense. So the
-groups are found in the graph of neighbours, by the coordinates of a diffusion map (Coifman and Lafon 2006).
+Only the first contexts, the *core*, are compared with each other. The rest join the core's usages and
+sharpen their centres, which makes two samples agree far better, at a cost linear in the sample's size.
 """
 
+from dataclasses import dataclass
+from typing import NamedTuple, Self
+
 import numpy as np
-from numba import njit
 from scipy import sparse
-from scipy.cluster.hierarchy import fcluster, ward
 
 from wsd_spark.arrays import membership
+from wsd_spark.methods.default.graph import divide_graph, nearest_groups, neighbour_graph
+from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.space import unit
+from wsd_spark.senses.tagger import reassign
 
-_MAX_USAGES = 16
-_CONTEXTS_PER_USAGE = 8
-_NEIGHBOURS_PER_ROOT = 1.2  # times the square root of the number of contexts
-_COORDINATES = 12
-_DIFFUSION_STEPS = 4
-_POWER_ITERATIONS = 4
-
-
-def count_usages(n_contexts: int) -> int:
-    return min(_MAX_USAGES, n_contexts // _CONTEXTS_PER_USAGE)
+_COPY_SIMILARITY = 0.95
+_CONTEXTS_PER_USAGE, _LEAST_CONTEXTS = 8, 3
+_MISFIT_SHARE, _MISFITS_PER_USAGE, _MOST_MISFITS = 0.15, 18, 400
+_REASSIGNMENTS = 2
 
 
-def neighbour_graph(similarities: np.ndarray) -> sparse.csr_array:
-    """Symmetric. A context's edges to its nearest fall in weight from 1 toward 0, and mutual ones add up."""
-    size = len(similarities)
-    degree = min(size - 1, max(4, int(_NEIGHBOURS_PER_ROOT * np.sqrt(size))))
-    weights = np.tile(np.linspace(1, 0, degree, endpoint=False, dtype=np.float32), size)
-    edges = (
-        weights,
-        nearest_others(similarities, degree).ravel(),
-        np.arange(size + 1, dtype=np.int32) * degree,
-    )
-    directed = sparse.csr_array(edges, shape=(size, size))
-    return directed + directed.T
+class Grain(NamedTuple):
+    core_size: int
+    most_usages: int  # of the core
+    n_coordinates: int
 
 
-def find_usages(graph: sparse.csr_array) -> np.ndarray:
-    """The usage of each context, numbered from 0: Ward's clusters, then one step of k-means."""
-    points = _diffusion_map(graph)
-    usages = fcluster(ward(points), count_usages(len(points)), "maxclust")
-    centres = unit(membership(usages - 1).T @ points)
-    return np.unique((points @ centres.T).argmax(axis=1), return_inverse=True)[1]
+@dataclass(frozen=True)
+class Usages:
+    """Near copies count once, so that boilerplate makes no usage by its numbers."""
 
+    originals: np.ndarray  # the rows of the contexts that have a known word, and are no near copy
+    sources: np.ndarray  # for each context the original that it is or copies, by its place there; else -1
+    vectors: np.ndarray  # of the originals, as are the labels
+    labels: np.ndarray  # from 0
+    graph: sparse.csr_array | None  # of the core; None if there are too few contexts for two usages
 
-def _diffusion_map(graph: sparse.csr_array) -> np.ndarray:
-    """Unit rows from the walk's leading eigenvectors, which subspace iteration finds well enough."""
-    roots = np.sqrt(graph.sum(axis=1))[:, None]
-    stationary = roots / np.linalg.norm(roots)
+    @classmethod
+    def of(cls, contexts: Contexts, grain: Grain, *, smoothed: np.ndarray | None = None) -> Self:
+        """For contexts in random order. ``smoothed`` vectors replace their own once copies are found."""
+        known, sources = np.flatnonzero(contexts.is_known), np.full(len(contexts), -1)
+        if not len(known):
+            return cls(known, sources, contexts.vectors[known], known, None)
+        own = contexts.vectors[known]
+        similarities = own @ own[: grain.core_size].T
+        is_alike = similarities > _COPY_SIMILARITY
+        is_original = ~is_alike.any(axis=1) | (is_alike.argmax(axis=1) == np.arange(len(known)))
+        core, originals = np.flatnonzero(is_original[: grain.core_size]), known[is_original]
+        sources[originals] = np.arange(len(originals))
+        sources[known[~is_original]] = similarities[~is_original][:, core].argmax(axis=1)
+        vectors = own[is_original] if smoothed is None else smoothed[originals]
+        if (n_usages := min(grain.most_usages, len(core) // _CONTEXTS_PER_USAGE)) < 2:
+            return cls(originals, sources, vectors, np.zeros_like(originals), None)
+        placed, rest = np.split(vectors, [len(core)])
+        graph = neighbour_graph(
+            similarities[core].take(core, axis=1) if smoothed is None else placed @ placed.T
+        )
+        labels = divide_graph(graph, n_usages, grain.n_coordinates)
+        return cls(
+            originals, sources, vectors, np.append(labels, nearest_groups(rest, placed, labels)), graph
+        )
 
-    def step(vectors: np.ndarray) -> np.ndarray:
-        return graph @ (vectors / roots) / roots - stationary * (stationary.T @ vectors)
+    def spread(self, labels: np.ndarray) -> np.ndarray:
+        """From a label for each original to one for each context, which is -1 without a known word."""
+        return np.append(labels, -1)[self.sources]
 
-    basis = np.random.default_rng(0).standard_normal((len(roots), _COORDINATES + 4), np.float32)
-    for _ in range(_POWER_ITERATIONS):
-        basis = np.linalg.qr(step(step(basis)))[0]
-    values, rotation = np.linalg.eigh(basis.T @ step(basis))
-    return unit(basis @ (rotation * values.clip(0) ** _DIFFUSION_STEPS)[:, -_COORDINATES:])
+    def refined(self, grain: Grain) -> np.ndarray:
+        """Labels with further usages for rare senses, and with each context at its nearest centre."""
+        if self.graph is None:
+            return self.labels
+        labels, vectors = self.labels.copy(), self.vectors
+        if len(vectors) > grain.core_size:
+            # A rare sense has too few contexts in the core to make a usage, but enough among the misfits.
+            misfits = self._misfits()
+            graph = neighbour_graph(vectors[misfits] @ vectors[misfits].T)
+            rare = divide_graph(graph, len(misfits) // _MISFITS_PER_USAGE, grain.n_coordinates)
+            labels[misfits] = labels.max() + 1 + rare
+        for _ in range(_REASSIGNMENTS):
+            labels = reassign(vectors, labels)
+        is_kept = (np.bincount(labels) >= _LEAST_CONTEXTS)[labels]
+        labels[is_kept] = np.unique(labels[is_kept], return_inverse=True)[1]
+        if not is_kept.all():
+            labels[~is_kept] = nearest_groups(vectors[~is_kept], vectors[is_kept], labels[is_kept])
+        return labels
 
-
-def nearest_others(similarities: np.ndarray, count: int) -> np.ndarray:
-    """The ``count`` highest columns of each row but its own, highest first, and the first of equals."""
-    floors = np.partition(similarities, -count - 1, axis=1)[:, -count - 1]
-    return _ranked(similarities, floors, count)
-
-
-@njit(cache=True)
-def _ranked(similarities: np.ndarray, floors: np.ndarray, count: int) -> np.ndarray:
-    """By insertion, since few of a row reach its floor."""
-    nearest = np.zeros((len(similarities), count), np.int32)
-    for row in range(len(similarities)):
-        best = np.full(count, -np.inf, np.float32)
-        for other, similarity in enumerate(similarities[row]):
-            if similarity >= floors[row] and similarity > best[-1] and other != row:
-                place = count - 1
-                while place and similarity > best[place - 1]:
-                    best[place], nearest[row, place] = best[place - 1], nearest[row, place - 1]
-                    place -= 1
-                best[place], nearest[row, place] = similarity, other
-    return nearest
+    def _misfits(self) -> np.ndarray:
+        """The originals that lie furthest from the other members of their usages."""
+        others = (membership(self.labels).T @ self.vectors)[self.labels] - self.vectors
+        fits = np.einsum("ij,ij->i", unit(others), self.vectors)
+        return np.argsort(fits, kind="stable")[: min(int(_MISFIT_SHARE * len(fits)), _MOST_MISFITS)]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from wsd_spark.annotation.stored import read_annotations
+from wsd_spark.arrays import hash_ranks
 from wsd_spark.methods.pcnma.assignment import Folded, LatentSpace, Topics
 from wsd_spark.methods.pcnma.candidates import Candidates, find_candidates
 from wsd_spark.methods.pcnma.counting_stage import Corpus
@@ -17,7 +18,7 @@ from wsd_spark.methods.pcnma.settings import PcnmaSettings
 from wsd_spark.methods.pcnma.stream import REACH, TermStream
 from wsd_spark.methods.pcnma.training_stage import Trained
 from wsd_spark.methods.pcnma.usage import Usage, WordSenses, observe
-from wsd_spark.senses.sampling import Quota, hash_ranks
+from wsd_spark.senses.sampling import Quota
 from wsd_spark.senses.sampling_stage import Sampler
 from wsd_spark.settings.induction import InductionSettings
 from wsd_spark.store.folder import Folder
