@@ -26,6 +26,7 @@ from wsd_spark.teaching.asking import most_telling
 from wsd_spark.teaching.classifier import Classifier
 from wsd_spark.teaching.lessons import SAMPLE_SIZE
 from wsd_spark.teaching.neighbours import Neighbourhood
+from wsd_spark.teaching.passages import PASSAGES
 from wsd_spark.teaching.stored import reader_of
 
 EXAMPLES, ASKED, ROUNDS = 5, 5, 2
@@ -90,8 +91,11 @@ def questions(data: Path, path: str, draws: int) -> None:
     scores = []
     for word, own in training.groupby("word"):
         pool, tested = own[:SAMPLE_SIZE], test[test["word"] == word]
-        around = Neighbourhood(reader.contexts(pa.table(pool), word))
-        contexts, (labels, names) = reader.contexts(pa.table(tested), word), pd.factorize(pool["sense"])
+        around = Neighbourhood(reader.contexts(pa.Table.from_pandas(pool, PASSAGES), word))
+        contexts, (labels, names) = (
+            reader.contexts(pa.Table.from_pandas(tested, PASSAGES), word),
+            pd.factorize(pool["sense"]),
+        )
         for seed, way in ((seed, way) for seed in range(draws) for way in ("none", "random", "asked")):
             random = np.random.default_rng(seed)
             rows = np.concatenate(

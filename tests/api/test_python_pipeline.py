@@ -71,7 +71,7 @@ def test_spark_properties_and_storage_options_may_be_dictionaries():
     [
         (wsd_spark.SAMPLE, {"min_cuont": 2}, r"run\(\): unknown key 'min_cuont'; did you mean 'min_count'"),
         (wsd_spark.SAMPLE, {"window": 1}, "window is 1"),
-        (wsd_spark.SAMPLE, {"top": 5, "targets": "bank"}, "only one of"),
+        (wsd_spark.SAMPLE, {"targets_file": "words.txt", "targets": "bank"}, "only one of"),
         (wsd_spark.SAMPLE, {"targets": []}, "names no word"),
         ("absent.txt", {}, "does not exist"),
         ([], {}, "paths, or a DataFrame"),

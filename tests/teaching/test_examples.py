@@ -34,9 +34,11 @@ def test_a_table_is_read_however_it_was_saved(text):
 
 def test_inflections_are_found_and_what_is_not_used_is_counted():
     tally = Counter()
-    rows = read("word,sense,context\nbank,a,Two banks\nbank,b,land by water\nbank,,a bank\n", tally)
+    rows = read(
+        "word,sense,context\nbank,a,Two banks\nbank,b,land by water\nbank,NA,a bank\nbank,,\nbank,c,\n", tally
+    )
     assert rows == [("a", "Two ", "banks", ""), ("b", "", "", "land by water")]
-    assert sorted(tally.values()) == [1, 1]
+    assert sorted(tally.values()) == [1, 1, 2]
 
 
 def test_a_word_alone_takes_the_entries_of_its_part_of_speech():

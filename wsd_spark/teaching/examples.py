@@ -3,6 +3,7 @@
 import csv
 import io
 import re
+import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -29,6 +30,7 @@ _OWN_COLUMNS = {
     "definition": ("definition", "gloss"),
     "entry": ("entry",),
 }
+_MISSING = {"NA", "NaN", "nan", "#N/A", "<NA>"}  # as R, pandas and spreadsheets write an empty cell
 _MARKED = re.compile(r"<head>(.+?)</head>")
 _ELLIPSES = re.compile(r"^\s*…\s?|\s?…\s*$")
 
@@ -76,7 +78,7 @@ def read_examples(
     reader = _RowReader(TargetFinder(words, language=language), cache(dictionary), tally)
     examples = [example for row in rows for example in reader.examples(row, is_concordance)]
     if not examples:
-        raise InputError(f"{source.name}: no row has a sense; write its name in the column sense")
+        raise InputError(f"{source.name}: no row has a sense and a context or definition")
     numbers_senses = is_concordance and bool(header.columns.keys() & {"name", "confidence", "was"})
     return Examples(examples, is_concordance, numbers_senses, corrects="was" in header.columns)
 
@@ -96,7 +98,8 @@ def _read_rows(source: Source, tally: Counter[str]) -> tuple[Header, list[dict[s
             rows.append({role: cells[index] for role, index in header.columns.items()} | {"place": place})
     for role in header.columns.keys() & {"answer", "name"}:
         for row, cell in zip(rows, whole_numbers([row[role] for row in rows]), strict=True):
-            row[role] = FORMULA_GUARD.sub("", cell).strip()
+            label = unicodedata.normalize("NFC", " ".join(FORMULA_GUARD.sub("", cell).split()))
+            row[role] = "" if label in _MISSING else label
     return header, rows
 
 
@@ -141,7 +144,14 @@ class _RowReader:
         has_text = any(cell[role] for role in ("context", "definition", "match"))
         if not word and (label or cell["entry"]):
             raise InputError(f"{row['place']}: the word is empty")
-        if word and (cell["entry"] or not has_text):
+        if (
+            not has_text
+            and not cell["entry"]
+            and row.keys() & {"context", "match"}
+            and not self._is_entry(row, label)
+        ):
+            self.tally["rows without a context skipped"] += 1
+        elif word and (cell["entry"] or not has_text):
             for entry in self._entries(row["place"], word, cell["entry"] or label):
                 text = f"{entry.synonyms} {entry.gloss}".strip()
                 yield Example(row["place"], word, label or entry.name, "", "", text)
@@ -176,6 +186,12 @@ class _RowReader:
             return "", "", text
         [passage] = cut_passages([text], [0], [span[0]], [span[1]]).to_pylist()
         return passage["left"], passage["match"], passage["right"]
+
+    def _is_entry(self, row: Mapping[str, str], label: str) -> bool:
+        try:
+            return bool(label and self._entries(row["place"], row.get("word", "").strip(), label))
+        except InputError:
+            return False
 
     def _entries(self, place: str, word: str, wanted: str) -> Sequence[Definition]:
         """The dictionary's entry of that name, or without a name all those of the word."""

@@ -50,7 +50,9 @@ def as_shown(passages: pa.Table) -> pa.Table:
 def identities(passages: pa.Table) -> np.ndarray:
     """A uint64 hash of each passage as a concordance shows it, without spaces and punctuation."""
     joined = pc.binary_join_element_wise(*as_shown(passages).columns, "\n")
-    letters = pc.replace_substring_regex(joined, r"[^\pL\pN\n]+", "").cast(pa.binary())
+    letters = pc.replace_substring_regex(pc.utf8_normalize(joined, "NFD"), r"[^\pL\pN\n]+", "").cast(
+        pa.binary()
+    )
     return np.fromiter(map(xxhash.xxh3_64_intdigest, letters.to_pylist()), np.uint64, len(passages))
 
 
