@@ -92,16 +92,25 @@ class PartReader:
         positions = find_phrase(*self.stream, [rarest])
         if not len(positions):
             return TextLines(positions, positions, pa.array([], pa.string()))
+        if self._part.tokens and not self._part.places and (counted := self._count_lines(positions)):
+            return counted
         rows, starts, _ = self.locate(positions, positions)
         rows, numbers = np.unique(rows, return_inverse=True)
         texts = self._folder.take_rows(self._part.documents, rows, ["text"])["text"].combine_chunks()
-        lines = pc.split_pattern(texts, "\n")
-        lengths = pc.utf8_length(lines.values).to_numpy() + 1
-        line_starts = np.cumsum(lengths) - lengths
-        origins, owners = line_starts[lines.offsets.to_numpy()[:-1]], pc.list_parent_indices(lines).to_numpy()
+        lines, line_starts, origins = _all_lines(texts)
         chosen = np.unique(np.searchsorted(line_starts, origins[numbers] + starts, side="right") - 1)
-        offsets = line_starts[chosen] - origins[owners[chosen]]
-        return TextLines(rows[owners[chosen]], offsets, lines.values.take(chosen))
+        return TextLines(rows[lines.rows[chosen]], lines.offsets[chosen], lines.texts.take(chosen))
+
+    def _count_lines(self, positions: np.ndarray) -> TextLines | None:
+        """Without an index, the ends of contexts before a token tell its line, if every line is a context."""
+        lines = _all_lines(self._folder.read_table(self._part.documents, ["text"])["text"].combine_chunks())[
+            0
+        ]
+        ends = np.flatnonzero(self.stream[0] < 0)
+        if len(ends) != len(lines.rows):
+            return None
+        chosen = np.unique(np.searchsorted(ends, positions))
+        return TextLines(lines.rows[chosen], lines.offsets[chosen], lines.texts.take(chosen))
 
     def columns(self, names: Sequence[str]) -> pa.Table:
         """Small columns of all the documents."""
@@ -117,6 +126,15 @@ class PartReader:
 
         texts = self._folder.read_table(self._part.documents, ["text"])["text"]
         return tokenizer_for(self._part.settings).tokenize(texts)
+
+
+def _all_lines(texts: pa.Array) -> tuple[TextLines, np.ndarray, np.ndarray]:
+    """And where each line and each text starts, counted in characters through all the texts."""
+    lines = pc.split_pattern(texts, "\n")
+    lengths = pc.utf8_length(lines.values).to_numpy() + 1
+    line_starts = np.cumsum(lengths) - lengths
+    origins, owners = line_starts[lines.offsets.to_numpy()[:-1]], pc.list_parent_indices(lines).to_numpy()
+    return TextLines(owners, line_starts - origins[owners], lines.values), line_starts, origins
 
 
 def index_of(tokens: str) -> str:
