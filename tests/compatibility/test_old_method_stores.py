@@ -95,7 +95,7 @@ def test_it_is_updated(usable, wsd, tags_in, tmp_path, name):
     assert {key[-2] for key in tags_in(store, LATER)} == {key[-2] for key in before}
     wsd("verify", store)
     if name != "pcnma":  # which has no counts
-        wsd("count", CORPUS_URL, LATER, "--window", 3, "--out", tmp_path / "new")
+        wsd("count", CORPUS_URL, LATER, "--window", 3, "--out", tmp_path / "new", "--word-rules", 1)
         assert_same_results(store, tmp_path / "new", tables=["vocabulary", "pairs"])
 
 
