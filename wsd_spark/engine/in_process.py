@@ -28,7 +28,8 @@ class InProcessEngine(Engine):
         n_shards: int,
     ) -> list[Outcome]:
         places: list[list[tuple[int, int]]] = [[] for _ in range(n_shards)]
-        with Step(label, len(items) + n_shards) as step, tempfile.TemporaryFile() as spill:
+        step = Step(label, len(items) + n_shards, n_senders=len(items))
+        with step, tempfile.TemporaryFile() as spill:
             for blocks in map(send, step.counting(items)):
                 for shard, block in blocks:
                     places[shard].append((spill.tell(), spill.write(block)))

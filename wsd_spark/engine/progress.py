@@ -8,6 +8,7 @@ import logging
 import threading
 import time
 import uuid
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import Any, Self
@@ -18,13 +19,19 @@ from wsd_spark.store.journal import note_progress
 logger = logging.getLogger(__name__)
 
 _SECONDS_BETWEEN_REPORTS = 10
+_ADVANCES_REMEMBERED = 20
 
 
 class Step:
-    """While open, logs the tasks done and their rate every few seconds."""
+    """While open, logs every few seconds the tasks done, their rate and the time left.
 
-    def __init__(self, label: str, n_tasks: int, scratch: Folder | None = None) -> None:
-        self._label, self._n_tasks = label, n_tasks
+    Of a shuffle's tasks the first ``n_senders`` are counted apart, since they take another time.
+    """
+
+    def __init__(
+        self, label: str, n_tasks: int, scratch: Folder | None = None, *, n_senders: int = 0
+    ) -> None:
+        self._label, self._n_tasks, self._n_senders = label, n_tasks, n_senders
         self._marks = scratch / f"progress-{uuid.uuid4().hex}" if scratch else None
         self._ended = threading.Event()
         self._done_here = 0
@@ -55,24 +62,43 @@ class Step:
             self._done_here += 1
 
     def _report(self) -> None:
-        noted = 0
+        noted, pace = 0, Pace(self._start, 0)
         while not self._ended.wait(_SECONDS_BETWEEN_REPORTS):
-            seconds = time.monotonic() - self._start
-            if self._marks or self._done_here:
-                n_marks = len(self._marks.names()) if self._marks else self._done_here
-                done = min(n_marks, self._n_tasks)  # a retried task leaves a second mark
-                if self._marks and done > noted:
-                    note_progress(self._marks.parent)
-                    noted = done
-                logger.info(
-                    "  %s: %d of %d tasks, %.1f a minute",
-                    self._label,
-                    done,
-                    self._n_tasks,
-                    60 * done / seconds,
-                )
+            n_marks = len(self._marks.names()) if self._marks else self._done_here
+            done, now = min(n_marks, self._n_tasks), time.monotonic()  # a retried task leaves a second mark
+            if self._marks and done > noted:
+                note_progress(self._marks.parent)
+            if noted < self._n_senders <= done:
+                pace = Pace(now, done - self._n_senders)
+            noted = done
+            if done < self._n_senders:
+                logger.info("  %s, sending: %s", self._label, pace.describe(now, done, self._n_senders))
             else:
-                logger.info("  %s: %d tasks, %.0f s so far", self._label, self._n_tasks, seconds)
+                tasks = done - self._n_senders, self._n_tasks - self._n_senders
+                logger.info("  %s: %s", self._label, pace.describe(now, *tasks))
+
+
+class Pace:
+    """The recent rate of tasks. A resumed run is quick at first, so the whole run's rate would mislead."""
+
+    def __init__(self, now: float, done: int) -> None:
+        self._advances = deque([(now, done)], maxlen=_ADVANCES_REMEMBERED)
+
+    def describe(self, now: float, done: int, n_tasks: int) -> str:
+        if done > self._advances[-1][1]:
+            self._advances.append((now, done))
+        then, done_then = self._advances[0]
+        if done == done_then:
+            return f"{done} of {n_tasks} tasks, {now - then:.0f} s so far"
+        rate = (done - done_then) / (now - then)
+        return f"{done} of {n_tasks} tasks, {60 * rate:.1f} a minute, {_about((n_tasks - done) / rate)} left"
+
+
+def _about(seconds: float) -> str:
+    hours, minutes = divmod(round(seconds / 60), 60)
+    if hours:
+        return f"about {hours} h {minutes} min"
+    return f"about {minutes} min" if seconds >= 60 else "under a minute"
 
 
 def _call_and_mark(marks: Folder | None, work: Callable[..., Any], *arguments: Any) -> Any:

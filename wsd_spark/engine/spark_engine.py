@@ -85,7 +85,7 @@ class SparkEngine(Engine):
         n_shards: int,
     ) -> list[Outcome]:
         keys = blocks.partition_keys(n_shards)
-        step = Step(label, len(items) + n_shards, self._scratch)
+        step = Step(label, len(items) + n_shards, self._scratch, n_senders=len(items))
         with step, explaining(_FAILED, self.log_file), self._small_batches():
             sender = partial(_guarded, partial(_send, step.marking_end(send), items, keys))
             sent = self._tasks(len(items)).mapInArrow(sender, blocks.SCHEMA)
