@@ -1,74 +1,80 @@
-"""Measures the taught tagger against the encoder that taught it.
+"""Scores the encoder's senses of a corpus, by the tagger that it taught and by the encoder itself.
 
-    python benchmarks/encoder_teaching.py DATA STORE
+    python benchmarks/encoder_teaching.py targets DATA > targets.txt
+    wsd-spark induce STORE --preset encoder-fast --targets-file targets.txt --seed 0
+    python benchmarks/encoder_teaching.py score DATA STORE...
 
-STORE is what `wsd-spark run` made of DATA/wikipedia, and gives the word vectors. The senses of CoarseWSD's
-words are found in its training part, and both taggers then tag sentences of its test part, from their text.
+Each STORE is a copy of what `wsd-spark run` made of DATA/wikipedia, with a seed of its own. Of Oxford's words
+only every fourth is taken: the encoder's settings were chosen on others.
 """
 
-import time
+from collections import defaultdict
 from pathlib import Path
 
 import click
-import gold
 import numpy as np
-from encoder_quality import SETTINGS
+import pyarrow as pa
+from corpus_senses import Sentence, mean_ari, one_meaning_words, tagged_sentences
+from encoder_quality import mean_and_range
 
 from wsd_spark.files import Opener
-from wsd_spark.instances import Instance
-from wsd_spark.methods.default.instances import InstanceClusterer
-from wsd_spark.methods.encoder.loading import load_reader
-from wsd_spark.methods.encoder.passages import Passage
-from wsd_spark.methods.encoder.senses import find_senses
-from wsd_spark.methods.encoder.settings import DEFAULT_ENCODER
-from wsd_spark.methods.encoder.teaching import agreement, teach
-from wsd_spark.senses.contexts import Contexts
-from wsd_spark.senses.stored_space import StoredSpace
-from wsd_spark.senses.tagger import Tagger
+from wsd_spark.senses.stored import StoredSenses
+from wsd_spark.settings.induction import TaggingSettings
 from wsd_spark.store.store import Snapshot
-
-HELD_OUT = 100  # sentences of each word
-
-
-def passages(instances: list[Instance]) -> list[Passage]:
-    return [Passage.around(each.text, *each.head) for each in instances]
+from wsd_spark.tagging.stored import StoredTagger
 
 
-@click.command(help=__doc__)
-@click.argument("data", type=click.Path(exists=True, path_type=Path))
-@click.argument("store")
-def main(data: Path, store: str) -> None:
-    reader, stored = load_reader(DEFAULT_ENCODER), StoredSpace.open(Snapshot.open(store, Opener()))
-    space, test = stored.load(), gold.coarsewsd(data).by_word()
-    windows = InstanceClusterer(space, stored.tokenizer, SETTINGS).windows
+def gold_sets(data: Path) -> dict[str, dict[str, list[Sentence]]]:
+    oxford = sorted(tagged_sentences(data, "oxford-senses").items())
+    return {"homonyms": tagged_sentences(data, "wikipedia-homonyms"), "Oxford": dict(oxford[::4])}
 
-    def tag_fast(tagger: Tagger, instances: list[Instance]) -> np.ndarray:
-        return tagger.tag_contexts(
-            Contexts.of(windows(instances), space), np.zeros(len(instances), np.int32)
-        )[0]
 
-    print("word | senses | % agreement | % that the store would record | ms an occurrence: encoder | taught")
-    rows = []
-    for word, training in gold.coarsewsd(data, training=True).by_word().items():
-        sample, unseen = training[: SETTINGS.sample_size], test[word][:HELD_OUT]
-        found, vectors = (
-            find_senses(reader, passages(sample), SETTINGS),
-            Contexts.of(windows(sample), space).vectors,
-        )
-        tagger = Tagger(teach(vectors, found.labels), np.array([0, len(found.branches)]), space)
-        tag_fast(tagger, sample)  # compiles
-        start = time.process_time()
-        slow = found.tagger.tag(reader, passages(unseen))[0]
-        middle = time.process_time()
-        fast = tag_fast(tagger, unseen)
-        times = 1e3 * np.diff([start, middle, time.process_time()]) / len(unseen)
-        rows.append(
-            [len(found.branches), 100 * np.mean(slow == fast), 100 * agreement(vectors, found.labels), *times]
-        )
-        print(word, *(f"{figure:.3g}" for figure in rows[-1]), sep=" | ", flush=True)
-    means = np.mean(rows, axis=0)
-    print("mean", *(f"{figure:.3g}" for figure in means), sep=" | ")
-    print(f"the taught tagger is {means[-2] / means[-1]:,.0f} times as fast")
+def tag(tagger: StoredTagger, word: str, sentences: list[Sentence]) -> np.ndarray:
+    """Sentences that get no sense share the label 0."""
+    documents = pa.table({"doc_key": range(len(sentences)), "text": [each.text for each in sentences]})
+    tags = tagger.tag(documents)[0].to_pylist()
+    found = {(tag["doc_key"], tag["start"]): tag["sense"] for tag in tags if tag["word"] == word}
+    return np.array([found.get((number, each.start)) or 0 for number, each in enumerate(sentences)])
+
+
+def figures(data: Path, store: str, by_encoder: tuple[str, ...]) -> dict[str, list[float]]:
+    """For each measure, a value for each word."""
+    senses = StoredSenses.open(Snapshot.open(store, Opener()))
+    n_senses, found = senses.table(["word"]).to_pandas()["word"].value_counts(), defaultdict(list)
+    taught = StoredTagger.read(senses, TaggingSettings())
+    encoder = StoredTagger.read(senses, TaggingSettings(tagger="encoder"))
+    for name, words in gold_sets(data).items():
+        for word in filter(n_senses.__contains__, words):
+            fast = tag(taught, word, words[word])
+            found[f"{name}, senses a word"].append(n_senses[word])
+            found[f"{name}, ARI by the fast tagger"].append(100 * mean_ari(words[word], fast))
+            if name in by_encoder:
+                slow = tag(encoder, word, words[word])
+                found[f"{name}, ARI by the encoder"].append(100 * mean_ari(words[word], slow))
+                found[f"{name}, % on which the two agree"].append(100 * np.mean(fast == slow))
+    for word in filter(n_senses.__contains__, one_meaning_words(data)):
+        found["one meaning, % left whole"].append(100 * (n_senses[word] == 1))
+    return found
+
+
+main = click.Group(help=__doc__)
+_data = click.argument("data", type=click.Path(exists=True, path_type=Path))
+
+
+@main.command(help="Print the gold words, one a line.")
+@_data
+def targets(data: Path) -> None:
+    print(*(word for words in gold_sets(data).values() for word in words), *one_meaning_words(data), sep="\n")
+
+
+@main.command(help="Print the mean and the range over the stores.")
+@_data
+@click.argument("stores", nargs=-1, required=True)
+@click.option("--by-encoder", multiple=True, default=["homonyms"], type=click.Choice(["homonyms", "Oxford"]))
+def score(data: Path, stores: tuple[str, ...], by_encoder: tuple[str, ...]) -> None:
+    scored = [figures(data, store, by_encoder) for store in stores]
+    for measure, words in scored[0].items():
+        print(f"{measure}, {len(words)} words: {mean_and_range(np.mean(own[measure]) for own in scored)}")
 
 
 if __name__ == "__main__":

@@ -100,16 +100,13 @@ def test_it_is_updated(usable, wsd, tags_in, tmp_path, name):
 
 
 @pytest.mark.parametrize("name", COMMANDS)
-def test_its_finished_stages_are_reused(usable, wsd, require, name):
-    if name == "encoder":  # the recipe holds the model's fingerprint
-        require("torch")
-        require("transformers")
+def test_its_finished_stages_are_reused(usable, wsd, name):
     store = usable(name)
     assert "only touched" in wsd("update", store, CORPUS_URL).err  # the copy in memory has a new time
     before = files_of(store)
     commands = commands_for(name, store)
-    # The default method has been revised, so `induce` finds its senses anew, and `tag` follows.
-    for command in commands[:-2] if name == "annotated" else commands:
+    # These two methods have been revised, so `induce` finds their senses anew, and `tag` follows.
+    for command in commands[:-2] if name in ("annotated", "encoder") else commands:
         wsd(*command)
     assert files_of(store).keys() == before.keys()
 

@@ -16,9 +16,9 @@ FLAGS = {
     "default": "",
     "senseclusters": "--clusters 2",
     "pcnma": "--latent-dimensions 8 --nmf-rounds 10",
-    "encoder": "--encoder-model distilbert/distilbert-base-uncased",
+    "encoder": "--encoder-model distilbert/distilbert-base-uncased --encoder-reading fast",
 }
-NEEDS = {"pcnma": ["en_core_web_sm"], "encoder": ["torch", "transformers"]}
+NEEDS = {"pcnma": ["en_core_web_sm"], "encoder": ["onnx", "onnxruntime"]}
 SENTENCE = "The bank raised its interest rates on loans and deposits."
 
 

@@ -33,6 +33,7 @@ class Site:
     engine: Engine
     out: Folder
     scratch: Folder
+    saved: Folder  # stays if the stage fails or is killed, for the next run of the same recipe
     earlier: Result | None = None  # the same stage's result from before its sources grew
 
 
@@ -169,7 +170,8 @@ class Job:
         self, recipe: Recipe, compute: Callable[[Site], Output], engine: Engine, earlier: Result | None
     ) -> Result:
         out = self.store.new_folder("data", recipe.stage)
-        site = Site(engine, out, self._scratch / recipe.fingerprint, earlier)
+        saved = self.store.folder / WORK / f"saved-{recipe.fingerprint}"
+        site = Site(engine, out, self._scratch / recipe.fingerprint, saved, earlier)
         try:
             result = Result(recipe=recipe, fingerprint=recipe.fingerprint, **dict(compute(site)))
         except BaseException:
@@ -177,6 +179,7 @@ class Job:
             raise
         site.scratch.remove()
         self.store.keep(result)
+        site.saved.remove()
         return Result.model_validate_json(result.model_dump_json())  # as a later run will read it
 
 

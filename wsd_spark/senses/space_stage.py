@@ -25,6 +25,7 @@ from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stage import Plan, SenseMethod, write_senses
 from wsd_spark.senses.stored import SENSES, StoredSenses
 from wsd_spark.senses.stored_centres import model_row, read_centres
+from wsd_spark.senses.stored_progress import WordResult, saved_or_found
 from wsd_spark.senses.stored_space import StoredSpace, frames_for
 from wsd_spark.senses.tags import SenseModel
 from wsd_spark.senses.targets import Matcher, Target
@@ -53,9 +54,16 @@ class Finding(NamedTuple):
 class Finder(ABC):
     """What a method does with each word's sample. It is sent to the tasks."""
 
-    record: ClassVar[np.dtype] = CONTEXT
     schema: ClassVar[pa.Schema] = SENSES
-    task_contexts: ClassVar[int | None] = None  # if time limits a task before memory does
+
+    @property
+    def record(self) -> np.dtype:
+        return CONTEXT
+
+    @property
+    def task_words(self) -> int | None:
+        """For a slow method, the most words of a task. Each is then kept, in case the run is killed."""
+        return None
 
     def extend(self, population: "Population", part: int, contexts: np.ndarray) -> np.ndarray:
         """Turn one part's CONTEXT records into those of `record`."""
@@ -118,13 +126,6 @@ class Population:
         """``settings`` are all that ``finder`` depends on, beside the request."""
         return Plan(self.settings | settings, self.sources, partial(_induce, self, finder))
 
-    def locate(
-        self, part: int, spans: np.ndarray
-    ) -> tuple[pa.ChunkedArray, np.ndarray, np.ndarray, np.ndarray]:
-        """A part's texts, and where in them its tokens from ``spans[:, 0]`` to ``spans[:, 1]`` lie."""
-        texts = self.texts(part)
-        return texts, *self.counts.tokens.tokenizer.tokenize(texts).locate(spans[:, 0], spans[:, 1] - 1)
-
     def texts(self, part: int) -> pa.ChunkedArray:
         return self.space.folder.read_table(self.documents[part], ["text"])["text"]
 
@@ -154,8 +155,9 @@ def _induce(population: Population, finder: Finder, site: Site) -> Output:
     draw = partial(_draw, population, finder, chosen.targets)
     batches = part_batches(engine, population.counts.tokens)
     sampler = Sampler(draw, batches, chosen.counts, request.settings.sample_size, finder.record)
-    cluster = partial(_cluster, population.space, finder, chosen, site.out)
-    shards = sampler.map(engine, "sample and cluster", cluster, task_contexts=finder.task_contexts)
+    cluster = partial(_cluster, population.space, finder, chosen, site.out, site.saved)
+    task_contexts = finder.task_words and int(finder.task_words * chosen.counts.clip(1, sampler.size).mean())
+    shards = sampler.map(engine, "sample and cluster", cluster, task_contexts=task_contexts)
     rows = [row for _, rows in shards for row in rows]
     return write_senses(
         site,
@@ -185,16 +187,28 @@ def _draw(
 
 
 def _cluster(
-    stored: StoredSpace, finder: Finder, chosen: Chosen, out: Folder, number: int, samples: list[np.ndarray]
+    stored: StoredSpace,
+    finder: Finder,
+    chosen: Chosen,
+    out: Folder,
+    saved: Folder,
+    number: int,
+    samples: list[np.ndarray],
 ) -> tuple[dict[str, DataFile], list[dict[str, Any]]]:
     space, tables = stored.load(), defaultdict(list)
     rows: list[dict[str, Any]] = []
     words = space.words.to_pylist()
-    for sample in samples:
+
+    def find(sample: np.ndarray) -> WordResult:
         target, frequency = chosen.targets[sample["target"][0]], chosen.counts[sample["target"][0]]
         found = finder.find(sample, target, space)
-        rows += _sense_rows(target.name, frequency, found, sample, words)
-        for name, table in {"models": model_row(target, found.senses.weights), **found.tables}.items():
+        own = {"models": model_row(target, found.senses.weights), **found.tables}
+        return WordResult(list(_sense_rows(target.name, frequency, found, sample, words)), own)
+
+    for sample in samples:
+        result = saved_or_found(saved, sample, find) if finder.task_words else find(sample)
+        rows += result.rows
+        for name, table in result.tables.items():
             tables[name].append(table)
     files = {
         name: (out / name).write_table(part_name(number), pa.concat_tables(parts), use_dictionary=False)

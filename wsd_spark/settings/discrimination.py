@@ -125,8 +125,8 @@ class PresetChoice(Settings):
 
     preset: str | None = Field(
         default=None,
-        description="encoder, pcnma, nmf-lib, nmf-con, pb1, pb2, pb3, sc1, sc2, sc3, gloss, topics, words, "
-        "or a TOML file. The method flags of `discriminate` override it.",
+        description="encoder, encoder-fast, pcnma, nmf-lib, nmf-con, pb1, pb2, pb3, sc1, sc2, sc3, gloss, "
+        "topics, words, or a TOML file. The method flags of `discriminate` override it.",
     )
 
 

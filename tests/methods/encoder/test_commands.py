@@ -1,4 +1,7 @@
 import shutil
+import subprocess
+import sys
+from collections import Counter
 
 import numpy as np
 import pytest
@@ -6,14 +9,23 @@ import pytest
 from tests.engines import forbid_spark
 from tests.methods.support import senses_by_place
 from wsd_spark import SAMPLE, Store, main
+from wsd_spark.errors import InputError
+from wsd_spark.methods.encoder.loading import load_reader
+from wsd_spark.methods.encoder.manners import Manner
+from wsd_spark.methods.encoder.settings import EncoderSettings
+from wsd_spark.methods.encoder.survey import Surveyor
 
 
 @pytest.fixture(scope="module")
-def taught(model, sample_store, tmp_path_factory):
+def flags(model, reading):
+    return "--preset", {"careful": "encoder", "fast": "encoder-fast"}[reading], "--encoder-model", model
+
+
+@pytest.fixture(scope="module")
+def taught(flags, sample_store, tmp_path_factory):
     """The sample's senses of two words, found by the encoder on Spark."""
     store = str(shutil.copytree(sample_store, tmp_path_factory.mktemp("encoder") / "store"))
-    flags = "--preset", "encoder", "--encoder-model", model, "--targets", "pitch,plant"
-    assert main(["induce", store, *flags]) == main(["tag", store]) == 0
+    assert main(["induce", store, *flags, "--targets", "pitch,plant"]) == main(["tag", store]) == 0
     return store
 
 
@@ -48,14 +60,80 @@ def test_the_encoder_itself_tags_on_request(store, wsd, rows):
 
 
 def test_an_update_needs_no_encoder(store, wsd, rows, tmp_path, monkeypatch):
-    monkeypatch.setattr("wsd_spark.methods.encoder.loading._load", lambda _: pytest.fail("it was loaded"))
+    monkeypatch.setattr("wsd_spark.methods.encoder.loading._load", lambda *_: pytest.fail("it was loaded"))
     (tmp_path / "new.txt").write_text("The players left the muddy pitch after the match.\n")
     before = len(rows(store, "tags"))
     wsd("update", store, *sorted(SAMPLE.glob("*.sgml")), tmp_path / "new.txt")
     assert len(rows(store, "tags")) == before + 1
 
 
-def test_instances_are_clustered_in_any_order(model, wsd, tmp_path):
+@pytest.fixture
+def passages_read(model, monkeypatch):
+    from wsd_spark.methods.encoder.fast_network import FastNetwork
+
+    read, counts = FastNetwork.read, Counter()
+
+    def counting(network, passages):
+        counts.update(passage.target.lower() for passage in passages)
+        return read(network, passages)
+
+    load_reader(EncoderSettings(encoder_model=model, encoder_reading="fast"))
+    monkeypatch.setattr(FastNetwork, "read", counting)
+    return counts
+
+
+def test_only_an_ambiguous_word_is_read_beyond_a_first_look(
+    sample_store, passages_read, wsd, tmp_path, in_process, monkeypatch
+):
+    store = shutil.copytree(sample_store, tmp_path / "store")
+    monkeypatch.setattr(Manner, "first_look", 15)  # the sample corpus has "Tuesday" 25 times
+    wsd("induce", store, "--preset", "encoder-fast", "--encoder-contexts", 60, "--targets", "bank,tuesday")
+    assert passages_read == {"bank": 60, "tuesday": 15}
+    assert len(Store(store).senses("tuesday")) == 1
+    wsd("tag", store, "--tagger", "encoder")
+    assert passages_read["tuesday"] == 15
+
+
+def test_a_broken_run_reads_no_finished_word_again(
+    sample_store, passages_read, wsd, rows, tmp_path, in_process
+):
+    whole, broken = (shutil.copytree(sample_store, tmp_path / name) for name in ("whole", "broken"))
+    flags = "--preset", "encoder-fast", "--encoder-contexts", 50, "--targets", "bank,court,pitch,plant"
+    wsd("induce", whole, *flags)
+    survey = Surveyor.survey
+
+    def fail_at_last_word(surveyor, contexts, excerpts, forms):
+        if forms == ("plant",):
+            raise InputError("the power failed")
+        return survey(surveyor, contexts, excerpts, forms)
+
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(Surveyor, "survey", fail_at_last_word)
+        wsd("induce", broken, *flags, status=2)
+    damaged, *others = broken.glob("work/saved-*/*")
+    assert len(others) == 2
+    damaged.write_bytes(damaged.read_bytes()[:-100])
+    passages_read.clear()
+    wsd("induce", broken, *flags)
+    assert "plant" in passages_read
+    assert len(passages_read) == 2
+    assert not list(broken.glob("work/saved-*"))
+    for store in whole, broken:
+        wsd("tag", store)
+    for table in "senses", "tags":
+        assert rows(broken, table) == rows(whole, table)
+
+
+def test_the_fast_preset_needs_no_torch(model):
+    script = (
+        "import sys; from wsd_spark.methods.encoder import loading, settings, stage; "
+        f"loading.load_reader(settings.EncoderSettings(encoder_model={model!r}, encoder_reading='fast')); "
+        "assert not {'torch', 'transformers'} & {*sys.modules}"
+    )
+    subprocess.run([sys.executable, "-c", script], check=True)
+
+
+def test_instances_are_clustered_in_any_order(flags, wsd, tmp_path):
     frames = {
         "money": "The {} bank raised its interest rate on {} loans.",
         "river": "They fished from the {} bank of the {} river.",
@@ -70,8 +148,7 @@ def test_instances_are_clustered_in_any_order(model, wsd, tmp_path):
     keys = []
     for ordered in lines, lines[::-1]:
         (tmp_path / "bank.csv").write_text("\n".join(["word,id,text", *ordered]))
-        flags = "--preset", "encoder", "--encoder-model", model, "--key", tmp_path / "bank.key"
-        wsd("discriminate", tmp_path / "bank.csv", *flags)
+        wsd("discriminate", tmp_path / "bank.csv", *flags, "--key", tmp_path / "bank.key")
         keys.append(sorted(line.split()[1:] for line in (tmp_path / "bank.key").read_text().splitlines()))
     assert keys[0] == keys[1]
     assert (
@@ -84,6 +161,7 @@ def test_instances_are_clustered_in_any_order(model, wsd, tmp_path):
     [
         ("--preset encoder --encoder-model ./nowhere", "is not a folder"),
         ("--preset encoder --encoder-model .", "cannot load the model"),
+        ("--preset encoder-fast --encoder-model .", "it has no file config.json"),
         ("--encoder-model bert", "no effect without --preset encoder"),
         ("--tagger encoder", "needs --preset encoder"),
     ],

@@ -4,6 +4,7 @@ import pytest
 from wsd_spark.errors import InputError
 from wsd_spark.methods.encoder.loading import load_reader
 from wsd_spark.methods.encoder.passages import SIDE_LENGTH, Passage
+from wsd_spark.methods.encoder.settings import EncoderSettings
 from wsd_spark.senses.space import unit
 
 PASSAGES = [
@@ -12,11 +13,6 @@ PASSAGES = [
     Passage("We sat on the grassy ", "bank", " of the river."),
     Passage("The stream had flooded its muddy ", "bank", "."),
 ]
-
-
-@pytest.fixture
-def reader(model):
-    return load_reader(model)
 
 
 def test_a_passage_stays_within_its_line():
@@ -32,6 +28,13 @@ def test_each_use_is_nearest_to_the_other_of_its_sense(reader):
     assert (vectors @ vectors.T - np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
 
 
+def test_substitutes_name_the_senses(reader):
+    members = np.eye(2, dtype=np.float32)[[0, 0, 1, 1]]
+    money, river = reader.substitutes(reader.network.read(PASSAGES), members, ("Bank",))
+    assert {"shore", "side", "edge", "slope"} & set(river)
+    assert not {"bank", "banks", "shore"} & set(money)
+
+
 def test_a_reading_does_not_depend_on_its_batch(reader):
     together, alone = reader.network.read(PASSAGES), reader.network.read(PASSAGES[3:])
     assert np.vdot(unit(together.states)[3], unit(alone.states)[0]) > 0.999
@@ -40,7 +43,8 @@ def test_a_reading_does_not_depend_on_its_batch(reader):
 def test_quantising_keeps_the_states(reader, model):
     from wsd_spark.methods.encoder.network import Network
 
-    exact, quick = Network(model, quantise=False).read(PASSAGES), reader.network.read(PASSAGES)
+    short = PASSAGES[::2]  # which both readings see whole
+    exact, quick = Network(model, quantise=False).read(short), reader.network.read(short)
     assert np.sum(unit(exact.states) * unit(quick.states), axis=1).min() > 0.97
 
 
@@ -58,6 +62,6 @@ def test_any_target_gets_a_vector(reader, target):
     assert np.isfinite(reader.vectors(readings, reader.background(readings))).all()
 
 
-def test_a_changed_model_is_refused(model):
+def test_a_changed_model_is_refused(model, reading):
     with pytest.raises(InputError, match="not the one that found these senses"):
-        load_reader(model, "0" * 16)
+        load_reader(EncoderSettings(encoder_model=model, encoder_reading=reading), "0" * 16)

@@ -8,7 +8,7 @@ from wsd_spark.clustering import UNCLUSTERED
 from wsd_spark.instances import Instance
 from wsd_spark.methods.encoder.passages import Passage
 from wsd_spark.methods.encoder.reader import Reader
-from wsd_spark.methods.encoder.senses import find_senses
+from wsd_spark.methods.encoder.senses import MOST_CLUSTERED, find_senses
 from wsd_spark.settings.induction import InductionSettings
 
 
@@ -19,6 +19,10 @@ def cluster_instances(
     passages = [Passage.around(each.text, *each.head) if each.head else None for each in instances]
     distinct = sorted({passage for passage in passages if passage})
     shuffled = [distinct[place] for place in np.random.default_rng(seed).permutation(len(distinct))]
-    labels = find_senses(reader, shuffled, settings).labels if shuffled else np.empty(0, int)
-    found: dict[Passage | None, int] = dict(zip(shuffled, labels, strict=True))
+    found: dict[Passage | None, int] = {}
+    if shuffled:
+        size = min(settings.sample_size, MOST_CLUSTERED)
+        senses = find_senses(reader, reader.network.read(shuffled[:size]), settings)
+        labels = np.append(senses.labels, senses.tagger.tag(reader, shuffled[size:])[0])
+        found.update(zip(shuffled, labels, strict=True))
     return np.array([found.get(passage, UNCLUSTERED) for passage in passages])

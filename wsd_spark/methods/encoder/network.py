@@ -1,34 +1,34 @@
-"""A masked language model, which gives each occurrence a hidden state and a list of substitutes.
+"""Any masked language model, run by torch. It reads each passage twice, for a state and substitutes.
 
 It runs in float16 on a GPU, and on an x86 processor in int8. BERT-base then takes 0.6 GB.
 """
 
 import hashlib
 from collections.abc import Sequence
-from functools import cached_property
-from typing import Any, NamedTuple
+from functools import cached_property, partial
+from typing import Any
 
 import numpy as np
 import torch
 import transformers
 
 from wsd_spark.methods.encoder import int8
-from wsd_spark.methods.encoder.passages import Passage, Readings
+from wsd_spark.methods.encoder.cards import Card, take_seat
+from wsd_spark.methods.encoder.passages import (
+    Cutter,
+    ModelInput,
+    Passage,
+    Readings,
+    batches_by_length,
+    word_begun,
+)
 
 _REACH = 20  # word pieces on each side
-_TARGET_PIECES = 16
 _SUBSTITUTES = 200
 # Amrami and Goldberg's (2019) pattern. With the target in plain view, a model mostly predicts its forms.
 _ASKING, _ASKED = " (or even", ")"
 _BATCH = {"cpu": 10, "cuda": 256}  # on a processor, larger batches fall out of the cache
-
-
-class _Input(NamedTuple):
-    """Word pieces, of which ``pieces[start:end]`` are the target."""
-
-    pieces: list[int]
-    start: int
-    end: int
+_GPU_OVERHEAD = 1 << 30  # bytes beside the weights, for CUDA itself and a batch
 
 
 class Network:
@@ -45,9 +45,12 @@ class Network:
         self._tokenizer: Any = transformers.AutoTokenizer.from_pretrained(name, trust_remote_code=False)
         if len(self._tokenizer) <= len(self._tokenizer.all_special_ids):
             raise ValueError("it has no vocabulary")
+        if not self._tokenizer.is_fast:
+            raise ValueError("its tokenizer does not tell where in the text each piece lies")
         self.fingerprint = _fingerprint(self._model)
-        self._device = "cuda" if torch.cuda.is_available() else "cpu"
-        if self._device == "cuda":
+        self._seat = take_seat(_cards(), 2 * self._model.num_parameters() + _GPU_OVERHEAD)
+        self._device = torch.device("cuda", self._seat.card) if self._seat else torch.device("cpu")
+        if self._seat:
             self.runs_in = "float16 on a GPU"
             self._model.to(self._device, torch.float16)
         elif quantise and int8.is_supported():
@@ -58,25 +61,15 @@ class Network:
 
     @cached_property
     def words(self) -> list[str]:
-        """For each piece, the word that it begins, in lower case; empty if it begins none."""
         pieces = self._tokenizer.convert_ids_to_tokens(list(range(len(self._tokenizer))))
         pieces = [piece or self._tokenizer.unk_token for piece in pieces]
-        # Tokenizers mark word boundaries in many ways, but all write a space there.
-        doubled = (self._tokenizer.convert_tokens_to_string([piece, piece]).split() for piece in pieces)
-        return [both[0].lower() if len(both) == 2 and both[0].isalpha() else "" for both in doubled]
+        return [word_begun(self._tokenizer.convert_tokens_to_string([piece, piece])) for piece in pieces]
 
     def read(self, passages: Sequence[Passage]) -> Readings:
-        """For at least one passage. Batches are of similar length, and do not affect each other."""
-        inputs = self._inputs(passages)
-        order = np.argsort([len(each.pieces) for each in inputs], kind="stable")
-        size = _BATCH[self._device]
-        batches = [
-            self._read_batch([inputs[row] for row in order[first : first + size]])
-            for first in range(0, len(order), size)
-        ]
-        return Readings(*(np.concatenate(parts)[np.argsort(order)] for parts in zip(*batches, strict=True)))
+        batches, rows = batches_by_length(self._inputs(passages), _BATCH[self._device.type])
+        return Readings.joined([self._read_batch(batch) for batch in batches]).take(rows)
 
-    def _inputs(self, passages: Sequence[Passage]) -> list[_Input]:
+    def _inputs(self, passages: Sequence[Passage]) -> list[ModelInput]:
         encoded = self._tokenizer(
             ["".join(passage) for passage in passages],
             add_special_tokens=False,
@@ -84,37 +77,28 @@ class Network:
             return_offsets_mapping=True,
         )
         opening, closing = self._tokenizer("")["input_ids"]
-        inputs = []
-        for (left, target, _), pieces, spans in zip(
-            passages, encoded["input_ids"], encoded["offset_mapping"], strict=True
-        ):
-            start = sum(last <= len(left) for _, last in spans)
-            end = sum(first < len(left) + len(target) for first, _ in spans)
-            # A tokenizer drops some characters, and a target may have no others.
-            middle = pieces[start:end][:_TARGET_PIECES] or [self._tokenizer.mask_token_id]
-            before, after = [opening, *pieces[:start][-_REACH:]], [*pieces[end:][:_REACH], closing]
-            inputs.append(_Input(before + middle + after, len(before), len(before) + len(middle)))
-        return inputs
+        cutter = Cutter(_REACH, opening, closing, stand_in=self._tokenizer.mask_token_id)
+        return list(map(cutter.cut, passages, encoded["input_ids"], encoded["offset_mapping"]))
 
-    def _asking(self, plain: _Input) -> _Input:
+    def _asking(self, plain: ModelInput) -> ModelInput:
         """The same with the pattern after the target, and its mask as the place to predict."""
         asking, asked = self._pattern
         before = plain.pieces[: plain.end] + asking
         pieces = [*before, self._tokenizer.mask_token_id, *asked, *plain.pieces[plain.end :]]
-        return _Input(pieces, len(before), len(before) + 1)
+        return ModelInput(pieces, len(before), len(before) + 1)
 
     @cached_property
     def _pattern(self) -> list[list[int]]:
         return self._tokenizer([_ASKING, _ASKED], add_special_tokens=False)["input_ids"]
 
     @torch.inference_mode()
-    def _read_batch(self, batch: list[_Input]) -> list[np.ndarray]:
+    def _read_batch(self, batch: list[ModelInput]) -> Readings:
         states, moments, in_place = self._predict(batch)
         *_, beside = self._predict([self._asking(each) for each in batch])
         scores, substitutes = ((in_place + beside) / 2 + self._word_offsets).topk(_SUBSTITUTES)
-        return [tensor.cpu().numpy() for tensor in (states, moments, substitutes, scores)]
+        return Readings(*(tensor.cpu().numpy() for tensor in (states, moments, substitutes, scores)))
 
-    def _predict(self, batch: list[_Input]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
+    def _predict(self, batch: list[ModelInput]) -> tuple[torch.Tensor, torch.Tensor, torch.Tensor]:
         """The states and moments of `Readings`, and the logits at the target."""
         padded = self._tokenizer.pad({"input_ids": [each.pieces for each in batch]}, padding_side="right")
         pieces, attended = (
@@ -143,6 +127,21 @@ class Network:
         offsets = torch.full((self._model.config.vocab_size,), -torch.inf, device=self._device)
         offsets[np.flatnonzero(np.array(self.words[: len(offsets)]) != "")] = 0
         return offsets if bias is None else offsets - bias.detach()
+
+
+def _cards() -> list[Card]:
+    described = map(torch.cuda.get_device_properties, range(torch.cuda.device_count()))
+    return [
+        Card(str(card.uuid), card.total_memory, partial(_free_memory, number))
+        for number, card in enumerate(described)
+    ]
+
+
+def _free_memory(card: int) -> int:
+    try:
+        return torch.cuda.mem_get_info(card)[0]
+    except RuntimeError:  # there is no room even to ask
+        return 0
 
 
 def _mean(states: torch.Tensor, chosen: torch.Tensor) -> torch.Tensor:

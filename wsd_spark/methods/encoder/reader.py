@@ -1,41 +1,39 @@
 """Turns what a model reads into a vector for each occurrence.
 
-Half of a vector is the target's hidden state, which knows its grammar. The other half is its substitutes,
+One part of a vector is the target's hidden state, which knows its grammar. The other is its substitutes,
 which know its meaning and, once their inflections are joined, ignore its form.
 """
 
 from dataclasses import dataclass
 from functools import cached_property
-from typing import TYPE_CHECKING
 
 import numpy as np
 
-from wsd_spark.methods.encoder.passages import Readings
+from wsd_spark.methods.encoder.manners import Manner
+from wsd_spark.methods.encoder.passages import LanguageModel, Readings
 from wsd_spark.senses.space import unit
-
-if TYPE_CHECKING:
-    from wsd_spark.methods.encoder.network import Network
-
-LEMMA_COLUMNS = 16_384  # BERT's lemmas fit; those of a larger vocabulary share columns
 
 # These were set on the development sets.
 _TEMPERATURE = 1.25
 _DRAWS = 20
 _LEVELLED = 3  # the model can see the target, and would give its forms nearly all the probability
 _STEM_LENGTH = 4
+_RAREST = 1 / 130  # a rarer lemma counts hardly more, so that cosines do not depend on the size of the sample
 
 _NAMED_SUBSTITUTES = 6
 
 
 @dataclass(frozen=True)
 class Reader:
-    network: "Network"
+    network: LanguageModel
+    manner: Manner
 
     def vectors(self, readings: Readings, background: np.ndarray) -> np.ndarray:
         """Unit float32 rows: the state and then the lemmas' columns, each measured against `background`."""
         mean, scale = background
         scaled = (np.hstack([readings.states, self._chances(readings)]) - mean) / scale
-        return unit(np.hstack([unit(half) for half in np.hsplit(scaled, [-LEMMA_COLUMNS])]))
+        state, lemmas = map(unit, np.hsplit(scaled, [-self.manner.lemma_columns]))
+        return unit(np.hstack([self.manner.state_weight * state, lemmas]))
 
     def background(self, readings: Readings) -> np.ndarray:
         """What to take from each column, and what to divide it by.
@@ -44,34 +42,31 @@ class Reader:
         dimensions no longer decide a cosine. A lemma counts by its inverse frequency in the passages.
         """
         mean, square = readings.moments.mean(axis=0)
-        rarity = 1 + np.log((1 + len(readings.states)) / (1 + self._chances(readings).sum(axis=0)))
+        rarity = 1 - np.log(_RAREST + self._chances(readings).mean(axis=0))
         deviation = np.sqrt((square - mean**2).clip(1e-4))
         return np.array([np.append(mean, 0 * rarity), np.append(deviation, 1 / rarity)], np.float32)
 
     def substitutes(self, readings: Readings, members: np.ndarray, forms: tuple[str, ...]) -> list[list[str]]:
         """For each column of ``members``, the words that fit its contexts, and less so the others'."""
-        words = np.array(self.network.words)
-        odds = _odds(readings)
-        fits = np.array(
-            [
-                np.bincount(readings.substitutes.ravel(), (odds * share[:, None]).ravel(), len(words))
-                for share in (members / members.sum(axis=0)).T
-            ]
-        )
+        pieces, places = np.unique(readings.substitutes.ravel(), return_inverse=True)
+        words, lemmas, odds = self.network.words, self._lemmas[pieces], _odds(readings)
+        shares = members / members.sum(axis=0)
+        fits = np.array([np.bincount(places, (odds * share[:, None]).ravel()) for share in shares.T])
         fits -= 0.5 * fits.mean(axis=0)
-        fits[:, np.isin(self._lemmas, self._lemmas[np.isin(words, [form.lower() for form in forms])])] = 0
+        own = {form.lower() for form in forms}
+        fits[:, np.isin(lemmas, lemmas[[words[piece] in own for piece in pieces]])] = 0
         named = []
         for fit in fits:
             ranked = np.argsort(-fit, kind="stable")[: np.count_nonzero(fit > 0)]
-            firsts = np.sort(np.unique(self._lemmas[ranked], return_index=True)[1])
-            named.append(words[ranked[firsts[:_NAMED_SUBSTITUTES]]].tolist())
+            firsts = np.sort(np.unique(lemmas[ranked], return_index=True)[1])
+            named.append([words[piece] for piece in pieces[ranked[firsts[:_NAMED_SUBSTITUTES]]]])
         return named
 
     def _chances(self, readings: Readings) -> np.ndarray:
         """For each lemma, the chance that a handful of substitutes drawn by their odds holds it."""
-        odds = _odds(readings)
-        shares = np.zeros((len(odds), LEMMA_COLUMNS), np.float32)
-        places = np.arange(len(odds))[:, None], self._lemmas[readings.substitutes] % LEMMA_COLUMNS
+        odds, width = _odds(readings), self.manner.lemma_columns
+        shares = np.zeros((len(odds), width), np.float32)
+        places = np.arange(len(odds))[:, None], self._lemmas[readings.substitutes] % width
         np.add.at(shares, places, odds / odds.sum(axis=1, keepdims=True))
         return -np.expm1(-_DRAWS * shares)
 

@@ -8,13 +8,13 @@ import numpy as np
 
 from wsd_spark.arrays import membership
 from wsd_spark.methods.encoder.clusters import cluster_vectors
-from wsd_spark.methods.encoder.passages import Passage
+from wsd_spark.methods.encoder.passages import Passage, Readings
 from wsd_spark.methods.encoder.reader import Reader
 from wsd_spark.senses.tagger import best_senses_of_word, fit_weights
 from wsd_spark.settings.induction import InductionSettings
 
-# The most passages whose vectors are held at once, at 70 kB each, and so the most that are clustered.
-_HELD = 1500
+# The most passages whose vectors are held at once, at up to 70 kB each, and so the most that are clustered.
+MOST_CLUSTERED = 1500
 
 
 @dataclass(frozen=True)
@@ -22,42 +22,28 @@ class EncoderTagger:
     """Gives an occurrence of one word the sense with the nearest centre, among the encoder's vectors."""
 
     background: np.ndarray
-    weights: np.ndarray  # as for the default method's tagger, the largest sense first
+    weights: np.ndarray  # as for the default method's tagger
 
     def tag(self, reader: Reader, passages: Sequence[Passage]) -> tuple[np.ndarray, np.ndarray]:
         """The int32 sense and the float32 confidence of each passage."""
         senses, confidences = np.empty(len(passages), np.int32), np.empty(len(passages), np.float32)
-        for first in range(0, len(passages), _HELD):
-            batch = slice(first, first + _HELD)
+        for first in range(0, len(passages), MOST_CLUSTERED):
+            batch = slice(first, first + MOST_CLUSTERED)
             vectors = reader.vectors(reader.network.read(passages[batch]), self.background)
             senses[batch], confidences[batch] = best_senses_of_word(vectors, self.weights)
         return senses, confidences
 
 
 class EncoderSenses(NamedTuple):
-    labels: np.ndarray  # of each passage, from 0 for the largest sense
+    labels: np.ndarray  # of each reading, from 0
     branches: list[str]
-    substitutes: list[list[str]]
     tagger: EncoderTagger
 
 
-def find_senses(
-    reader: Reader, passages: Sequence[Passage], settings: InductionSettings, forms: tuple[str, ...] = ()
-) -> EncoderSenses:
-    """Cluster the first of ``passages``, which come in random order, and tag the rest.
-
-    ``forms`` are the target's own, which are not named as its substitutes.
-    """
-    size = min(settings.sample_size, _HELD)
-    readings = reader.network.read(passages[:size])
+def find_senses(reader: Reader, readings: Readings, settings: InductionSettings) -> EncoderSenses:
     background = reader.background(readings)
     vectors = reader.vectors(readings, background)
-    labels, branches, _ = cluster_vectors(vectors, settings)
-    weights = fit_weights(vectors, membership(labels))
-    labels = np.append(labels, EncoderTagger(background, weights).tag(reader, passages[size:])[0])
-    order = np.argsort(-np.bincount(labels), kind="stable")
-    labels = np.argsort(order)[labels]
-    substitutes = reader.substitutes(readings, membership(labels)[:size], forms)
+    labels, branches, _ = cluster_vectors(vectors, settings, reader.manner)
     return EncoderSenses(
-        labels, [branches[sense] for sense in order], substitutes, EncoderTagger(background, weights[order])
+        labels, branches, EncoderTagger(background, fit_weights(vectors, membership(labels)))
     )

@@ -2,7 +2,7 @@
 
 import logging
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -12,15 +12,14 @@ from wsd_spark.clustering.result import Clustering, number_by_size
 from wsd_spark.engine.job import Job
 from wsd_spark.errors import InputError
 from wsd_spark.instances.tasks import WordTask
+from wsd_spark.methods.encoder.excerpts import cut_excerpts, excerpt_type
 from wsd_spark.methods.encoder.instances import cluster_instances
 from wsd_spark.methods.encoder.loading import load_reader, model_name
-from wsd_spark.methods.encoder.passages import SIDE_LENGTH, TARGET_LENGTH, Passage
-from wsd_spark.methods.encoder.senses import find_senses
+from wsd_spark.methods.encoder.manners import MANNERS, Manner
 from wsd_spark.methods.encoder.settings import EncoderSettings
 from wsd_spark.methods.encoder.stored import EncoderIdentity, centres_row, read_encoder_model
-from wsd_spark.methods.encoder.teaching import agreement, teach
+from wsd_spark.methods.encoder.survey import Surveyor
 from wsd_spark.senses.contexts import Contexts
-from wsd_spark.senses.description import describe_senses
 from wsd_spark.senses.request import Request
 from wsd_spark.senses.sampling import CONTEXT
 from wsd_spark.senses.space import WordSpace
@@ -35,31 +34,32 @@ from wsd_spark.settings.induction import InductionSettings, TaggingSettings
 
 logger = logging.getLogger(__name__)
 
-_PASSAGE = [("left", f"U{SIDE_LENGTH}"), ("match", f"U{TARGET_LENGTH}"), ("right", f"U{SIDE_LENGTH}")]
 _POOR_AGREEMENT, _POOR_WORDS_NAMED = 0.75, 10
 
 
 @dataclass(frozen=True)
 class Encoder(SpaceMethod):
-    name: str  # of the language model
+    settings: EncoderSettings
 
     model = "encoder"
+    revision = 2
     reads_counts = False
 
     @classmethod
     def from_given(cls, given: Given) -> Self:
         """Loading the model finds any fault before Spark starts, and downloads it for all local tasks."""
-        request, name = Request.from_given(given), model_name(given.get(EncoderSettings).encoder_model)
-        logger.info("encoder: %s, in %s", name, load_reader(name).network.runs_in)
-        return cls(request, name)
+        request, settings = Request.from_given(given), given.get(EncoderSettings)
+        settings = settings.model_copy(update={"encoder_model": model_name(settings.encoder_model)})
+        logger.info("encoder: %s, in %s", settings.encoder_model, load_reader(settings).network.runs_in)
+        return cls(request, settings)
 
     @classmethod
     def from_stored(cls, senses: StoredSenses) -> Self:
-        return cls(stored_request(senses), senses.result.settings(EncoderSettings).encoder_model)
+        return cls(stored_request(senses), senses.result.settings(EncoderSettings))
 
     def plan(self, job: Job) -> Plan:
-        fingerprint = load_reader(self.name).network.fingerprint
-        identity = EncoderIdentity(encoder_model=self.name, encoder_fingerprint=fingerprint)
+        fingerprint = load_reader(self.settings).network.fingerprint
+        identity = EncoderIdentity(**dict(self.settings), encoder_fingerprint=fingerprint)
         finder = _Finder(identity, self.request.settings)
         return Population.prepare(job, self.request).plan(finder, **identity.stored())
 
@@ -83,7 +83,7 @@ class Encoder(SpaceMethod):
         return self._cluster
 
     def _cluster(self, task: WordTask) -> Clustering:
-        reader, request = load_reader(self.name), self.request
+        reader, request = load_reader(self.settings), self.request
         labels = cluster_instances(reader, task.instances, request.settings, seed=request.seed)
         return Clustering(number_by_size(labels))
 
@@ -93,33 +93,34 @@ class _Finder(Finder):
     identity: EncoderIdentity
     settings: InductionSettings
 
-    record = np.dtype([*CONTEXT.descr, ("passage", _PASSAGE)])
     schema = SENSES.append(pa.field("agreement", pa.float64()))
-    task_contexts = 5000  # some minutes on a core, so that progress shows and a retry costs little
+
+    @property
+    def record(self) -> np.dtype:
+        return np.dtype([*CONTEXT.descr, ("excerpt", excerpt_type(self._manner.side_bytes))])
+
+    @property
+    def task_words(self) -> int:
+        return self._manner.task_words
+
+    @property
+    def _manner(self) -> Manner:
+        return MANNERS[self.identity.encoder_reading]
 
     def extend(self, population: Population, part: int, contexts: np.ndarray) -> np.ndarray:
-        column, *places = population.locate(
-            part, np.column_stack([contexts["start"], contexts["end"]]).astype(int)
-        )
-        texts, records = column.to_pylist(), np.empty(len(contexts), self.record)
+        records = np.empty(len(contexts), self.record)
         records[list(CONTEXT.fields or ())] = contexts
-        records["passage"] = [Passage.around(texts[text], *span) for text, *span in zip(*places, strict=True)]
+        records["excerpt"] = cut_excerpts(population.texts(part), contexts["place"], self._manner.side_bytes)
         return records
 
     def find(self, sample: np.ndarray, target: Target, space: WordSpace) -> Finding:
-        passages = [Passage(*fields) for fields in sample["passage"].tolist()]
-        found = find_senses(self.identity.load(), passages, self.settings, target.forms)
-        contexts = Contexts.of(np.ascontiguousarray(sample["window"]), space)
-        senses = describe_senses(contexts, found.labels, branches=found.branches)
+        surveyor = Surveyor(self.identity.load(), self.settings, self.identity.encoder_contexts)
+        found = surveyor.survey(Contexts.of_sample(sample, space), sample["excerpt"], target.forms)
         columns: dict[str, list] = {
             "substitutes": [", ".join(words) for words in found.substitutes],
-            "agreement": [agreement(contexts.vectors, found.labels)] * len(senses),
+            "agreement": [found.agreement] * len(found.senses),
         }
-        return Finding(
-            replace(senses, weights=teach(contexts.vectors, found.labels)),
-            columns,
-            {"encoder_centres": centres_row(target.name, found.tagger)},
-        )
+        return Finding(found.senses, columns, {"encoder_centres": centres_row(target.name, found.tagger)})
 
     def notices(self, rows: list[dict[str, Any]]) -> list[str]:
         return list(_agreement_notices(rows))

@@ -1,38 +1,48 @@
-"""Teaches the default method's tagger, which reads only counts, to give the encoder's senses."""
+"""Teaches the default method's tagger, which reads only counts, to give the encoder's senses.
+
+Ridge regression kept more of them than nearest centres or logistic regression did, and it tells at no cost
+how each context would be tagged if it were left out.
+"""
+
+from typing import NamedTuple
 
 import numpy as np
-from sklearn.linear_model import LogisticRegression
+from scipy import linalg
 
-from wsd_spark.senses.tagger import SHARPNESS, best_senses_of_word, fit_weights
+from wsd_spark.arrays import membership
+from wsd_spark.senses.tagger import SHARPNESS, fit_weights
 
-_INVERSE_PENALTY = 10
-_FOLDS = 5
+# These were set on the development sets.
+_PENALTY = 2
+_BALANCE = 0.6  # a context counts by its sense's size to minus this power, or small senses would vanish
+_LOGITS = 7  # turns the regression's scores into log-odds
 
 
-def teach(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
-    """Weights for `Tagger`, from the count vectors of contexts and their senses, which run from 0.
+class TaughtTagger(NamedTuple):
+    weights: np.ndarray  # for `Tagger`
+    is_learnt: np.ndarray  # whether a context gets its label from a tagger that was taught without it
 
-    Logistic regression tells the senses apart. All share the word's own centre, so that a context unlike
-    any of the word's gets a low confidence, as in the default method.
+
+def teach(vectors: np.ndarray, labels: np.ndarray) -> TaughtTagger:
+    """From the count vectors of contexts and their senses, which run from 0.
+
+    All senses share the word's own centre, so that a context unlike any of the word's gets a low confidence.
     """
     weights = fit_weights(vectors, np.ones((len(vectors), 1), np.float32)).repeat(labels.max() + 1, axis=0)
-    if len(weights) > 1:
-        fitted = LogisticRegression(C=_INVERSE_PENALTY, max_iter=500).fit(vectors, labels)
-        logits = np.column_stack([fitted.coef_, fitted.intercept_])
-        if len(weights) == 2:  # it gives only the second's odds against the first
-            logits = np.vstack([-logits, logits]) / 2
-        weights[:, :-1] += logits / SHARPNESS
-    return weights
+    if len(weights) == 1:
+        return TaughtTagger(weights, np.ones(len(labels), bool))
+    members, importance = membership(labels), np.bincount(labels)[labels] ** -_BALANCE
+    rows = np.column_stack([vectors, np.ones(len(vectors))])
+    weighted = rows.T * (importance / importance.mean())
+    penalties = np.diag(np.append(np.full(vectors.shape[1], _PENALTY), 0))
+    solver = linalg.solve(weighted @ rows + penalties, weighted, assume_a="pos")
+    slopes, leverages = solver @ members, np.einsum("ij,ji->i", rows, solver)
+    left_out = rows @ slopes - leverages[:, None] * members  # but for a positive factor in each row
+    weights[:, :-1] += (slopes - slopes.mean(axis=1, keepdims=True)).T * (_LOGITS / SHARPNESS)
+    return TaughtTagger(weights, left_out.argmax(axis=1) == labels)
 
 
-def agreement(vectors: np.ndarray, labels: np.ndarray) -> float:
-    """The share of contexts that get their label from a tagger taught without them, over five folds."""
-    if not labels.any():
-        return 1.0
-    folds, hits = np.arange(len(labels)) % _FOLDS, 0
-    for fold in np.unique(folds):
-        seen, unseen = folds != fold, folds == fold
-        senses, numbered = np.unique(labels[seen], return_inverse=True)
-        given, _ = best_senses_of_word(vectors[unseen], teach(vectors[seen], numbered))
-        hits += int((senses[given] == labels[unseen]).sum())
-    return hits / len(labels)
+def most_doubtful(vectors: np.ndarray, weights: np.ndarray, count: int) -> np.ndarray:
+    """The rows in which the best of several senses is least ahead of the next."""
+    scores = np.sort(vectors @ weights[:, :-2].T + weights[:, -2], axis=1)
+    return np.argsort(scores[:, -1] - scores[:, -2], kind="stable")[:count]
