@@ -34,12 +34,12 @@ class ReadOnce:
     def __init__(self, network: LanguageModel) -> None:
         self._network, self.words = network, network.words
 
-    def learn(self, instances: list[Instance]) -> None:
+    def learn(self, instances: list[Instance], reach: int) -> None:
         passages = sorted({Passage.around(each.text, *each.head) for each in instances if each.head})
         self._rows = {passage: row for row, passage in enumerate(passages)}
-        self._readings = self._network.read(passages)
+        self._readings = self._network.read(passages, reach)
 
-    def read(self, passages: Sequence[Passage]) -> Readings:
+    def read(self, passages: Sequence[Passage], reach: int) -> Readings:
         return self._readings.take(np.array([self._rows[passage] for passage in passages]))
 
 
@@ -62,7 +62,7 @@ def row(name: str, tagged: gold.GoldSet, reader: Reader, settings: InductionSett
     reader, labels = replace(reader, network=network), [{} for _ in SEEDS]
     for instances in tagged.by_word().values():
         start = time.process_time()
-        network.learn(instances)
+        network.learn(instances, reader.manner.for_instances().reach)
         seconds += time.process_time() - start
         for seed, own in zip(SEEDS, labels, strict=True):
             own.update(zip(instances, cluster_instances(reader, instances, settings, seed=seed), strict=True))

@@ -40,6 +40,12 @@ def test_usages_are_senses_only_beside_another_meaning():
         assert len(cluster_vectors(around(usages, sizes)[0], InductionSettings(), FAST).branches) == n_senses
 
 
+def test_given_instances_are_divided_though_one_sense_is_far_the_commonest():
+    vectors, _ = around([[3, 1], [1, 3]], [130, 10])
+    for manner, n_senses in (FAST, 1), (FAST.for_instances(), 2):
+        assert len(cluster_vectors(vectors, InductionSettings(), manner).branches) == n_senses
+
+
 def test_a_first_look_settles_only_a_word_without_a_distant_group():
     assert has_one_sense(around(np.eye(1), [40])[0], InductionSettings(), FAST)
     assert not has_one_sense(around(np.eye(2), [38, 2])[0], InductionSettings(), FAST)

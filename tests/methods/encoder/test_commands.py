@@ -73,9 +73,9 @@ def passages_read(model, monkeypatch):
 
     read, counts = FastNetwork.read, Counter()
 
-    def counting(network, passages):
+    def counting(network, passages, reach):
         counts.update(passage.target.lower() for passage in passages)
-        return read(network, passages)
+        return read(network, passages, reach)
 
     load_reader(EncoderSettings(encoder_model=model, encoder_reading="fast"))
     monkeypatch.setattr(FastNetwork, "read", counting)

@@ -50,11 +50,12 @@ def test_the_fast_reading_computes_what_torch_does(saved, tmp_path, kind, dtype,
     network, tokenizer = saved(kind, dtype=getattr(torch, dtype), **more)
     passages = [Passage("We sat on the ", "bank", " of it."), Passage("A ", "bank", " lends.")]
     reader = load(tmp_path, "fast")
-    readings = reader.network.read(passages)
+    readings = reader.read(passages)
     head = getattr(network, "cls", None) or getattr(network, "lm_head", None)
     for row, (passage, place) in enumerate(zip(passages, (5, 2), strict=True)):
         pieces = tokenizer("".join(passage), return_tensors="pt")["input_ids"]
-        state = network(pieces, output_hidden_states=True).hidden_states[-2][0, place].detach()
+        # Random weights predict nothing from the last layer but one, so all layers run.
+        state = network(pieces, output_hidden_states=True).hidden_states[-1][0, place].detach()
         assert np.vdot(unit(state.numpy()), unit(readings.states[row])) > 0.995
         if head:
             logits = (head(state) - network.get_output_embeddings().bias).detach().numpy()

@@ -22,7 +22,7 @@ def test_a_passage_stays_within_its_line():
 
 
 def test_each_use_is_nearest_to_the_other_of_its_sense(reader):
-    readings = reader.network.read(PASSAGES)
+    readings = reader.read(PASSAGES)
     vectors = reader.vectors(readings, reader.background(readings))
     assert np.linalg.norm(vectors, axis=1) == pytest.approx(1, abs=1e-5)
     assert (vectors @ vectors.T - np.eye(4)).argmax(axis=1).tolist() == [1, 0, 3, 2]
@@ -30,13 +30,13 @@ def test_each_use_is_nearest_to_the_other_of_its_sense(reader):
 
 def test_substitutes_name_the_senses(reader):
     members = np.eye(2, dtype=np.float32)[[0, 0, 1, 1]]
-    money, river = reader.substitutes(reader.network.read(PASSAGES), members, ("Bank",))
+    money, river = reader.substitutes(reader.read(PASSAGES), members, ("Bank",))
     assert {"shore", "side", "edge", "slope"} & set(river)
     assert not {"bank", "banks", "shore"} & set(money)
 
 
 def test_a_reading_does_not_depend_on_its_batch(reader):
-    together, alone = reader.network.read(PASSAGES), reader.network.read(PASSAGES[3:])
+    together, alone = reader.read(PASSAGES), reader.read(PASSAGES[3:])
     assert np.vdot(unit(together.states)[3], unit(alone.states)[0]) > 0.999
 
 
@@ -44,21 +44,19 @@ def test_quantising_keeps_the_states(reader, model):
     from wsd_spark.methods.encoder.network import Network
 
     short = PASSAGES[::2]  # which both readings see whole
-    exact, quick = Network(model, quantise=False).read(short), reader.network.read(short)
+    exact, quick = Network(model, quantise=False).read(short, 20), reader.read(short)
     assert np.sum(unit(exact.states) * unit(quick.states), axis=1).min() > 0.97
 
 
 def test_only_the_text_near_the_target_is_read(reader):
     near = "and so on " * 40
-    states = reader.network.read(
-        [Passage(far + near, "bank", f" {near}{far}") for far in ("river ", "loan ")]
-    ).states
+    states = reader.read([Passage(far + near, "bank", f" {near}{far}") for far in ("river ", "loan ")]).states
     assert np.vdot(*unit(states)) > 0.9999
 
 
 @pytest.mark.parametrize("target", ["hippopotamuses", "new york", "[MASK]", "\u200b", "x" * 100, "ключ"])
 def test_any_target_gets_a_vector(reader, target):
-    readings = reader.network.read([Passage("", target, ""), Passage("They saw the ", target, " there.")])
+    readings = reader.read([Passage("", target, ""), Passage("They saw the ", target, " there.")])
     assert np.isfinite(reader.vectors(readings, reader.background(readings))).all()
 
 

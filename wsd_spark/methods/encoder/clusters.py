@@ -31,8 +31,10 @@ class _AverageLink(Sums):
 
 def has_one_sense(vectors: np.ndarray, settings: InductionSettings, manner: Manner) -> bool:
     """Whether a first look at a word leaves no doubt."""
-    least = manner.sure_coherence + _FIRST_LOOK_ERROR + _finer(settings)
-    if len(vectors) < 2 or coherence(squareform(vectors @ vectors.T, checks=False)) < least:
+    if len(vectors) < 2 or not manner.coherences:
+        return False
+    least = manner.coherences[1] + _FIRST_LOOK_ERROR + _finer(settings)
+    if coherence(squareform(vectors @ vectors.T, checks=False)) < least:
         return False
     return len(cluster_vectors(vectors, settings, manner).branches) == 1
 
@@ -66,9 +68,10 @@ def cluster_vectors(vectors: np.ndarray, settings: InductionSettings, manner: Ma
 
 
 def _cut(pairs: np.ndarray, finer: float, manner: Manner) -> float:
-    cuts = [min(float(pairs.mean()) + manner.margin, manner.highest_cut), _SURE_CUT * manner.sure_coherence]
-    bounds = [manner.doubtful_coherence, manner.sure_coherence]
-    return float(np.interp(coherence(pairs) - finer, bounds, cuts)) + finer
+    cut = min(float(pairs.mean()) + manner.margin, manner.highest_cut)
+    if bounds := manner.coherences:
+        cut = float(np.interp(coherence(pairs) - finer, bounds, [cut, _SURE_CUT * bounds[1]]))
+    return cut + finer
 
 
 def _finer(settings: InductionSettings) -> float:

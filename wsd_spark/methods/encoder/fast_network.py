@@ -1,6 +1,7 @@
 """A masked language model that reads a short passage once, and stops a layer early.
 
-The layers that predict words make good sense of the last layer but one, so the same state gives substitutes.
+In most models the layers that predict words make good sense of the last layer but one, so the same state
+gives the substitutes. Where they do not, as in multilingual DistilBERT, the last layer runs too.
 """
 
 import hashlib
@@ -19,10 +20,10 @@ from wsd_spark.methods.encoder.passages import (
     word_begun,
 )
 
-_REACH = 8  # word pieces on each side; 12 cost half as much again, and told senses apart hardly better
-_SIDE_LENGTH = 10 * _REACH  # characters
+_PIECE_LENGTH = 10  # characters, well above the mean; to tokenise more text is wasted
 _SUBSTITUTES = 100
 _BATCH = 40
+_TRIAL_WORDS = 16
 _OTHER_PIECES = 6  # beside the target, only every sixth piece goes through the last layer, for the moments
 
 
@@ -38,25 +39,36 @@ class FastNetwork:
         tokenizer.no_truncation()
         tokenizer.encode_special_tokens = True  # "[MASK]" in a user's text is only text
         opening, closing = tokenizer.encode("").ids
-        self._cutter = Cutter(_REACH, opening, closing, stand_in=closing)
+        self._cutter = Cutter(opening, closing, stand_in=closing)
         self._pieces, self._positions = checkpoint.pieces(), checkpoint.positions()
         self.words = [word_begun(tokenizer.decode([piece, piece])) for piece in range(len(self._pieces))]
         self._word_pieces = np.flatnonzero(list(map(bool, self.words)))
         self._norm = checkpoint.norm("embeddings")
         self._layers = [checkpoint.layer(number) for number in range(max(1, checkpoint.n_layers - 1))]
         self._predictor = checkpoint.predictor(self._word_pieces)
+        if len(self._layers) < checkpoint.n_layers and not self._predicts_what_it_sees():
+            self._layers.append(checkpoint.layer(len(self._layers)))
         # Any further training changes the norms.
         norms = np.concatenate([layer.norm.gain for layer in self._layers])
         self.fingerprint = hashlib.sha256(norms.tobytes()).hexdigest()[:16]
 
-    def read(self, passages: Sequence[Passage]) -> Readings:
-        near = [Passage(left[-_SIDE_LENGTH:], word, right[:_SIDE_LENGTH]) for left, word, right in passages]
+    def read(self, passages: Sequence[Passage], reach: int) -> Readings:
+        side = _PIECE_LENGTH * reach
+        near = [Passage(left[-side:], word, right[:side]) for left, word, right in passages]
         encoded = (self._tokenizer.encode("".join(each), add_special_tokens=False) for each in near)
         inputs = [
-            self._cutter.cut(each, own.ids, own.offsets) for each, own in zip(near, encoded, strict=True)
+            self._cutter.cut(reach, each, own.ids, own.offsets)
+            for each, own in zip(near, encoded, strict=True)
         ]
         batches, rows = batches_by_length(inputs, _BATCH)
         return Readings.joined([self._read_batch(batch) for batch in batches]).take(rows)
+
+    def _predicts_what_it_sees(self) -> bool:
+        """Whether most words of a made-up passage are among their own substitutes."""
+        words = self._word_pieces[:: -(-len(self._word_pieces) // _TRIAL_WORDS)]
+        pieces = [self._cutter.opening, *words.tolist(), self._cutter.closing]
+        readings = self._read_batch([ModelInput(pieces, place + 1, place + 2) for place in range(len(words))])
+        return bool((readings.substitutes == words[:, None]).any(axis=1).mean() > 0.5)
 
     def _read_batch(self, batch: list[ModelInput]) -> Readings:
         lengths, starts, ends = np.array([(len(each.pieces), each.start, each.end) for each in batch]).T

@@ -1,6 +1,7 @@
 """The method for one word's instances, as `discriminate` runs it."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 
@@ -21,8 +22,9 @@ def cluster_instances(
     shuffled = [distinct[place] for place in np.random.default_rng(seed).permutation(len(distinct))]
     found: dict[Passage | None, int] = {}
     if shuffled:
+        reader = replace(reader, manner=reader.manner.for_instances())
         size = min(settings.sample_size, MOST_CLUSTERED)
-        senses = find_senses(reader, reader.network.read(shuffled[:size]), settings)
+        senses = find_senses(reader, reader.read(shuffled[:size]), settings)
         labels = np.append(senses.labels, senses.tagger.tag(reader, shuffled[size:])[0])
         found.update(zip(shuffled, labels, strict=True))
     return np.array([found.get(passage, UNCLUSTERED) for passage in passages])

@@ -47,21 +47,21 @@ def _load(name: str, reading: str) -> Reader:
     if missing := [module for module in modules if not find_spec(module)]:
         raise InputError(f"the encoder needs {', '.join(missing)}: pip install 'wsd-spark[{extra}]'")
     try:
-        network = _network(name, reading)
+        reader = Reader(_network(name, reading), MANNERS[reading])
     except Exception as error:  # the hub, the weights and the tokenizer each have errors of their own
         raise InputError(
             f"cannot load the model {name}: {_reason(error)}. --encoder-model takes a masked language "
             "model, by its Hugging Face id or, without a network, by its folder"
         ) from None
     try:
-        if not all(np.isfinite(column).all() for column in network.read(_TRIAL)):
+        if not all(np.isfinite(column).all() for column in reader.read(_TRIAL)):
             raise ValueError("it gives numbers that are not finite, or knows too few words")
     except Exception as error:  # and so has each kind of model
         raise InputError(
             f"the model {name} loads, but cannot read a passage as the encoder needs: {_reason(error)}. "
             "Take one of BERT's family, such as BERT, DistilBERT, RoBERTa or XLM-RoBERTa"
         ) from None
-    return Reader(network, MANNERS[reading])
+    return reader
 
 
 def _network(name: str, reading: str) -> LanguageModel:

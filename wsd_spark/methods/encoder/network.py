@@ -23,7 +23,6 @@ from wsd_spark.methods.encoder.passages import (
     word_begun,
 )
 
-_REACH = 20  # word pieces on each side
 _SUBSTITUTES = 200
 # Amrami and Goldberg's (2019) pattern. With the target in plain view, a model mostly predicts its forms.
 _ASKING, _ASKED = " (or even", ")"
@@ -65,11 +64,11 @@ class Network:
         pieces = [piece or self._tokenizer.unk_token for piece in pieces]
         return [word_begun(self._tokenizer.convert_tokens_to_string([piece, piece])) for piece in pieces]
 
-    def read(self, passages: Sequence[Passage]) -> Readings:
-        batches, rows = batches_by_length(self._inputs(passages), _BATCH[self._device.type])
+    def read(self, passages: Sequence[Passage], reach: int) -> Readings:
+        batches, rows = batches_by_length(self._inputs(passages, reach), _BATCH[self._device.type])
         return Readings.joined([self._read_batch(batch) for batch in batches]).take(rows)
 
-    def _inputs(self, passages: Sequence[Passage]) -> list[ModelInput]:
+    def _inputs(self, passages: Sequence[Passage], reach: int) -> list[ModelInput]:
         encoded = self._tokenizer(
             ["".join(passage) for passage in passages],
             add_special_tokens=False,
@@ -77,8 +76,10 @@ class Network:
             return_offsets_mapping=True,
         )
         opening, closing = self._tokenizer("")["input_ids"]
-        cutter = Cutter(_REACH, opening, closing, stand_in=self._tokenizer.mask_token_id)
-        return list(map(cutter.cut, passages, encoded["input_ids"], encoded["offset_mapping"]))
+        cutter = Cutter(opening, closing, stand_in=self._tokenizer.mask_token_id)
+        return list(
+            map(partial(cutter.cut, reach), passages, encoded["input_ids"], encoded["offset_mapping"])
+        )
 
     def _asking(self, plain: ModelInput) -> ModelInput:
         """The same with the pattern after the target, and its mask as the place to predict."""

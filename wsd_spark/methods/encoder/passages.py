@@ -1,7 +1,7 @@
 """What the encoder reads of an occurrence, and what it makes of that."""
 
 from bisect import bisect_left, bisect_right
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from operator import itemgetter
 from typing import NamedTuple, Protocol
 
@@ -40,17 +40,18 @@ class ModelInput(NamedTuple):
 class Cutter(NamedTuple):
     """Makes a model's input from the pieces of a passage."""
 
-    reach: int  # pieces on each side
     opening: int
     closing: int
     stand_in: int  # for a target whose characters the tokenizer drops
 
-    def cut(self, passage: Passage, pieces: list[int], spans: list[tuple[int, int]]) -> ModelInput:
+    def cut(
+        self, reach: int, passage: Passage, pieces: list[int], spans: list[tuple[int, int]]
+    ) -> ModelInput:
         start = bisect_right(spans, len(passage.left), key=itemgetter(1))
         end = bisect_left(spans, len(passage.left) + len(passage.target), key=itemgetter(0))
         middle = pieces[start:end][:_TARGET_PIECES] or [self.stand_in]
-        before = [self.opening, *pieces[:start][-self.reach :]]
-        after = [*pieces[end:][: self.reach], self.closing]
+        before = [self.opening, *pieces[:start][-reach:]]
+        after = [*pieces[end:][:reach], self.closing]
         return ModelInput(before + middle + after, len(before), len(before) + len(middle))
 
 
@@ -70,7 +71,7 @@ class Readings(NamedTuple):
         return Readings(*(column[rows] for column in self))
 
 
-class LanguageModel(Protocol):
+class LanguageModel(Hashable, Protocol):
     """A loaded model, however it is run."""
 
     fingerprint: str
@@ -80,8 +81,8 @@ class LanguageModel(Protocol):
     def words(self) -> list[str]:
         """For each piece, the word that it begins, in lower case; empty if it begins none."""
 
-    def read(self, passages: Sequence[Passage]) -> Readings:
-        """For at least one passage. Passages do not affect each other."""
+    def read(self, passages: Sequence[Passage], reach: int) -> Readings:
+        """For at least one passage, and ``reach`` pieces on each side. Passages do not affect each other."""
 
 
 def batches_by_length(inputs: Sequence[ModelInput], size: int) -> tuple[list[list[ModelInput]], np.ndarray]:

@@ -4,13 +4,14 @@ One part of a vector is the target's hidden state, which knows its grammar. The 
 which know its meaning and, once their inflections are joined, ignore its form.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import lru_cache
 
 import numpy as np
 
 from wsd_spark.methods.encoder.manners import Manner
-from wsd_spark.methods.encoder.passages import LanguageModel, Readings
+from wsd_spark.methods.encoder.passages import LanguageModel, Passage, Readings
 from wsd_spark.senses.space import unit
 
 # These were set on the development sets.
@@ -27,6 +28,9 @@ _NAMED_SUBSTITUTES = 6
 class Reader:
     network: LanguageModel
     manner: Manner
+
+    def read(self, passages: Sequence[Passage]) -> Readings:
+        return self.network.read(passages, self.manner.reach)
 
     def vectors(self, readings: Readings, background: np.ndarray) -> np.ndarray:
         """Unit float32 rows: the state and then the lemmas' columns, each measured against `background`."""
@@ -49,7 +53,7 @@ class Reader:
     def substitutes(self, readings: Readings, members: np.ndarray, forms: tuple[str, ...]) -> list[list[str]]:
         """For each column of ``members``, the words that fit its contexts, and less so the others'."""
         pieces, places = np.unique(readings.substitutes.ravel(), return_inverse=True)
-        words, lemmas, odds = self.network.words, self._lemmas[pieces], _odds(readings)
+        words, lemmas, odds = self.network.words, _lemmas(self.network)[pieces], _odds(readings)
         shares = members / members.sum(axis=0)
         fits = np.array([np.bincount(places, (odds * share[:, None]).ravel()) for share in shares.T])
         fits -= 0.5 * fits.mean(axis=0)
@@ -66,22 +70,21 @@ class Reader:
         """For each lemma, the chance that a handful of substitutes drawn by their odds holds it."""
         odds, width = _odds(readings), self.manner.lemma_columns
         shares = np.zeros((len(odds), width), np.float32)
-        places = np.arange(len(odds))[:, None], self._lemmas[readings.substitutes] % width
+        places = np.arange(len(odds))[:, None], _lemmas(self.network)[readings.substitutes] % width
         np.add.at(shares, places, odds / odds.sum(axis=1, keepdims=True))
         return -np.expm1(-_DRAWS * shares)
 
-    @cached_property
-    def _lemmas(self) -> np.ndarray:
-        """A number for each piece, shared by a word's forms: by a dictionary for English, else by a stem."""
-        import simplemma  # slow to import
 
-        lemmas = [
-            simplemma.lemmatize(word, "en")
-            if word and simplemma.is_known(word, "en")
-            else word[:_STEM_LENGTH]
-            for word in self.network.words
-        ]
-        return np.unique(lemmas, return_inverse=True)[1]
+@lru_cache(maxsize=1)
+def _lemmas(network: LanguageModel) -> np.ndarray:
+    """A number for each piece, shared by a word's forms: by a dictionary for English, else by a stem."""
+    import simplemma  # slow to import
+
+    lemmas = [
+        simplemma.lemmatize(word, "en") if word and simplemma.is_known(word, "en") else word[:_STEM_LENGTH]
+        for word in network.words
+    ]
+    return np.unique(lemmas, return_inverse=True)[1]
 
 
 def _odds(readings: Readings) -> np.ndarray:

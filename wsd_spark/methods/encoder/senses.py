@@ -29,7 +29,7 @@ class EncoderTagger:
         senses, confidences = np.empty(len(passages), np.int32), np.empty(len(passages), np.float32)
         for first in range(0, len(passages), MOST_CLUSTERED):
             batch = slice(first, first + MOST_CLUSTERED)
-            vectors = reader.vectors(reader.network.read(passages[batch]), self.background)
+            vectors = reader.vectors(reader.read(passages[batch]), self.background)
             senses[batch], confidences[batch] = best_senses_of_word(vectors, self.weights)
         return senses, confidences
 

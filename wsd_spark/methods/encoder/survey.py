@@ -71,8 +71,8 @@ class Surveyor:
         reader, are_all_read = self.reader, len(excerpts) <= self.most_read
         count = len(excerpts) if are_all_read else self.most_read - int(_DOUBTFUL_SHARE * self.most_read)
         first, rest = np.split(excerpts[: min(count, MOST_CLUSTERED)], [reader.manner.first_look])
-        readings = reader.network.read(passages_of(first))
+        readings = reader.read(passages_of(first))
         vectors = reader.vectors(readings, reader.background(readings))
         if not len(rest) or has_one_sense(vectors, self.settings, reader.manner):
             return readings
-        return Readings.joined([readings, reader.network.read(passages_of(rest))])
+        return Readings.joined([readings, reader.read(passages_of(rest))])
