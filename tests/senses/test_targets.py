@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.senses import targets as module
-from wsd_spark.senses.sampling import candidates
+from wsd_spark.senses.sampling import Origins, candidates
 from wsd_spark.senses.sampling_stage import Sampler
 from wsd_spark.senses.targets import Matcher, Target, content_words, near_spellings, spell, with_inflections
 from wsd_spark.text.tokens import Tokenizer, renumber
@@ -76,7 +76,8 @@ def draw(parts, size, seed=0):
 
     def find(quota, texts):
         ids = stream(texts, matcher)
-        sent.append(candidates(Tokenizer().tokenize(texts), ids, matcher.find(ids), quota, part=0, seed=seed))
+        tokens, origins = Tokenizer().tokenize(texts), Origins.of_documents(pa.array(texts))
+        sent.append(candidates(tokens, origins, ids, matcher.find(ids), quota, part=0, seed=seed))
         return sent[-1:]
 
     sampler = Sampler(find, parts, np.array([sum(map(len, parts))]), size)

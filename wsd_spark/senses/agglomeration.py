@@ -30,8 +30,8 @@ class Sums(ABC):
         self.sizes[kept] += self.sizes[gone]
         self.tables[:, kept] += self.tables[:, gone]
         self.tables[:, :, kept] += self.tables[:, :, gone]
-        rest = np.arange(len(self.sizes)) != gone
-        self.sizes, self.tables = self.sizes[rest], self.tables[:, rest][:, :, rest]
+        rest = np.flatnonzero(np.arange(len(self.sizes)) != gone)
+        self.sizes, self.tables = self.sizes[rest], self.tables.take(rest, axis=1).take(rest, axis=2)
 
 
 def agglomerate(sums: Sums, labels: np.ndarray, *, cut: float, min_size: float) -> Clusters:

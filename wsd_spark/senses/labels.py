@@ -1,6 +1,7 @@
 """What lets a reader name a sense: the words that mark it, its substitutes and its typical contexts."""
 
 import numpy as np
+from numba import njit
 
 from wsd_spark.senses.contexts import REACH, Contexts
 from wsd_spark.senses.space import unit
@@ -18,17 +19,31 @@ def word_counts(contexts: Contexts, members: np.ndarray, *, least: int) -> tuple
 
     The target's own forms are left out.
     """
-    n_groups, is_member = members.shape[1], members.any(axis=1)
-    ranked = contexts.words[is_member]
-    ranked = np.sort(np.where(contexts.space.weights[ranked] > 0, ranked, -1), axis=1)
-    ranked[:, 1:][ranked[:, 1:] == ranked[:, :-1]] = -1  # a word counts once in a context
-    words = np.flatnonzero(np.bincount(ranked.ravel() + 1)[1:] >= least)
-    words = words[~np.isin(words, contexts.words[:, REACH])]
-    columns = np.full(len(contexts.space) + 1, len(words))  # the last is for all other words
+    is_counted = contexts.space.weights > 0
+    is_counted[contexts.words[:, REACH]] = False
+    groups = np.where(members.any(axis=1), members.argmax(axis=1), -1)
+    return _count_words(contexts.words, groups, members.shape[1], is_counted, least)
+
+
+@njit(cache=True)
+def _count_words(
+    windows: np.ndarray, groups: np.ndarray, n_groups: int, is_counted: np.ndarray, least: int
+) -> tuple[np.ndarray, np.ndarray]:
+    totals, last_rows = np.zeros(len(is_counted), np.int32), np.full(len(is_counted), -1, np.int32)
+    found, n_found = np.empty((windows.size, 2), np.int32), 0
+    for row in np.flatnonzero(groups >= 0):
+        for word in windows[row]:
+            if is_counted[word] and last_rows[word] != row:  # a word counts once in a context
+                last_rows[word], found[n_found, 0], found[n_found, 1] = row, word, groups[row]
+                totals[word] += 1
+                n_found += 1
+    words, columns = np.flatnonzero(totals >= least), np.empty(len(is_counted), np.int32)
     columns[words] = np.arange(len(words))
-    cells = columns[ranked] + (len(words) + 1) * members[is_member].argmax(axis=1)[:, None]
-    counts = np.bincount(cells.ravel(), minlength=n_groups * (len(words) + 1))
-    return words, counts.reshape(n_groups, -1)[:, :-1]
+    counts = np.zeros((n_groups, len(words)), np.int64)
+    for at in range(n_found):
+        if totals[found[at, 0]] >= least:
+            counts[found[at, 1], columns[found[at, 0]]] += 1
+    return words, counts
 
 
 def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
@@ -62,8 +77,9 @@ def substitute_fits(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray
     is_candidate = space.weights[common] > 0
     is_candidate[forms[(forms >= 0) & (forms < common.stop)]] = False
     words = _best((overall - overall.min(initial=0) + 1) * is_candidate, _SUBSTITUTE_CANDIDATES)
-    fits = as_first @ space.first[words].T + as_second @ space.second[words].T
-    return words, fits + _TOPIC_WEIGHT * unit(members.T @ contexts.topics) @ space.topic[words].T
+    topics = _TOPIC_WEIGHT * unit(members.T @ contexts.topics)
+    views = (space.first, as_first), (space.second, as_second), (space.topic, topics)
+    return words, np.sum([table.take(words, axis=0) @ own.T for table, own in views], axis=0).T
 
 
 def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:

@@ -7,9 +7,10 @@ the ranks will be, so tasks pass on little more than the sample. If repeats leav
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from typing import Self
+from typing import NamedTuple, Self
 
 import numpy as np
+import pyarrow as pa
 import xxhash
 
 from wsd_spark.arrays import hash_ranks, run_bounds
@@ -23,8 +24,6 @@ CONTEXT = np.dtype(
         ("rank", "<f8"),
         ("target", "<i4"),
         ("part", "<i4"),
-        ("start", "<u4"),  # in the part's tokens
-        ("end", "<u4"),
         ("place", "<u4", 3),  # the number of its text in the part, and its characters' start and end
         ("document", "<u8"),  # a hash of that text
         ("window", "<i4", 2 * REACH + 1),
@@ -89,33 +88,43 @@ def estimated_count(sample: np.ndarray) -> float:
     return len(sample) / float(sample["rank"].max())
 
 
+class Origins(NamedTuple):
+    """Where some tokenised texts come from: each is a whole document, or one of its lines."""
+
+    rows: np.ndarray  # of the documents in their part
+    offsets: np.ndarray  # in characters
+    documents: np.ndarray  # the hashes of the documents' texts
+
+    @classmethod
+    def of_documents(cls, texts: pa.Array | pa.ChunkedArray) -> Self:
+        hashes = map(xxhash.xxh3_64_intdigest, texts.cast(pa.large_binary()).to_numpy(zero_copy_only=False))
+        return cls(np.arange(len(texts)), np.zeros(len(texts), np.int64), np.fromiter(hashes, np.uint64))
+
+
 def candidates(
-    tokens: Tokens, ids: np.ndarray, occurrences: Iterable[Occurrences], quota: Quota, *, part: int, seed: int
+    tokens: Tokens,
+    origins: Origins,
+    ids: np.ndarray,
+    occurrences: Iterable[Occurrences],
+    quota: Quota,
+    *,
+    part: int,
+    seed: int,
 ) -> np.ndarray:
     """The contexts that may be in their target's sample, as CONTEXT records. ``ids`` renumber ``tokens``."""
-    batches = [np.empty(0, CONTEXT)]
+    batches, marks = [np.empty(0, CONTEXT)], token_marks(tokens)
     for found in occurrences:
         is_wanted = quota.limits[found.targets] > 0
         targets, starts, ends = (column[is_wanted] for column in found)
         windows = cut_windows(ids, starts, ends)
         ranks = hash_ranks(windows, seed)
         drawn = np.flatnonzero(ranks < quota.limits[targets])
+        starts, ends, windows = starts[drawn].astype(np.int64), ends[drawn].astype(np.int64), windows[drawn]
+        texts, *characters = tokens.locate(starts, ends - 1)
         batch = np.empty(len(drawn), CONTEXT)
-        batch["part"] = part
-        columns = {"rank": ranks, "target": targets, "start": starts, "end": ends, "window": windows}
-        for name, values in columns.items():
-            batch[name] = values[drawn]
+        batch["rank"], batch["target"], batch["part"] = ranks[drawn], targets[drawn], part
+        batch["place"] = np.column_stack([origins.rows[texts], *(origins.offsets[texts] + characters)])
+        batch["document"] = origins.documents[texts]
+        batch["window"], batch["marks"] = windows, cut_marks(marks, starts, ends, windows)
         batches.append(batch)
-    records = np.concatenate(batches)
-    starts, ends = records["start"].astype(np.int64), records["end"].astype(np.int64)
-    records["place"] = np.column_stack(tokens.locate(starts, ends - 1))
-    records["document"] = _text_hashes(tokens, records["place"][:, 0])
-    records["marks"] = cut_marks(token_marks(tokens), starts, ends, records["window"])
-    return quota.lowest(records)
-
-
-def _text_hashes(tokens: Tokens, texts: np.ndarray) -> np.ndarray:
-    distinct, places = np.unique(texts, return_inverse=True)
-    spans = zip(tokens.text_offsets[distinct], tokens.text_offsets[distinct + 1], strict=True)
-    hashes = (xxhash.xxh3_64_intdigest(tokens.data[start:end].data) for start, end in spans)
-    return np.fromiter(hashes, np.uint64)[places]
+    return quota.lowest(np.concatenate(batches))

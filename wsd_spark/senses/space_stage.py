@@ -3,23 +3,21 @@
 from abc import ABC, abstractmethod
 from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import partial
 from typing import Any, ClassVar, NamedTuple, Self
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wsd_spark.annotation.stage import annotate
 from wsd_spark.annotation.stored import AnnotatedText
-from wsd_spark.arrays import run_bounds
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.index.stored import PartReader, TextPart, text_parts
 from wsd_spark.senses.description import FoundSenses
 from wsd_spark.senses.request import Request
-from wsd_spark.senses.sampling import CONTEXT, Quota, candidates
+from wsd_spark.senses.sampling import CONTEXT, Origins, Quota, candidates
 from wsd_spark.senses.sampling_stage import Sampler
 from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stage import Plan, SenseMethod, write_senses
@@ -41,6 +39,8 @@ from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
 from wsd_spark.text.tokens import renumber
 from wsd_spark.vectors.stage import embed_frames
+
+_RARE_SHARE = 0.005  # targets that make up less of the corpus leave most of its lines out
 
 
 class Finding(NamedTuple):
@@ -85,11 +85,10 @@ class Population:
     request: Request
     counts: CountSet
     space: StoredSpace
-    documents: list[DataFile]
+    parts: list[TextPart]
     annotated: AnnotatedText | None
     settings: dict[str, Any]
     sources: list[str]
-    parts: Sequence[TextPart] = ()  # where few words are wanted, to be searched for their lines
 
     @classmethod
     def prepare(cls, job: Job, request: Request) -> Self:
@@ -108,34 +107,36 @@ class Population:
             embed_frames(job, name, frames)
         space = StoredSpace.open(job.store, name, frames)
         settings["space"] = space.text
-        is_narrow = request.targets.known and not annotated
         parts = text_parts(job.store, "corpus", name, counts.tokens.result.settings(TokenSettings))
-        return cls(
-            request, counts, space, documents, annotated, settings, sources, parts if is_narrow else ()
-        )
-
-    def narrowed(self, site: Site, targets: Sequence[Target]) -> Self:
-        """The same contexts of ``targets``, in documents that have lost all their other lines."""
-        forms = [form for target in targets for form in target.forms]
-        narrow = partial(_narrow, site.scratch, forms)
-        return replace(
-            self, documents=site.engine.map("find lines", narrow, list(enumerate(self.parts))), parts=()
-        )
+        return cls(request, counts, space, parts, annotated, settings, sources)
 
     def plan(self, finder: Finder, **settings: Any) -> Plan:
         """``settings`` are all that ``finder`` depends on, beside the request."""
         return Plan(self.settings | settings, self.sources, partial(_induce, self, finder))
 
     def texts(self, part: int) -> pa.ChunkedArray:
-        return self.space.folder.read_table(self.documents[part], ["text"])["text"]
+        return self.space.folder.read_table(self.parts[part].documents, ["text"])["text"]
 
-    def candidates(self, matcher: Matcher, quota: Quota, part: int) -> np.ndarray:
-        """One part's CONTEXT records. Its stored ids lack capitals and places, so it is tokenised again."""
-        texts, annotations = self.annotated.read(part) if self.annotated else (self.texts(part), None)
+    def candidates(self, matcher: Matcher, quota: Quota, part: int, forms: list[str] | None) -> np.ndarray:
+        """One part's CONTEXT records. Its stored ids lack capitals, so it is tokenised again.
+
+        Given the ``forms`` of all wanted targets, only their lines are.
+        """
+        if forms and not self.annotated:
+            annotations, (texts, origins) = None, self._lines_with(forms, part)
+        else:
+            texts, annotations = self.annotated.read(part) if self.annotated else (self.texts(part), None)
+            origins = Origins.of_documents(texts)
         tokens = self.counts.tokens.tokenizer.tokenize(texts)
         ids = renumber(tokens.ids, tokens.words, matcher.index)
         found = matcher.find(ids) if annotations is None else matcher.find_annotated(ids, tokens, annotations)
-        return candidates(tokens, ids, found, quota, part=part, seed=self.request.seed)
+        return candidates(tokens, origins, ids, found, quota, part=part, seed=self.request.seed)
+
+    def _lines_with(self, forms: list[str], part: int) -> tuple[pa.Array, Origins]:
+        lines = PartReader(self.parts[part]).lines_with(forms)
+        rows, numbers = np.unique(lines.rows, return_inverse=True)
+        texts = self.space.folder.take_rows(self.parts[part].documents, rows, ["text"])["text"]
+        return lines.texts, Origins(lines.rows, lines.offsets, Origins.of_documents(texts).documents[numbers])
 
 
 class SpaceMethod(SenseMethod):
@@ -151,8 +152,7 @@ class SpaceMethod(SenseMethod):
 def _induce(population: Population, finder: Finder, site: Site) -> Output:
     engine, request = site.engine, population.request
     chosen = choose_targets(engine, population.counts, request.targets, population.annotated)
-    population = population.narrowed(site, chosen.targets) if population.parts else population
-    draw = partial(_draw, population, finder, chosen.targets)
+    draw = partial(_draw, population, finder, chosen)
     batches = part_batches(engine, population.counts.tokens)
     sampler = Sampler(draw, batches, chosen.counts, request.settings.sample_size, finder.record)
     cluster = partial(_cluster, population.space, finder, chosen, site.out, site.saved)
@@ -171,18 +171,14 @@ def _induce(population: Population, finder: Finder, site: Site) -> Output:
     )
 
 
-def _narrow(scratch: Folder, forms: list[str], part: tuple[int, TextPart]) -> DataFile:
-    lines = PartReader(part[1]).lines_with(forms)
-    texts = pc.binary_join(pa.ListArray.from_arrays(run_bounds(lines.rows), lines.texts), "\n")
-    return scratch.write_table(part_name(part[0]), pa.table({"text": texts}), compression=None)
-
-
 def _draw(
-    population: Population, finder: Finder, targets: list[Target], quota: Quota, parts: list[int]
+    population: Population, finder: Finder, chosen: Chosen, quota: Quota, parts: list[int]
 ) -> Iterator[np.ndarray]:
-    matcher = Matcher(targets, population.space.words)
+    matcher, wanted = Matcher(chosen.targets, population.space.words), np.flatnonzero(quota.limits)
+    are_rare = chosen.counts[wanted].sum() < _RARE_SHARE * population.space.text["n_tokens"]
+    forms = [form for target in wanted for form in chosen.targets[target].forms] if are_rare else None
     for part in parts:
-        if len(contexts := population.candidates(matcher, quota, part)):
+        if len(contexts := population.candidates(matcher, quota, part, forms)):
             yield finder.extend(population, part, contexts)
 
 

@@ -115,7 +115,9 @@ def test_the_length_of_a_mean_leaves_out_each_vector_with_itself(seed):
 
 def test_a_small_sense_must_be_clearer_than_a_large_one():
     def n_senses(sizes, odds):
-        found = merge_usages(np.arange(2), np.array(sizes), np.full((2, 2), odds), cut=0.56, min_size=10)
+        found = merge_usages(
+            np.arange(2), np.array(sizes), np.full((2, 2), odds), granularity=0.56, min_size=10
+        )
         return len(found.branches)
 
     assert [n_senses([500, 500], odds) for odds in (0.1, -0.1)] == [1, 2]

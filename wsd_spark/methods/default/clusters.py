@@ -47,7 +47,9 @@ class Evidence:
         odds = judges.pairs.log_odds(self.cues._asdict())
         odds += one_meaning_odds(word_cues(self.cues, self.sizes, odds, self.frequency), judges.word)
         min_size = max(_MIN_SENSE_SIZE, settings.min_sense_share * self.sizes.sum())
-        return merge_usages(self.usages, self.sizes, odds, cut=settings.granularity, min_size=min_size)
+        return merge_usages(
+            self.usages, self.sizes, odds, granularity=settings.granularity, min_size=min_size
+        )
 
 
 def induce_senses(

@@ -13,7 +13,7 @@ from wsd_spark.instances.tasks import WordTask
 from wsd_spark.methods.default.instances import InstanceClusterer, form_to_harvest
 from wsd_spark.methods.default.training import train_space
 from wsd_spark.senses.request import Request
-from wsd_spark.senses.sampling import Quota, candidates
+from wsd_spark.senses.sampling import Origins, Quota, candidates
 from wsd_spark.senses.sampling_stage import Sampler
 from wsd_spark.senses.space import WordSpace
 from wsd_spark.senses.stage import Clusterer, Discrimination
@@ -74,9 +74,11 @@ def _draw(
 ) -> Iterator[np.ndarray]:
     matcher = Matcher([Target(name, (name,)) for name in names], space.words)
     for part in parts:
-        tokens = space.tokenizer.tokenize(space.folder.read_table(part, ["text"])["text"])
+        texts = space.folder.read_table(part, ["text"])["text"]
+        tokens = space.tokenizer.tokenize(texts)
         ids = renumber(tokens.ids, tokens.words, matcher.index)
-        yield candidates(tokens, ids, matcher.find(ids), quota, part=0, seed=seed)
+        origins = Origins.of_documents(texts)
+        yield candidates(tokens, origins, ids, matcher.find(ids), quota, part=0, seed=seed)
 
 
 @dataclass(frozen=True)

@@ -7,13 +7,14 @@ senses. The word is therefore judged as a whole too, and one that seems to have 
 from typing import NamedTuple
 
 import numpy as np
-from scipy.special import expit, logit
+from numba import njit
+from scipy.special import logit
 
 from wsd_spark.methods.default.cues import PairCues
 from wsd_spark.methods.default.judges import Judge
 from wsd_spark.senses.agglomeration import Clusters, Sums, agglomerate
 
-_EVEN_AFFINITY = 0.56  # where the odds are even, on the scale of the granularity
+_EVEN = logit(0.56)  # at this granularity, groups merge down to even odds
 _STEEPNESS = 1.5
 _ONE_MEANING_WEIGHT = 3
 _SMALL_SHARE, _SMALLNESS_WEIGHT = 0.2, 0.23  # the smaller a sense, the clearer it has to be
@@ -24,7 +25,7 @@ class WordCues(NamedTuple):
     """What tells a word with several meanings from a word with several topics."""
 
     apart: float  # the share of its pairs of contexts whose usages seem to differ in sense
-    last_merge: float  # the log-odds at the root of its tree
+    last_merge: float  # the affinity at the root of its tree
     frequency: float  # the log of its share of the corpus: common words have more meanings
     # The rest are the means of these `PairCues`.
     neighbours: float
@@ -36,17 +37,21 @@ class WordCues(NamedTuple):
 
 class _MeanOdds(Sums):
     def affinities(self) -> np.ndarray:
-        smallness = np.log(_SMALL_SHARE * self.sizes.sum() / np.minimum.outer(self.sizes, self.sizes)).clip(0)
-        odds = self.tables[0] / np.outer(self.sizes, self.sizes) + _SMALLNESS_WEIGHT * smallness
-        return np.asarray(expit(_STEEPNESS * odds + logit(_EVEN_AFFINITY)))
+        return _mean_odds(self.tables[0], self.sizes)
+
+
+@njit(cache=True)
+def _mean_odds(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
+    smallness = _SMALLNESS_WEIGHT * np.maximum(np.log(_SMALL_SHARE * sizes.sum() / sizes), 0)
+    return sums / (sizes[:, None] * sizes) + np.maximum(smallness[:, None], smallness)
 
 
 def merge_usages(
-    labels: np.ndarray, sizes: np.ndarray, odds: np.ndarray, *, cut: float, min_size: float
+    labels: np.ndarray, sizes: np.ndarray, odds: np.ndarray, *, granularity: float, min_size: float
 ) -> Clusters:
-    """``odds`` are the log-odds that two usages, which have these ``sizes``, share a sense."""
+    """``odds`` are the log-odds that two usages share a sense, and so are the answer's affinities."""
     sums = _MeanOdds(sizes.astype(np.float64), (odds * np.outer(sizes, sizes))[None])
-    return agglomerate(sums, labels, cut=cut, min_size=min_size)
+    return agglomerate(sums, labels, cut=(logit(granularity) - _EVEN) / _STEEPNESS, min_size=min_size)
 
 
 def one_meaning_odds(cues: WordCues, judge: Judge) -> float:
@@ -56,10 +61,10 @@ def one_meaning_odds(cues: WordCues, judge: Judge) -> float:
 
 def word_cues(cues: PairCues, sizes: np.ndarray, odds: np.ndarray, frequency: float) -> WordCues:
     pairs = np.outer(sizes, sizes) - np.diag(sizes**2)
-    tree = merge_usages(np.arange(len(sizes)), sizes, odds, cut=1, min_size=0)
+    tree = merge_usages(np.arange(len(sizes)), sizes, odds, granularity=1, min_size=0)
     return WordCues(
         np.average(odds < 0, weights=pairs),
-        logit(tree.affinities[2]),
+        _STEEPNESS * tree.affinities[2] + _EVEN,
         np.log(np.clip(frequency, *_FREQUENCY_RANGE)),
         *(np.average(getattr(cues, name), weights=pairs) for name in WordCues._fields[3:]),
     )

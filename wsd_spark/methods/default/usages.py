@@ -13,7 +13,6 @@ from scipy import sparse
 from wsd_spark.arrays import membership
 from wsd_spark.methods.default.graph import divide_graph, nearest_groups, neighbour_graph
 from wsd_spark.senses.contexts import Contexts
-from wsd_spark.senses.space import unit
 from wsd_spark.senses.tagger import reassign
 
 _COPY_SIMILARITY = 0.95
@@ -44,14 +43,14 @@ class Usages:
         known, sources = np.flatnonzero(contexts.is_known), np.full(len(contexts), -1)
         if not len(known):
             return cls(known, sources, contexts.vectors[known], known, None)
-        own = contexts.vectors[known]
+        own = _rows(contexts.vectors, known)
         similarities = own @ own[: grain.core_size].T
         is_alike = similarities > _COPY_SIMILARITY
         is_original = ~is_alike.any(axis=1) | (is_alike.argmax(axis=1) == np.arange(len(known)))
         core, originals = np.flatnonzero(is_original[: grain.core_size]), known[is_original]
         sources[originals] = np.arange(len(originals))
         sources[known[~is_original]] = similarities[~is_original][:, core].argmax(axis=1)
-        vectors = own[is_original] if smoothed is None else smoothed[originals]
+        vectors = _rows(contexts.vectors if smoothed is None else smoothed, originals)
         if (n_usages := min(grain.most_usages, len(core) // _CONTEXTS_PER_USAGE)) < 2:
             return cls(originals, sources, vectors, np.zeros_like(originals), None)
         placed, rest = np.split(vectors, [len(core)])
@@ -88,6 +87,11 @@ class Usages:
 
     def _misfits(self) -> np.ndarray:
         """The originals that lie furthest from the other members of their usages."""
-        others = (membership(self.labels).T @ self.vectors)[self.labels] - self.vectors
-        fits = np.einsum("ij,ij->i", unit(others), self.vectors)
+        sums = membership(self.labels).T @ self.vectors
+        products = (self.vectors @ sums.T)[np.arange(len(self.labels)), self.labels] - 1
+        fits = products / np.sqrt((np.square(sums).sum(axis=1)[self.labels] - 2 * products - 1).clip(1))
         return np.argsort(fits, kind="stable")[: min(int(_MISFIT_SHARE * len(fits)), _MOST_MISFITS)]
+
+
+def _rows(vectors: np.ndarray, rows: np.ndarray) -> np.ndarray:
+    return vectors if len(rows) == len(vectors) else vectors[rows]
