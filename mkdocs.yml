@@ -28,6 +28,7 @@ nav:
       - guides/concordance.md
       - guides/senses.md
       - guides/annotation.md
+      - guides/entries.md
       - guides/report.md
       - guides/curation.md
       - guides/teaching.md

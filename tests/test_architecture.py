@@ -25,7 +25,7 @@ LAYERS = [
     {"clustering", "instances"},
     {"senses"},
     {"methods"},
-    {"tagging", "teaching", "tables", "concordance", "trends", "evaluation", "report"},
+    {"tagging", "teaching", "sketches", "tables", "concordance", "trends", "evaluation", "report"},
     {"workflows"},
     {"api", "cli"},
     {"__init__", "__main__"},

@@ -26,7 +26,7 @@ class Sense:
     substitutes: str
     """Words that could stand in its place."""
     examples: tuple[str, ...]
-    """Typical contexts."""
+    """Whole sentences, or else typical contexts. The table ``examples`` has their sources."""
     kind: str | None = None
     """``name`` or ``phrase``, if its uses are mostly parts of a name or of a fixed phrase."""
 

@@ -26,7 +26,6 @@ from wsd_spark.tables import lookup
 from wsd_spark.tables import reading as tables
 from wsd_spark.tables import words as known
 from wsd_spark.tables.catalogue import TABLES
-from wsd_spark.tables.reasons import why_no_pairs
 from wsd_spark.workflows import curating, looking_up, pipeline
 from wsd_spark.workflows.commands import COMMANDS
 from wsd_spark.workflows.export_model import export_model
@@ -83,13 +82,26 @@ class Store:
             for row in entry.senses
         )
 
-    def collocations(self, word: str, n: int = 15, *, set: str = DEFAULT_SET) -> pd.DataFrame:
-        """The ``n`` rows of the table ``pairs`` in which a word most attracts another, by G²."""
-        name, limit = _checked(SetChoice, set=set).set, _checked(ShowSettings, collocations=n).collocations
+    def collocations(
+        self,
+        word: str,
+        n: int = 15,
+        *,
+        sense: int | str | None = None,
+        measure: str | None = None,
+        set: str = DEFAULT_SET,
+    ) -> pd.DataFrame:
+        """The ``n`` rows of the table ``pairs`` in which a word most attracts another, by G² or ``measure``.
+
+        Those of a ``sense``, or of a lemma, are from the table ``sketch``, and have its ``relation`` and
+        ``log_dice`` too. A sense is a number or a name, and its default measure is ``"logDice"``.
+        """
+        name = _checked(SetChoice, set=set).set
+        settings = _checked(ShowSettings, collocations=n, sense=sense, measure=measure)
         word = lookup.known_word(self._version, word, name)
-        pairs = lookup.collocations(self._version, word, name, limit)
-        if limit and not pairs:
-            logger.warning("note: %s", why_no_pairs(self._version, word, name))
+        pairs = lookup.ranked_collocations(self._version, word, name, settings)
+        if settings.collocations and not pairs:
+            logger.warning("note: %s", lookup.why_no_collocations(self._version, word, name, settings))
         return _to_pandas(pairs.drop_columns("attracts"))
 
     def concordance(self, query: str, **settings: Any) -> pd.DataFrame:

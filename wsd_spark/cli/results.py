@@ -11,7 +11,7 @@ import click
 
 from wsd_spark.cli.options import command
 from wsd_spark.errors import InputError
-from wsd_spark.settings.association import CountFileSettings, RankingSettings
+from wsd_spark.settings.association import CollocationMeasure, CountFileSettings, RankingSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.running import SetChoice
 from wsd_spark.settings.viewing import ExportSettings, ShowSettings
@@ -39,7 +39,7 @@ def show(store: str, word: str, as_json: bool, given: Given) -> None:
     from wsd_spark.workflows.curating import REPLACED, lapsed_edits
 
     opened, settings = open_store(store, given), given.get(ShowSettings)
-    entry = look_up(opened, word, given.get(SetChoice).set, n_collocations=settings.collocations)
+    entry = look_up(opened, word, given.get(SetChoice).set, settings)
     lapsed = [
         f"edit {edit.number} does not apply ({reason}): {edit}"
         for edit, reason in lapsed_edits(opened).items()
@@ -47,10 +47,10 @@ def show(store: str, word: str, as_json: bool, given: Given) -> None:
     ]
     if as_json:
         click.echo(
-            json.dumps(_record(entry, settings.examples) | {"notes": [*entry.notes, *lapsed]}, indent=1)
+            json.dumps(_record(entry, settings) | {"notes": [*entry.notes, *lapsed]}, indent=1, default=str)
         )
     else:
-        print_lines(describe_entry(entry, settings.examples))
+        print_lines(describe_entry(entry, settings.examples, settings.ranking))
         print_lines((f"note: {note}" for note in lapsed), err=True)
 
 
@@ -143,18 +143,27 @@ def _report_export(n_rows: int, to: str, tally: Counter[str]) -> None:
     click.echo("\n".join([*notes, f"wrote {n_rows:,} rows to {to}"]), err=True)
 
 
-def _record(entry: "WordEntry", n_examples: int) -> dict[str, Any]:
+def _record(entry: "WordEntry", settings: ShowSettings) -> dict[str, Any]:
+    from wsd_spark.tables.collocations import column_of
+
     senses = [
         {key: value for key, value in sense.items() if key != "word"}
-        | {"share": round(entry.share(sense), 4), "examples": sense["examples"][:n_examples]}
+        | {"share": round(entry.share(sense), 4)}
+        | {key: sense[key][: settings.examples] for key in ("examples", "citations")}
         for sense in entry.senses
     ]
-    pairs = [{"words": pair["words"], "count": pair["n11"], "g2": pair["g2"]} for pair in entry.collocations]
+    further = {"g2", "relation", column_of(settings.ranking)} - {"n11"}
+    pairs = [
+        {"words": pair["words"], "count": pair["n11"]} | {key: pair[key] for key in pair if key in further}
+        for pair in entry.collocations
+    ]
     facts = {"word": entry.word, "count": entry.count, "forms": entry.forms, "see_also": entry.lemma_targets}
     return facts | {"senses": senses, "collocations": pairs}
 
 
-def describe_entry(entry: "WordEntry", n_examples: int) -> Iterator[str]:
+def describe_entry(entry: "WordEntry", n_examples: int, measure: CollocationMeasure = "ll") -> Iterator[str]:
+    from wsd_spark.tables.collocations import column_of
+
     senses = {0: "no senses induced", 1: "1 sense"}.get(len(entry.senses), f"{len(entry.senses)} senses")
     yield f"{shortened(entry.word)}: {entry.count:,} occurrences, {senses}"
     if entry.forms:
@@ -174,12 +183,21 @@ def describe_entry(entry: "WordEntry", n_examples: int) -> Iterator[str]:
             yield wrap("   like: ", sense["substitutes"])
         if sense.get("dimension"):
             yield wrap("   dimension: ", sense["dimension"])
-        for example in sense["examples"][:n_examples]:
-            yield wrap("   - ", example)
+        for relation, collocates in sense.get("sketch", {}).items():
+            yield wrap(
+                f"   {relation}: ", ", ".join(f"{row['collocate']} ({row['count']:,})" for row in collocates)
+            )
+        for example in (sense.get("citations") or [{"text": text} for text in sense["examples"]])[
+            :n_examples
+        ]:
+            origin = ", ".join(str(example[key]) for key in ("source", "date") if example.get(key))
+            yield wrap("   - ", example["text"] + (f" [{origin}]" if origin else ""))
+    column, heading = ("g2", "G²") if measure in ("ll", "count") else (column_of(measure), measure)
     if entry.collocations:
-        yield f"\n{'collocation':<32}{'count':>10}{'G²':>12}"
+        yield f"\n{'collocation':<32}{'count':>10}{heading:>12}"
     for pair in entry.collocations:
-        yield f"{shortened(pair['words']):<32}{pair['n11']:>10,}{pair['g2']:>12,.1f}"
+        score = "" if pair[column] is None else format(pair[column], ",.1f" if column == "g2" else ",.4g")
+        yield f"{shortened(pair['words']):<32}{pair['n11']:>10,}{score:>12}"
 
 
 def wrap(lead: str, text: str) -> str:

@@ -17,7 +17,7 @@ from wsd_spark.store.store import Snapshot
 
 SUMMARIES = "summaries"
 
-_FOLLOWING_EDITS = (REPORT, CURATION, LESSONS, "taught", "trends")
+_FOLLOWING_EDITS = (REPORT, CURATION, LESSONS, "taught", "sketch", "examples", "trends")
 
 
 class WordSummary(NamedTuple):
@@ -40,7 +40,7 @@ def script_digests(store: Snapshot, words: Sequence[str], n_lines: Sequence[int]
         edits[word].append((sense, effect))
     for word, digest in taught_words(results[LESSONS]).items() if LESSONS in results else ():
         edits[word].append(digest)
-    common = _digest([pages.edition(), shared, "trends" in results])
+    common = _digest([pages.edition(), shared, "trends" in results, "sketch" in results])
     each = [(word, int(size), edits.get(word)) for word, size in zip(words, n_lines, strict=True)]
     starts = range(0, len(each), pages.WORDS_PER_SCRIPT)
     return [_digest([common, start, each[start : start + pages.WORDS_PER_SCRIPT]]) for start in starts]

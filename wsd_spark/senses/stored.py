@@ -143,3 +143,9 @@ def taught_words(result: Result) -> dict[str, str]:
 
 def tagged_texts(store: Snapshot) -> list[str]:
     return [text for text in store.texts if tags_of(text) in store.manifest.results]
+
+
+def counted_senses(store: Snapshot) -> Result:
+    """The result whose table `senses` is the latest: tagging makes counts true, and lessons replace rows."""
+    held = (store.manifest.results.get(name) for name in (taught_of("corpus"), LESSONS, "tags"))
+    return next(filter(None, held), None) or store.result("senses")

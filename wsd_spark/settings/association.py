@@ -11,6 +11,7 @@ Measure: TypeAlias = Literal[
     "ll", "tmi", "pmi", "ps", "x2", "phi", "tscore", "dice", "jaccard", "odds",
     "leftFisher", "rightFisher", "twotailed",
 ]  # fmt: skip
+CollocationMeasure: TypeAlias = Literal["logDice", "count", Measure]
 
 
 class RankingSettings(Settings):

@@ -2,10 +2,12 @@
 
 import datetime
 from collections.abc import Iterable
+from numbers import Integral
 from typing import Literal
 
 from pydantic import Field, field_validator
 
+from wsd_spark.settings.association import CollocationMeasure
 from wsd_spark.settings.base import Settings
 from wsd_spark.settings.running import SeedChoice
 
@@ -15,8 +17,21 @@ MAX_LINES = 1_000_000  # that are sorted or sampled, and so held in memory toget
 class ShowSettings(Settings):
     """How much is printed about a word."""
 
-    examples: int = Field(default=3, ge=0, description="Typical contexts to print for each sense.")
+    examples: int = Field(default=3, ge=0, description="Examples to print for each sense.")
     collocations: int = Field(default=15, ge=0, description="Collocations to print.")
+    sense: str | None = Field(default=None, description="Only this sense, by number or name.")
+    measure: CollocationMeasure | None = Field(
+        default=None, description="What ranks the collocations.  [default: ll, or logDice for a sense]"
+    )
+
+    @property
+    def ranking(self) -> CollocationMeasure:
+        return self.measure or ("ll" if self.sense is None else "logDice")
+
+    @field_validator("sense", mode="before")
+    @classmethod
+    def _as_text(cls, sense: object) -> object:
+        return str(sense) if isinstance(sense, Integral) else sense
 
 
 class ExportSettings(Settings):

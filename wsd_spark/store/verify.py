@@ -34,6 +34,8 @@ _REPAIRABLE = {
     "taught",
     "tallies",
     "trends",
+    "sketch",
+    "examples",
     "report",
 }
 

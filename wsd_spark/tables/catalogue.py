@@ -3,13 +3,14 @@
 A table's columns are declared beside the stage that writes it.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Collection, Iterator
 from dataclasses import dataclass
 
 import pyarrow as pa
 
-from wsd_spark.senses.stored import LESSONS, tagged_texts, tags_of, taught_of
+from wsd_spark.senses.stored import counted_senses, tagged_texts, tags_of
 from wsd_spark.senses.stored_curation import CURATION, Curation
+from wsd_spark.sketches.stored import CHOSEN_EXAMPLES, curate_examples, is_current, read_sketch
 from wsd_spark.store.manifest import Result
 from wsd_spark.store.store import Snapshot
 
@@ -18,11 +19,15 @@ _Holders = Callable[[Snapshot, str], list[Result]]
 
 @dataclass(frozen=True)
 class Table:
-    """``holders`` gives the results that have its files, from a store and the name of a count set."""
+    """``holders`` gives the results that have its files, from a store and the name of a count set.
 
-    holders: _Holders
+    A table without files has ``derive``, which also takes some words, and yields an empty part first.
+    """
+
+    holders: _Holders = lambda *_: []
     curate: Callable[[Curation, pa.Table], pa.Table] | None = None
     lacking: str = "the store has no files of {table}; `wsd-spark export` makes that table"
+    derive: Callable[[Snapshot, str, Collection[str]], Iterator[pa.Table]] | None = None
 
 
 def _result(name: str) -> _Holders:
@@ -43,9 +48,12 @@ def _annotations(store: Snapshot, _: str) -> list[Result]:
 
 
 def _counted_senses(store: Snapshot, _: str) -> list[Result]:
-    """Tagging the corpus turns the estimated counts into true ones. Lessons replace some words' rows."""
-    held = (store.manifest.results.get(name) for name in (taught_of("corpus"), LESSONS, "tags"))
-    return [next(filter(None, held), None) or store.result("senses")]
+    counted, chosen = counted_senses(store), store.manifest.results.get(CHOSEN_EXAMPLES)
+    return [chosen if chosen and counted.fingerprint in chosen.recipe.sources.values() else counted]
+
+
+def _examples(store: Snapshot, _: str) -> list[Result]:
+    return [store.result(CHOSEN_EXAMPLES)] if is_current(store, CHOSEN_EXAMPLES) else []
 
 
 def _tags(store: Snapshot, _: str) -> list[Result]:
@@ -70,6 +78,10 @@ TABLES = {
     "senses": Table(_counted_senses, Curation.senses),
     "tags": Table(_tags, Curation.renumbered),
     "concordance": Table(_tags),
+    "sketch": Table(derive=lambda store, _, words: read_sketch(store, words)),
+    "examples": Table(
+        _examples, curate_examples, lacking="the store has no examples yet; `wsd-spark tag` chooses them"
+    ),
     "trends": Table(_result("trends"), _curate_trends),
     "sense_history": Table(
         _result("senses"), lacking="the senses have no history yet; `wsd-spark update --refresh` begins one"

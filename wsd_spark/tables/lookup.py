@@ -9,9 +9,15 @@ from wsd_spark.errors import InputError
 from wsd_spark.index.stored import TextPart, text_parts
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
+from wsd_spark.settings.viewing import ShowSettings
+from wsd_spark.sketches.shown import shown_sketch
+from wsd_spark.sketches.stored import has_sketch, read_examples, read_sketch
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import reasons, usage, words
-from wsd_spark.tables.reading import computed_senses, read_rows
+from wsd_spark.tables.collocations import collocations
+from wsd_spark.tables.reading import computed_senses
+
+_COLLOCATES_SHOWN = 6  # in each relation
 
 
 @dataclass(frozen=True)
@@ -30,7 +36,7 @@ class WordEntry:
         return sense["count"] / max(1, self.count)
 
 
-def look_up(store: Snapshot, typed: str, count_set: str, *, n_collocations: int) -> WordEntry:
+def look_up(store: Snapshot, typed: str, count_set: str, settings: ShowSettings) -> WordEntry:
     """Raises InputError, with near spellings, for a word that the store does not know."""
     word = known_word(store, typed, count_set)
     lemmas, has_counts = words.lemma_targets(store), words.has_counts(store, count_set)
@@ -42,10 +48,15 @@ def look_up(store: Snapshot, typed: str, count_set: str, *, n_collocations: int)
         notes = [reasons.why_no_senses(store, word)]
     if has_counts and (forms := words.forms(store).get(word)):
         entry = replace(entry, forms=usage.count_forms(_corpus(store, words.searched_set(store)), forms))
-    if has_counts and n_collocations:
-        base = word[:-2] if word in lemmas else word
-        pairs = _in_usual_order(store, base, collocations(store, word, count_set, n_collocations), count_set)
-        notes += [] if pairs else [reasons.why_no_pairs(store, base, count_set)]
+    if settings.sense is not None:
+        number = sense_number(store, word, settings.sense)
+        entry = replace(entry, senses=[sense for sense in entry.senses if sense["sense"] == number])
+    n_collocates = min(settings.collocations, _COLLOCATES_SHOWN) if has_sketch(store) else 0
+    entry = replace(entry, senses=with_evidence(store, entry.senses, n_collocates))
+    if has_counts and settings.collocations:
+        ranked = ranked_collocations(store, word, count_set, settings)
+        pairs = _in_usual_order(store, word[:-2] if word in lemmas else word, ranked, count_set)
+        notes += [] if pairs else [why_no_collocations(store, word, count_set, settings)]
         entry = replace(entry, collocations=pairs)
     return replace(
         entry, lemma_targets=tuple(name for name in lemmas if name[:-2] == word), notes=tuple(notes)
@@ -60,15 +71,51 @@ def senses_of(store: Snapshot, target: str, count_set: str = DEFAULT_SET) -> Wor
     return WordEntry(target, count, Curation.of(store).senses(computed).to_pylist())
 
 
-def collocations(store: Snapshot, word: str, count_set: str, limit: int) -> pa.Table:
-    """The rows of the pairs table in which ``word`` attracts another, by falling G².
+def sense_number(store: Snapshot, target: str, typed: str) -> int:
+    """Of the sense that has this number or name."""
+    senses = senses_of(store, known_target(store, target)).senses
+    for sense in senses:
+        if typed.strip().casefold() in (
+            str(sense["sense"]),
+            (sense["name"] or str(sense["sense"])).casefold(),
+        ):
+            return sense["sense"]
+    others = ", ".join(f"{sense['sense']} {sense['name'] or ''}".strip() for sense in senses)
+    raise InputError(f"{target!r} has no sense {typed!r}, only {others or 'hidden ones'}")
 
-    Pairs are of words as they were written, so a lemma target has those of its base form.
-    """
-    word = word[:-2] if word in words.lemma_targets(store) else word
-    pairs = pa.concat_tables(read_rows(store, "pairs", count_set, [word]))
-    order = [("g2", "descending"), ("word1", "ascending"), ("word2", "ascending")]
-    return pairs.filter(pairs["attracts"]).sort_by(order)[:limit]
+
+def ranked_collocations(store: Snapshot, word: str, count_set: str, settings: ShowSettings) -> pa.Table:
+    sense = None if settings.sense is None else sense_number(store, word, settings.sense)
+    return collocations(store, word, count_set, settings.collocations, settings.ranking, sense)
+
+
+def why_no_collocations(store: Snapshot, word: str, count_set: str, settings: ShowSettings) -> str:
+    if settings.sense is not None:
+        return f"sense {settings.sense} of {word!r} is too rare to have collocations"
+    return reasons.why_no_pairs(store, word[:-2] if word in words.lemma_targets(store) else word, count_set)
+
+
+def with_evidence(store: Snapshot, senses: list[dict[str, Any]], n_collocates: int) -> list[dict[str, Any]]:
+    """Rows of `senses`, each with its "sketch" by relation, and its examples' sources as "citations"."""
+    targets, citations = sorted({sense["word"] for sense in senses}), {}
+    sketch = (
+        shown_sketch(pa.concat_tables(read_sketch(store, targets)), n_collocates)
+        if targets and n_collocates
+        else {}
+    )
+    for row in read_examples(store, targets).to_pylist() if targets else []:
+        citations[row.pop("word"), row.pop("sense"), row["text"]] = row
+    return [
+        sense
+        | {
+            "sketch": sketch.get((sense["word"], sense["sense"]), {}),
+            "citations": [
+                citations.get((sense["word"], sense["sense"], text), {"text": text})
+                for text in sense["examples"]
+            ],
+        }
+        for sense in senses
+    ]
 
 
 def known_word(store: Snapshot, typed: str, count_set: str) -> str:
@@ -99,6 +146,8 @@ def _corpus(store: Snapshot, count_set: str) -> list[TextPart]:
 def _in_usual_order(store: Snapshot, word: str, pairs: pa.Table, count_set: str) -> list[dict[str, Any]]:
     """An unordered count set has its pairs in alphabetical order."""
     rows, settings = pairs.to_pylist(), store.result(f"counts/{count_set}").settings(CountSettings)
+    if "relation" in pairs.column_names:
+        return [row | {"words": f"{row['word2']} ({row['relation']})"} for row in rows]
     if settings.ordered or not rows:
         return [row | {"words": f"{row['word1']} {row['word2']}"} for row in rows]
     others = [row["word2" if row["word1"] == word else "word1"] for row in rows]

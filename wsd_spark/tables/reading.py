@@ -5,7 +5,7 @@ Files are as the stages wrote them. Rows and folders have the user's curation ap
 
 import hashlib
 from collections.abc import Collection, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from itertools import product
 
 import pyarrow as pa
@@ -20,6 +20,7 @@ from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
+from wsd_spark.store.report_page import reported_state
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.tagging.stored_tags import Layers, tagged_documents, tagged_parts
@@ -54,6 +55,8 @@ def read_rows(store: Snapshot, table: str, count_set: str, words: Collection[str
     """A table, a file at a time. With ``words``, only the rows about one of them."""
     if table == "concordance":
         yield from _concordance(store, words)
+    elif derive := TABLES[table].derive:
+        yield from derive(store, count_set, words)
     elif table == CURATION and table not in store.manifest.results:
         yield EDITS.empty_table()
     elif table == "pairs" and words and PAIR_INDEX in (counts := store.result(f"counts/{count_set}")).tables:
@@ -84,6 +87,8 @@ def table_folder(store: Snapshot, table: str, count_set: str) -> str:
 
     Where there is none, it is made on first request, of links and of any files that curation changes.
     """
+    if TABLES[table].derive:
+        return _derived_folder(store, table, count_set)
     files = table_files(store, table, count_set)
     curation = _curation_for(store, table)
     paths = [file.path for file in files]
@@ -95,7 +100,7 @@ def table_folder(store: Snapshot, table: str, count_set: str) -> str:
         return home.url
     view = store.folder / "views" / _view_name(table, files, curation)
     present = set(view.names())
-    try:
+    with _writing_view(table, view):
         for name, part in ((part_name(number), part) for number, part in enumerate(parts)):
             if name in present:
                 continue
@@ -103,12 +108,35 @@ def table_folder(store: Snapshot, table: str, count_set: str) -> str:
                 view.write_table(name, _curated(table, part.read(store.folder), curation))
             else:
                 view.link(part.computed[0], name)
+    return view.url
+
+
+def _derived_folder(store: Snapshot, table: str, count_set: str) -> str:
+    view = store.folder / "views" / _derived_name(store, table, count_set)
+    if part_name(0) not in view.names():
+        parts = read_rows(store, table, count_set)
+        first = next(parts)
+        with _writing_view(table, view):
+            for number, part in enumerate(parts, start=1):
+                view.write_table(part_name(number), part)
+            view.write_table(part_name(0), first)  # last, so that it shows the folder to be whole
+    return view.url
+
+
+def _derived_name(store: Snapshot, table: str, count_set: str) -> str:
+    content = repr([count_set, reported_state(store.manifest)])
+    return f"{table}-{hashlib.sha256(content.encode()).hexdigest()[:12]}"
+
+
+@contextmanager
+def _writing_view(table: str, view: Folder) -> Iterator[None]:
+    try:
+        yield
     except OSError as error:
         raise InputError(
             f"cannot gather the table {table} in {view.url}: {error.strerror or error}. Use "
             "`wsd-spark export`, or have someone who can write to the store run `wsd-spark path` once"
         ) from error
-    return view.url
 
 
 def view_names(store: Snapshot) -> set[str]:
@@ -118,6 +146,8 @@ def view_names(store: Snapshot) -> set[str]:
     }
     names = set()
     for table, count_set in product(TABLES, sets or {DEFAULT_SET}):
+        if TABLES[table].derive:
+            names.add(_derived_name(store, table, count_set))
         with suppress(InputError):  # it has no such table
             names.add(_view_name(table, table_files(store, table, count_set), _curation_for(store, table)))
     return names

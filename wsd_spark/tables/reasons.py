@@ -81,7 +81,7 @@ def why_no_rows(store: Snapshot, typed: str, word: str, table: str, count_set: s
         return why_no_pairs(store, word, count_set)
     if table == "vectors":
         return f"{word!r} has no vector, since only the most frequent single words get one (`embed --rows`)"
-    if table in ("senses", "tags", "trends") and not known.is_target(store, word):
+    if table in ("senses", "tags", "trends", "sketch", "examples") and not known.is_target(store, word):
         return why_no_senses(store, word)
     if table == "senses":
         return f"all senses of {word!r} are hidden; `wsd-spark curate undo` brings them back"

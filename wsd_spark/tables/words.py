@@ -4,6 +4,7 @@ import re
 from collections.abc import Sequence
 from functools import lru_cache
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -64,6 +65,17 @@ def frequency(store: Snapshot, word: str, count_set: str) -> int:
         return 0
     rows = _vocabulary(store, count_set)
     return sum(rows["count"].filter(pc.equal(rows["word"], word)).to_pylist())
+
+
+def frequencies(store: Snapshot, words: pa.ChunkedArray, count_set: str) -> np.ndarray:
+    """Of words that the corpus has."""
+    rows = _vocabulary(store, count_set)
+    return rows["count"].take(pc.index_in(words, rows["word"])).to_numpy()
+
+
+def corpus_size(store: Snapshot, count_set: str) -> int:
+    """In words."""
+    return pc.sum(_vocabulary(store, count_set)["count"]).as_py()
 
 
 def has_counts(store: Snapshot, count_set: str) -> bool:

@@ -40,7 +40,10 @@ def export_model(store: Snapshot, url: str, *, with_examples: bool) -> Snapshot:
         )
         return Result(recipe=recipe, fingerprint=recipe.fingerprint, tables=tables, counters=result.counters)
 
-    counted = store.folder.read_table(store.manifest.results.get("tags", senses).tables["senses"][0])
+    untaught = store.manifest.results.get("tags", senses).tables["senses"][0]
+    counted = (
+        store.folder.read_table(untaught) if LESSONS in store.manifest.results else computed_senses(store)
+    )
     results = {"senses": exported(senses, counted, inventory=current_inventory(store))}
     if lessons := store.manifest.results.get(LESSONS):
         results[LESSONS] = exported(lessons, computed_senses(store))

@@ -60,6 +60,7 @@ class Steps:
     tag: Step = None
     lessons: Step = None
     trends: Step = None
+    sketch: Step = None
     report: Step = None
 
     def carry_out(self, job: Job) -> None:
@@ -94,6 +95,7 @@ def run(inputs: Sequence[str], url: str, given: Given) -> None:
         tag=_tagging(given, lambda job: job.store.texts),
         lessons=teaching,
         trends=trending(given.get(TrendSettings)),
+        sketch=sketching,
         report=reporting,
     )
     _carry_out(steps, url, given, create=True)
@@ -118,9 +120,8 @@ def embed(url: str, given: Given) -> None:
 def annotate(url: str, given: Given) -> None:
     from wsd_spark.annotation.stage import annotate
 
-    _carry_out(
-        Steps(annotate=partial(annotate, text="corpus", settings=given.get(AnnotateSettings))), url, given
-    )
+    annotating = partial(annotate, text="corpus", settings=given.get(AnnotateSettings))
+    _carry_out(Steps(annotate=annotating, sketch=keeping_sketch), url, given)
 
 
 def induce(url: str, given: Given) -> None:
@@ -129,7 +130,7 @@ def induce(url: str, given: Given) -> None:
         from wsd_spark.workflows.adding import adding
 
         _carry_out(
-            Steps(induce=partial(adding, given), lessons=teaching, trends=trending()),
+            Steps(induce=partial(adding, given), lessons=teaching, trends=trending(), sketch=keeping_sketch),
             url,
             given,
             needs_spark=False,
@@ -160,8 +161,9 @@ def tag(inputs: Sequence[str], url: str, given: Given) -> None:
         tag=_tagging(given, texts),
         lessons=teaching,
         trends=trending(given.get(TrendSettings)),
+        sketch=sketching,
     )
-    _carry_out(replace(steps, index=None) if inputs else steps, url, given)
+    _carry_out(replace(steps, index=None, sketch=keeping_sketch) if inputs else steps, url, given)
 
 
 def index(url: str, given: Given) -> None:
@@ -174,7 +176,7 @@ def index(url: str, given: Given) -> None:
 
 
 def report(url: str, given: Given) -> None:
-    job = _carry_out(Steps(report=reporting), url, given, needs_spark=False)
+    job = _carry_out(Steps(sketch=sketching, report=reporting), url, given, needs_spark=False)
     restore_report_page(job.store.folder, job.store.manifest)
 
 
@@ -189,6 +191,18 @@ def trending(settings: TrendSettings | None = None) -> Step:
     from wsd_spark.trends.stage import trends
 
     return partial(trends, given=settings)
+
+
+def sketching(job: Job) -> None:
+    from wsd_spark.sketches.stage import sketch
+
+    sketch(job)
+
+
+def keeping_sketch(job: Job) -> None:
+    """For quick commands, which have no time to make a store's first sketch."""
+    if "sketch" in job.before.manifest.results:
+        sketching(job)
 
 
 def reporting(job: Job) -> None:

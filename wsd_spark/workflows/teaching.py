@@ -36,6 +36,7 @@ from wsd_spark.teaching.stage import follow_lessons, teaching_space
 from wsd_spark.teaching.stored import reader_of, stored_courses
 from wsd_spark.trends.stage import trends
 from wsd_spark.workflows import curating
+from wsd_spark.workflows.pipeline import keeping_sketch
 from wsd_spark.workflows.summary import say
 
 
@@ -174,6 +175,7 @@ def _lesson_job(store: Snapshot, given: Given) -> Iterator[Job]:
 def _follow(job: Job) -> None:
     follow_lessons(job)
     trends(job)
+    keeping_sketch(job)
 
 
 def _language(inflections: str | None) -> str:

@@ -32,7 +32,7 @@ from wsd_spark.store.verify import Verification
 from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.succession_stage import mark_known_text, refresh
 from wsd_spark.workflows.conflicts import refuse_conflicts
-from wsd_spark.workflows.pipeline import Steps, reporting, teaching, trending
+from wsd_spark.workflows.pipeline import Steps, reporting, sketching, teaching, trending
 from wsd_spark.workflows.summary import print_summary, say
 
 logger = logging.getLogger(__name__)
@@ -107,7 +107,10 @@ def _following_text(before: Snapshot) -> Steps:
 
 def _summing_up(before: Snapshot) -> Steps:
     return Steps(
-        lessons=teaching, trends=trending(), report=reporting if "report" in before.manifest.results else None
+        lessons=teaching,
+        trends=trending(),
+        sketch=sketching,
+        report=reporting if "report" in before.manifest.results else None,
     )
 
 
