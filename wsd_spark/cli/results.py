@@ -11,10 +11,10 @@ import click
 
 from wsd_spark.cli.options import command
 from wsd_spark.errors import InputError
-from wsd_spark.settings.association import CollocationMeasure, CountFileSettings, RankingSettings
+from wsd_spark.settings.association import CollocationMeasure, CountFileSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.running import SetChoice
-from wsd_spark.settings.viewing import ExportSettings, ShowSettings
+from wsd_spark.settings.viewing import ShowSettings
 from wsd_spark.tables.catalogue import TABLES
 from wsd_spark.text.excerpts import shortened
 
@@ -60,25 +60,10 @@ def show(store: str, word: str, as_json: bool, given: Given) -> None:
 @click.option("--to", required=True, metavar="FILE", help="A file that ends in .parquet, .tsv or .nsp.")
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
-    from wsd_spark.tables.export import export_pairs, export_rows
-    from wsd_spark.workflows.looking_up import rows_about
+    from wsd_spark.workflows import exporting
 
-    opened, name, words = (
-        open_store(store, given),
-        given.get(SetChoice).set,
-        list(given.get(ExportSettings).words),
-    )
-    if table == "concordance" and not words:
-        raise InputError("a concordance needs --words, such as --words bank,plant")
-    parts, ranking, tally = rows_about(opened, table, name, words), given.get(RankingSettings), Counter[str]()
-    if table == "pairs":
-        npp = opened.result(f"counts/{name}").counters["pairs"]
-        n_rows = export_pairs(parts, to, opened.folder.opener, ranking, npp=npp, tally=tally)
-    elif ranking.measure or ranking.min_n11 > 1 or ranking.max_n11:
-        raise InputError("--measure, --min-n11 and --max-n11 are for the table pairs")
-    else:
-        n_rows = export_rows(parts, to, opened.folder.opener)
-    _report_export(n_rows, to, tally)
+    tally = Counter[str]()
+    _report_export(exporting.export(open_store(store, given), table, to, given, tally), to, tally)
 
 
 @command("export-model")

@@ -3,12 +3,14 @@
     counts   word1<>word2<>n11 n1p np1
     scores   word1<>word2<>rank score n11 n1p np1
 
+A trigram's line has three words and seven counts.
+
 Such a file is sorted, so all of its pairs are in memory at once, at about 150 bytes each.
 """
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 
 import numpy as np
 import pyarrow as pa
@@ -55,34 +57,40 @@ def parse_counts(document: str, *, name: str) -> tuple[pa.Table, int]:
 
 
 def format_pairs(
-    parts: Iterable[pa.Table], settings: RankingSettings, *, npp: int, tally: Counter[str]
+    parts: Iterable[pa.Table],
+    settings: RankingSettings,
+    *,
+    npp: int,
+    tally: Counter[str],
+    words: Sequence[str] = ("word1", "word2"),
+    counts: Sequence[str] = _COUNTS,
 ) -> Iterator[bytes]:
     """The content of a count file or, with a measure, a score file, from results of ``score_pairs``.
 
     Pairs of equal rank are in the order of their words, where NSP's order is that of a hash table.
     """
-    pairs = _gather(parts, settings.measure)
+    pairs = _gather(parts, words, [*counts, *filter(None, [settings.measure])])
     yield f"{npp}\n".encode()
     if pairs is None:
         return
     if settings.measure is None:
-        numbers, order = list(_COUNTS), ("n11", "descending")
+        numbers, order = list(counts), (counts[0], "descending")
     else:
         tally += Counter({"pairs without a 2×2 table left out": pairs[settings.measure].null_count})
         pairs = _ranked(pairs.drop_null(), settings)
-        numbers, order = ["rank", "score", *_COUNTS], ("rank", "ascending")
-    pairs = pairs.sort_by([order, ("word1", "ascending"), ("word2", "ascending")])
+        numbers, order = ["rank", "score", *counts], ("rank", "ascending")
+    pairs = pairs.sort_by([order, *((word, "ascending") for word in words)])
     for batch in pairs.to_batches(_ROWS_A_WRITE):
-        first, second, *figures = (batch[name].cast(pa.string()) for name in ("word1", "word2", *numbers))
+        first, *others = (batch[name].cast(pa.string()) for name in words)
+        figures = (batch[name].cast(pa.string()) for name in numbers)
         first = pc.replace_substring_regex(first, "^@", "@@")
         lines = pc.binary_join_element_wise(
-            first, second, pc.binary_join_element_wise(*figures, "\n", " "), "<>"
+            first, *others, pc.binary_join_element_wise(*figures, "\n", " "), "<>"
         )
         yield "".join(lines.to_pylist()).encode()
 
 
-def _gather(parts: Iterable[pa.Table], measure: str | None) -> pa.Table | None:
-    words = pa.schema({"word1": pa.large_string(), "word2": pa.large_string()})
+def _gather(parts: Iterable[pa.Table], words: Sequence[str], figures: Sequence[str]) -> pa.Table | None:
     tables, rows = [], 0
     for part in parts:
         if (rows := rows + len(part)) > MAX_PAIRS:
@@ -90,8 +98,8 @@ def _gather(parts: Iterable[pa.Table], measure: str | None) -> pa.Table | None:
                 f"an .nsp file is sorted in memory, and takes at most {MAX_PAIRS:,} pairs; "
                 "leave some out with --min-n11 or --score-cutoff, or write .parquet"
             )
-        columns = {field.name: part[field.name].cast(field.type) for field in words}
-        tables.append(pa.table(columns | {name: part[name] for name in (*_COUNTS, measure) if name}))
+        columns = {name: part[name].cast(pa.large_string()) for name in words}
+        tables.append(pa.table(columns | {name: part[name] for name in figures}))
     return pa.concat_tables(tables) if rows else None
 
 

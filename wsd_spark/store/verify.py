@@ -28,6 +28,7 @@ _REPAIRABLE = {
     "tokens",
     "index",
     "counts",
+    "ngrams",
     "annotations",
     "tags",
     "lessons",

@@ -21,7 +21,7 @@ _Holders = Callable[[Snapshot, str], list[Result]]
 class Table:
     """``holders`` gives the results that have its files, from a store and the name of a count set.
 
-    A table without files has ``derive``, which also takes some words, and yields an empty part first.
+    A table without files has ``derive``, which also takes some words.
     """
 
     holders: _Holders = lambda *_: []
@@ -38,8 +38,25 @@ def _texts(store: Snapshot, _: str) -> list[Result]:
     return [store.result(text) for text in store.texts or ["corpus"]]
 
 
+def counted_set(store: Snapshot, count_set: str) -> Result:
+    """Its pairs, or else its trigrams."""
+    results, pairs = store.manifest.results, f"counts/{count_set}"
+    return results.get(pairs) or results.get(f"ngrams/{count_set}") or store.result(pairs)
+
+
 def _tokens(store: Snapshot, count_set: str) -> list[Result]:
-    return [store.manifest.source(store.result(f"counts/{count_set}"), "tokens")]
+    return [store.manifest.source(counted_set(store, count_set), "tokens")]
+
+
+def _trigrams(store: Snapshot, count_set: str) -> list[Result]:
+    return list(filter(None, [store.manifest.results.get(f"ngrams/{count_set}")]))
+
+
+def _phrases(store: Snapshot, count_set: str, words: Collection[str]) -> Iterator[pa.Table]:
+    from wsd_spark.engine.in_process import InProcessEngine
+    from wsd_spark.phrases.stage import find_phrases  # slow to import
+
+    yield find_phrases(InProcessEngine(), store, count_set, words)
 
 
 def _annotations(store: Snapshot, _: str) -> list[Result]:
@@ -74,6 +91,11 @@ TABLES = {
     "documents": Table(_texts),
     "vocabulary": Table(_tokens),
     "pairs": Table(_result("counts/{set}")),
+    "ngrams": Table(
+        _trigrams,
+        lacking="the set has no trigrams; `wsd-spark count --out STORE --ngram 3 --set NAME` counts them",
+    ),
+    "phrases": Table(derive=_phrases),
     "vectors": Table(_result("vectors/{set}")),
     "senses": Table(_counted_senses, Curation.senses),
     "tags": Table(_tags, Curation.renumbered),

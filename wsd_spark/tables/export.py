@@ -2,7 +2,7 @@
 
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import PurePosixPath
@@ -16,6 +16,7 @@ from wsd_spark.counts import nsp
 from wsd_spark.counts.scored import score_pairs
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener, make_folder
+from wsd_spark.ngrams.measures import COUNTS, WORDS, score_trigrams
 from wsd_spark.settings.association import RankingSettings
 
 Writer = Callable[[Iterator[pa.Table], IO[bytes]], None]
@@ -26,7 +27,9 @@ _ROWS_AT_A_TIME = 1 << 13
 
 def check_destination(url: str, opener: Opener) -> None:
     if _suffix(url, opener) not in _WRITERS:
-        raise InputError(f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs in {_NSP}")
+        raise InputError(
+            f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs and ngrams in {_NSP}"
+        )
 
 
 def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
@@ -53,9 +56,11 @@ def export_pairs(
     *,
     npp: int,
     tally: Counter[str],
+    are_trigrams: bool = False,
 ) -> int:
-    """The same for pairs, which can also be scored, cut off and written in the formats of NSP."""
-    scored = (score_pairs(part, settings) for part in parts)
+    """The same for pairs or trigrams, which can also be scored, cut off and written in the formats of NSP."""
+    scored = ((score_trigrams if are_trigrams else score_pairs)(part, settings) for part in parts)
+    layout: dict[str, Sequence[str]] = {"words": WORDS, "counts": COUNTS} if are_trigrams else {}
     if _suffix(url, opener) != _NSP:
         if settings.rank_cutoff is not None:
             raise InputError(
@@ -64,7 +69,7 @@ def export_pairs(
         return export_rows(scored, url, opener)
     n_lines = 0
     with new_file(url, opener) as file:
-        for lines in nsp.format_pairs(scored, settings, npp=npp, tally=tally):
+        for lines in nsp.format_pairs(scored, settings, npp=npp, tally=tally, **layout):
             file.write(lines)
             n_lines += lines.count(b"\n")
     return n_lines - 1  # the first holds the total

@@ -6,6 +6,7 @@ Files are as the stages wrote them. Rows and folders have the user's curation ap
 import hashlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
+from functools import reduce
 from itertools import product
 
 import pyarrow as pa
@@ -34,7 +35,7 @@ CONCORDANCE = pa.schema(
     ]
 )
 
-_WORD_COLUMNS = ("word", "word1", "word2")
+WORD_COLUMNS = ("word", "word1", "word2", "word3")
 
 
 def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
@@ -142,7 +143,9 @@ def _writing_view(table: str, view: Folder) -> Iterator[None]:
 def view_names(store: Snapshot) -> set[str]:
     """The folders of views/ that `table_folder` may hand out for this version."""
     sets = {
-        name.partition("/")[2] for name in store.manifest.results if name.startswith(("counts/", "vectors/"))
+        name.partition("/")[2]
+        for name in store.manifest.results
+        if name.startswith(("counts/", "ngrams/", "vectors/"))
     }
     names = set()
     for table, count_set in product(TABLES, sets or {DEFAULT_SET}):
@@ -172,10 +175,10 @@ def _about(rows: pa.Table, words: Collection[str]) -> pa.Table:
     if not words:
         return rows
     wanted = pa.array(words, pa.string())
-    tests = [pc.is_in(rows[name], wanted) for name in _WORD_COLUMNS if name in rows.column_names]
+    tests = [pc.is_in(rows[name], wanted) for name in WORD_COLUMNS if name in rows.column_names]
     if not tests:
         raise InputError("--words needs a table that has words, such as pairs, senses, tags or concordance")
-    return rows.filter(pc.or_(tests[0], tests[-1]))
+    return rows.filter(reduce(pc.or_, tests))
 
 
 def _concordance(store: Snapshot, words: Collection[str]) -> Iterator[pa.Table]:

@@ -9,13 +9,13 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.counts.stored_spelling import spelling_of
-from wsd_spark.index.stored import tokens_name
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tables.catalogue import counted_set
 from wsd_spark.tables.reading import table_files
 from wsd_spark.text.scripts import without_spaces
 from wsd_spark.text.spelling import Spelling
@@ -92,8 +92,7 @@ def searched_set(store: Snapshot) -> str:
 def token_settings(store: Snapshot, count_set: str) -> TokenSettings:
     """Those of the count set; in a store without one, those of its senses or the usual ones."""
     if has_counts(store, count_set):
-        store.result(f"counts/{count_set}")
-        return store.result(tokens_name(store, count_set) or "tokens").settings(TokenSettings)
+        return store.manifest.source(counted_set(store, count_set), "tokens").settings(TokenSettings)
     senses = store.manifest.results.get("senses")
     has_space = senses is not None and "space" in senses.recipe.settings
     return senses.settings(TokenSettings, "space") if senses and has_space else TokenSettings()

@@ -10,7 +10,7 @@ from wsd_spark.errors import InputError
 logger = logging.getLogger(__name__)
 
 WORD_HEADER = re.compile(
-    r"(?i)(?:(?:stop|key|head|target)[ _.-]?)?(?:word|target|lemma|term)s?"
+    r"(?i)(?:(?:stop|key|head|target)[ _.-]?)?(?:word|target|lemma|term|phrase)s?"
     r"|stop[ _.-]?list|lemmata|word[ _.-]?form"
 )
 # These could as well be in a list, so they head the words only beside one of the next.

@@ -18,6 +18,7 @@ from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.evaluation import EvaluationSettings
 from wsd_spark.settings.induction import InductionSettings, TaggingSettings
 from wsd_spark.settings.instances import InstanceSettings
+from wsd_spark.settings.ngrams import NgramChoice
 from wsd_spark.settings.operations import UpdateSettings, VacuumSettings, VerifySettings
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings, StorageSettings
@@ -55,7 +56,7 @@ _WORDS: _Groups = (
 COMMANDS: dict[str, _Groups] = {
     "run": (*_INDUCE, CountSettings, IngestSettings, *_TAG, EmbedSettings, SparkSettings),
     "ingest": (IngestSettings, SparkSettings),
-    "count": (SetChoice, CountSettings, IngestSettings, SparkSettings),
+    "count": (SetChoice, CountSettings, NgramChoice, IngestSettings, SparkSettings),
     "embed": (SetChoice, EmbedSettings, SeedChoice, SparkSettings),
     "annotate": (AnnotateSettings, SparkSettings),
     "induce": (AddChoice, *_INDUCE, SetChoice, SparkSettings),
@@ -67,7 +68,7 @@ COMMANDS: dict[str, _Groups] = {
     "neighbours": (*_WORDS, InstanceSettings, StorageSettings),
     "changes": (ChangeSettings, StorageSettings),
     "curate": (TeachSettings, DivisionSettings, SparkSettings),
-    "export": (ExportSettings, SetChoice, RankingSettings, StorageSettings),
+    "export": (ExportSettings, SetChoice, RankingSettings, SparkSettings),
     "export-model": (StorageSettings,),
     "path": (SetChoice, StorageSettings),
     "status": (StorageSettings,),

@@ -17,7 +17,7 @@ from wsd_spark.settings.running import SetChoice, SparkSettings
 from wsd_spark.settings.viewing import ConcordanceSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import reasons
-from wsd_spark.tables.reading import read_rows
+from wsd_spark.tables.reading import WORD_COLUMNS, read_rows
 from wsd_spark.tables.words import searched_set, spellings
 
 logger = logging.getLogger(__name__)
@@ -56,9 +56,11 @@ def rows_about(
     lacking = dict.fromkeys(spelt)
     if table != "concordance" or tagged_texts(store):
         for rows in read_rows(store, table, count_set, list(spelt)):
-            for column in {"word", "word1", "word2"}.intersection(rows.column_names if lacking else ()):
+            for column in set(WORD_COLUMNS).intersection(rows.column_names if lacking else ()):
                 for word in rows[column].unique().to_pylist():
                     lacking.pop(word, None)
+            if table == "phrases" and rows:
+                lacking.clear()
             yield rows
     n_answered = len(spelt) - len(lacking)
     for word in [word for word in lacking if word and table == "concordance"]:

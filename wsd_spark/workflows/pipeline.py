@@ -20,6 +20,7 @@ from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
 from wsd_spark.settings.embedding import EmbedSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import TaggingSettings, is_frames
+from wsd_spark.settings.ngrams import NgramChoice
 from wsd_spark.settings.reading import IngestSettings
 from wsd_spark.settings.running import SeedChoice, SetChoice, SparkSettings
 from wsd_spark.settings.targets import AddChoice
@@ -106,7 +107,9 @@ def ingest(inputs: Sequence[str], url: str, given: Given) -> None:
 
 
 def count(inputs: Sequence[str], url: str, given: Given) -> None:
-    counting = _counting(_own_set(given), url, given, new_corpus=bool(inputs))
+    counting = _counting(
+        _own_set(given), url, given, new_corpus=bool(inputs), ngram=given.get(NgramChoice).ngram
+    )
     if inputs:
         _carry_out(Steps(ingest=_reading(inputs, given), count=counting), url, given, create=True)
     else:
@@ -232,13 +235,18 @@ def _reading(inputs: Sequence[str], given: Given) -> Step:
     return partial(ingest, paths=inputs, settings=given.get(IngestSettings))
 
 
-def _counting(name: str, url: str, given: Given, *, new_corpus: bool) -> Step:
+def _counting(name: str, url: str, given: Given, *, new_corpus: bool, ngram: int = 2) -> Step:
     from wsd_spark.counts.stage import count
     from wsd_spark.counts.stored import read_count_settings
+    from wsd_spark.ngrams.stage import count_trigrams
 
     store = (Snapshot.open_or_new if new_corpus else Snapshot.open)(url, given.opener())
     settings, stop_words = read_count_settings(given, store, name, new_corpus=new_corpus)
-    return partial(count, name=name, settings=settings, stop_words=stop_words)
+    if ngram == 3 and "window" in given and settings.window > 3:
+        raise InputError(f"--ngram 3 counts adjacent words, so leave out {given.origin('window')}")
+    return partial(
+        count_trigrams if ngram == 3 else count, name=name, settings=settings, stop_words=stop_words
+    )
 
 
 def _indexing(job: Job, count_set: str | None = None) -> None:

@@ -20,6 +20,7 @@ from wsd_spark.engine.job import Job, open_job
 from wsd_spark.errors import InputError
 from wsd_spark.index.stage import index
 from wsd_spark.index.stored import index_of
+from wsd_spark.ngrams.stage import count_trigrams_again
 from wsd_spark.senses.stored import tags_of
 from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.given import Given
@@ -86,6 +87,8 @@ def _following_text(before: Snapshot) -> Steps:
         for name in (name.removeprefix("counts/") for name in results if name.startswith("counts/")):
             counted = CountSet.open(before, name)
             count(job, name, counted.settings, counted.stop_words)
+        for name in (name for name in results if name.startswith("ngrams/")):
+            count_trigrams_again(job, name.removeprefix("ngrams/"), results[name])
 
     def index_again(job: Job) -> None:
         for name in results:

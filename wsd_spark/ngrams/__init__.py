@@ -1,0 +1,1 @@
+"""Exact counts of trigrams, with all their marginals."""

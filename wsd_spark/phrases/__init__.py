@@ -1,0 +1,1 @@
+"""Multi-word terms of two to four words."""
