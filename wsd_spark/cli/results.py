@@ -15,7 +15,7 @@ from wsd_spark.settings.association import CollocationMeasure, CountFileSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.running import SetChoice
 from wsd_spark.settings.viewing import ShowSettings
-from wsd_spark.tables.catalogue import TABLES
+from wsd_spark.tables.catalogue import ENTRIES, TABLES
 from wsd_spark.text.excerpts import shortened
 
 if TYPE_CHECKING:
@@ -54,10 +54,16 @@ def show(store: str, word: str, as_json: bool, given: Given) -> None:
         print_lines((f"note: {note}" for note in lapsed), err=True)
 
 
-@command("export", epilog=_TABLES_HELP)
+@command("export", epilog=f"{_TABLES_HELP} `{ENTRIES}` writes dictionary entries in TEI Lex-0.")
 @click.argument("store")
-@_table
-@click.option("--to", required=True, metavar="FILE", help="A file that ends in .parquet, .tsv or .nsp.")
+@click.argument("table", type=click.Choice([*TABLES, ENTRIES], case_sensitive=False), metavar="TABLE")
+@click.option(
+    "--to",
+    required=True,
+    metavar="FILE",
+    help="Ends in .csv, .tsv or .parquet; or in .nsp for pairs and ngrams, .xml for entries, "
+    ".vert for documents, and .vec or .bin for vectors.",
+)
 def export(store: str, table: str, to: str, given: Given) -> None:
     """Write a table to one file."""
     from wsd_spark.workflows import exporting

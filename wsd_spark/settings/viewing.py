@@ -40,6 +40,11 @@ class ExportSettings(Settings):
     words: tuple[str, ...] = Field(
         default=(), description="Only the rows about these words, such as bank,plant."
     )
+    entry_language: str | None = Field(
+        default=None,
+        pattern=r"^[A-Za-z]{2,3}(-[A-Za-z0-9]{1,8})*$",
+        description="The language of entries, such as en.  [default: that of the documents]",
+    )
 
 
 class ConcordanceSettings(SeedChoice):

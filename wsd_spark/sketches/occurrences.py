@@ -34,14 +34,14 @@ class TaggedTokens:
         origins -= np.cumsum(lengths * ~is_read)[homes]
 
         tokens = tokenizer.tokenize(lines.values.filter(is_read))
-        within = np.flatnonzero(tokens.data.view(np.int8) < -64)  # the bytes that begin no character
-        characters_before = within - np.arange(len(within))
-
-        def byte_of(characters: np.ndarray) -> np.ndarray:
-            return (characters + np.searchsorted(characters_before, characters, side="right")).astype(
-                np.uint32
-            )
-
-        firsts = np.searchsorted(tokens.ends, byte_of(origins + starts), side="right")
-        lasts = np.searchsorted(tokens.starts, byte_of(origins + ends)) - 1
+        first_bytes, end_bytes = byte_offsets(tokens.data, origins + starts, origins + ends)
+        firsts = np.searchsorted(tokens.ends, first_bytes.astype(np.uint32), side="right")
+        lasts = np.searchsorted(tokens.starts, end_bytes.astype(np.uint32)) - 1
         return cls(tokens, token_marks(tokens), firsts, np.maximum(firsts, lasts))
+
+
+def byte_offsets(data: np.ndarray, *characters: np.ndarray) -> list[np.ndarray]:
+    """Where the characters with these numbers start in UTF-8 ``data``."""
+    within = np.flatnonzero(data.view(np.int8) < -64)  # the bytes that begin no character
+    characters_before = within - np.arange(len(within))
+    return [numbers + np.searchsorted(characters_before, numbers, side="right") for numbers in characters]

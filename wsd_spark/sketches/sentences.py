@@ -36,17 +36,21 @@ class JudgedSentences(NamedTuple):
         return self.pieces.take(2 * sentences).cast(pa.string())
 
 
+def sentence_openings(tokens: Tokens, marks: np.ndarray) -> np.ndarray:
+    """Which tokens begin a sentence. A break is a sentence of its own."""
+    # A full stop before a small letter or a figure ends an abbreviation.
+    opens = (marks & (AFTER_STOP | LOWER_CASE) == AFTER_STOP) & ~_is_digit(tokens.data[tokens.starts])
+    is_break = tokens.ids == BREAK  # as the last token is
+    return opens | is_break | np.roll(is_break, 1)
+
+
 def judge_sentences(
     tokens: Tokens, marks: np.ndarray, stop: np.ndarray, common: np.ndarray
 ) -> JudgedSentences:
     """``stop`` and ``common`` say which of the tokens' words are such."""
     ids, data = tokens.ids, tokens.data
     is_word, initials = ids != BREAK, data[tokens.starts]
-    is_number = (initials >= ord("0")) & (initials <= ord("9"))
-    # A full stop before a small letter or a figure ends an abbreviation. A break is a sentence of its own.
-    opens = (marks & (AFTER_STOP | LOWER_CASE) == AFTER_STOP) & ~is_number | ~is_word
-    opens[1:] |= ~is_word[:-1]
-    opens[0] = True
+    is_number, opens = _is_digit(initials), sentence_openings(tokens, marks)
     firsts = np.flatnonzero(opens)
     lasts = np.append(firsts[1:], len(ids)) - 1
     starts, ends = tokens.starts[firsts].astype(np.int64), tokens.ends[lasts].astype(np.int64)
@@ -83,6 +87,10 @@ def judge_sentences(
     is_whole &= (sizes >= _LIMITS[0]) & (sizes <= _LIMITS[1]) & ~_ODD_BYTES[data[starts - 1]]
     pieces = pa.LargeStringArray.from_buffers(len(bounds) - 1, pa.py_buffer(bounds), pa.py_buffer(data))
     return JudgedSentences(np.cumsum(opens) - 1, np.where(is_whole, -faults, -np.inf), pieces)
+
+
+def _is_digit(initials: np.ndarray) -> np.ndarray:
+    return (initials >= ord("0")) & (initials <= ord("9"))
 
 
 def _terminal_lengths(data: np.ndarray, places: np.ndarray) -> np.ndarray:

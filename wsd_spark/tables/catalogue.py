@@ -14,6 +14,8 @@ from wsd_spark.sketches.stored import CHOSEN_EXAMPLES, curate_examples, is_curre
 from wsd_spark.store.manifest import Result
 from wsd_spark.store.store import Snapshot
 
+ENTRIES = "entries"  # no table, but `export` offers it
+
 _Holders = Callable[[Snapshot, str], list[Result]]
 
 

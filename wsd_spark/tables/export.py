@@ -1,8 +1,10 @@
 """Writes a table as one file, a part at a time, so that it need not fit in memory, except as .nsp."""
 
+import codecs
+import logging
 import uuid
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from itertools import chain
 from pathlib import PurePosixPath
@@ -19,14 +21,17 @@ from wsd_spark.files import Opener, make_folder
 from wsd_spark.ngrams.measures import COUNTS, WORDS, score_trigrams
 from wsd_spark.settings.association import RankingSettings
 
+logger = logging.getLogger(__name__)
+
 Writer = Callable[[Iterator[pa.Table], IO[bytes]], None]
 
 _NSP = ".nsp"
+_EXCEL_ROWS, _EXCEL_CELL = 1 << 20, 32_767
 _ROWS_AT_A_TIME = 1 << 13
 
 
 def check_destination(url: str, opener: Opener) -> None:
-    if _suffix(url, opener) not in _WRITERS:
+    if ending_of(url, opener) not in _WRITERS:
         raise InputError(
             f"--to {url} should end in {' or '.join(_WRITERS)}, or for pairs and ngrams in {_NSP}"
         )
@@ -35,7 +40,7 @@ def check_destination(url: str, opener: Opener) -> None:
 def export_rows(parts: Iterator[pa.Table], url: str, opener: Opener) -> int:
     """Write in the format that ``url`` ends in, and return the number of rows."""
     check_destination(url, opener)
-    write = _WRITERS[_suffix(url, opener)]
+    write = _WRITERS[ending_of(url, opener)]
     sizes: list[int] = []
 
     def counted() -> Iterator[pa.Table]:
@@ -61,7 +66,7 @@ def export_pairs(
     """The same for pairs or trigrams, which can also be scored, cut off and written in the formats of NSP."""
     scored = ((score_trigrams if are_trigrams else score_pairs)(part, settings) for part in parts)
     layout: dict[str, Sequence[str]] = {"words": WORDS, "counts": COUNTS} if are_trigrams else {}
-    if _suffix(url, opener) != _NSP:
+    if ending_of(url, opener) != _NSP:
         if settings.rank_cutoff is not None:
             raise InputError(
                 f"--rank-cutoff needs a file that ends in {_NSP}, since the others are not ranked"
@@ -75,7 +80,17 @@ def export_pairs(
     return n_lines - 1  # the first holds the total
 
 
-def _suffix(url: str, opener: Opener) -> str:
+def export_blocks(blocks: Iterable[tuple[bytes, int]], url: str, opener: Opener) -> int:
+    """Write blocks that each come with their number of rows, and return the sum."""
+    n_rows = 0
+    with new_file(url, opener) as file:
+        for block, size in blocks:
+            file.write(block)
+            n_rows += size
+    return n_rows
+
+
+def ending_of(url: str, opener: Opener) -> str:
     return PurePosixPath(opener.locate(url)[1]).suffix.lower()
 
 
@@ -106,27 +121,58 @@ def _write_parquet(parts: Iterator[pa.Table], file: IO[bytes]) -> None:
 
 
 def _write_tsv(parts: Iterator[pa.Table], file: IO[bytes]) -> None:
+    _write_text(parts, file, "\t", "\n")
+
+
+def _write_csv(parts: Iterator[pa.Table], file: IO[bytes]) -> None:
+    """Excel takes a file for UTF-8 only if it has the byte order mark."""
+    n_rows = n_long = 0
+
+    def watched() -> Iterator[pa.Table]:
+        nonlocal n_rows, n_long
+        for part in parts:
+            texts = (column for column in part.columns if column.type == pa.string())
+            n_long += sum(
+                pc.sum(pc.greater(pc.utf8_length(text), _EXCEL_CELL), min_count=0).as_py() for text in texts
+            )
+            n_rows += len(part)
+            yield part
+
+    file.write(codecs.BOM_UTF8)
+    _write_text(watched(), file, ",", "\r\n")
+    if n_rows >= _EXCEL_ROWS:
+        logger.warning("note: Excel shows only the first %s rows; --words chooses some", f"{_EXCEL_ROWS:,}")
+    if n_long:
+        logger.warning(
+            "note: Excel breaks cells of over %s characters, and %s are", f"{_EXCEL_CELL:,}", f"{n_long:,}"
+        )
+
+
+def _write_text(parts: Iterator[pa.Table], file: IO[bytes], separator: str, newline: str) -> None:
     """Arrow's own writer would quote every word, or none."""
     first = next(parts)
-    file.write("\t".join(first.column_names).encode() + b"\n")
+    file.write(
+        (separator.join(_cells(pa.array(first.column_names), separator).to_pylist()) + newline).encode()
+    )
     for part in chain([first], parts):
         for batch in part.to_batches(_ROWS_AT_A_TIME):
-            lines = pc.binary_join_element_wise(*map(_cells, batch.columns), "\t", null_handling="replace")
-            file.write("\n".join([*lines.to_pylist(), ""]).encode())
+            cells = (_cells(column, separator) for column in batch.columns)
+            lines = pc.binary_join_element_wise(*cells, separator, null_handling="replace")
+            file.write(newline.join([*lines.to_pylist(), ""]).encode())
 
 
-def _cells(column: pa.Array) -> pa.Array:
+def _cells(column: pa.Array, separator: str) -> pa.Array:
     if pa.types.is_list(column.type):
         is_text = pa.types.is_string(column.type.value_type)
         joined = pc.binary_join(column.cast(pa.list_(pa.string())), " | " if is_text else " ")
-        return _cells(joined) if is_text else joined
+        return _cells(joined, separator) if is_text else joined
     if not pa.types.is_string(column.type):
         return column.cast(pa.string())
     # A spreadsheet would run such a cell as a formula; an apostrophe in front makes it text.
     is_formula = pc.match_substring_regex(column, r"(?s)^\s*[=+@-].")
     column = pc.if_else(is_formula, pc.binary_join_element_wise("'", column, ""), column)
     quoted = pc.binary_join_element_wise('"', pc.replace_substring(column, '"', '""'), '"', "")
-    return pc.if_else(pc.match_substring_regex(column, '["\t\r\n]'), quoted, column)
+    return pc.if_else(pc.match_substring_regex(column, f'["\t\r\n{separator}]'), quoted, column)
 
 
-_WRITERS: dict[str, Writer] = {".parquet": _write_parquet, ".tsv": _write_tsv}
+_WRITERS: dict[str, Writer] = {".parquet": _write_parquet, ".tsv": _write_tsv, ".csv": _write_csv}

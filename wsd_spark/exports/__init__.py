@@ -1,0 +1,1 @@
+"""The formats of other tools: dictionary editors, corpus managers and libraries of word vectors."""
