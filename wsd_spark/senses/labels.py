@@ -62,7 +62,17 @@ def marking_words(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
 
 
 def substitute_fits(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """Words that are used like the target, and how well each fits each group's frames and topic.
+    """Words that are used like the target, and how well each fits each group's frames and topic."""
+    space, (as_first, as_second) = contexts.space, _wanted_sides(contexts, members)
+    [overall] = _frame_fits(contexts, as_first.mean(axis=0)[None], as_second.mean(axis=0)[None])
+    words = _best(overall, _SUBSTITUTE_CANDIDATES)
+    topics = _TOPIC_WEIGHT * unit(members.T @ contexts.topics)
+    views = (space.first, as_first), (space.second, as_second), (space.topic, topics)
+    return words, np.sum([table.take(words, axis=0) @ own.T for table, own in views], axis=0).T
+
+
+def _wanted_sides(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """For each group, the vectors ``first`` and ``second`` that a word in the target's place should have.
 
     The target's own vectors are those of its main sense, so they do little more than fix the kind of word.
     """
@@ -71,25 +81,27 @@ def substitute_fits(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray
     shares = (counts / len(contexts)).astype(np.float32)
     # A word fits after its left neighbours if it is the second word that they expect, and the reverse.
     before, after = map(unit, np.split(members.T @ contexts.frames, [space.first.shape[1]], axis=1))
-    as_first, as_second = shares @ space.first[forms] + after, shares @ space.second[forms] + before
+    return shares @ space.first[forms] + after, shares @ space.second[forms] + before
+
+
+def _frame_fits(contexts: Contexts, as_first: np.ndarray, as_second: np.ndarray) -> np.ndarray:
+    """(groups, common words), positive but for stop words and the target, where it is 0."""
+    space = contexts.space
+    is_candidate = space.weights > 0
+    is_candidate[contexts.words[:, REACH]] = False
     common = slice(min(len(space), _SUBSTITUTE_WORDS))
-    overall = space.first[common] @ as_first.mean(axis=0) + space.second[common] @ as_second.mean(axis=0)
-    is_candidate = space.weights[common] > 0
-    is_candidate[forms[(forms >= 0) & (forms < common.stop)]] = False
-    words = _best((overall - overall.min(initial=0) + 1) * is_candidate, _SUBSTITUTE_CANDIDATES)
-    topics = _TOPIC_WEIGHT * unit(members.T @ contexts.topics)
-    views = (space.first, as_first), (space.second, as_second), (space.topic, topics)
-    return words, np.sum([table.take(words, axis=0) @ own.T for table, own in views], axis=0).T
+    fits = (space.first[common] @ as_first.T + space.second[common] @ as_second.T).T
+    return np.asarray((fits - fits.min(initial=0) + 1) * is_candidate[common])
 
 
 def substitutes(contexts: Contexts, members: np.ndarray) -> list[np.ndarray]:
-    """For each sense, the best of `substitute_fits` that are no forms of the target."""
+    """For each sense, words that fit its frames and topic, and that are no forms of the target."""
     space, forms = contexts.space, np.unique(contexts.words[:, REACH])
     spellings = space.words.take(forms[forms >= 0]).to_pylist()
-    candidates, fits = substitute_fits(contexts, members)
-    found = []
-    for fit in fits:
-        words = candidates[_best(fit, 3 * _SUBSTITUTES)]
+    fits, found = _frame_fits(contexts, *_wanted_sides(contexts, members)), []
+    for fit, topic in zip(fits, unit(members.T @ contexts.topics), strict=True):
+        words = _best(fit, _SUBSTITUTE_CANDIDATES)
+        words = words[_best(fit[words] + _TOPIC_WEIGHT * (space.topic[words] @ topic), 3 * _SUBSTITUTES)]
         is_other = [not _is_form_of(word, spellings) for word in space.words.take(words).to_pylist()]
         found.append(words[np.array(is_other, bool)][:_SUBSTITUTES])
     return found
