@@ -6,7 +6,8 @@ def test_the_time_left_follows_from_the_rate():
     assert pace.describe(130, 0, 200) == "0 of 200 tasks, 30 s so far"
     assert pace.describe(160, 2, 200) == "2 of 200 tasks, 2.0 a minute, about 1 h 39 min left"
     assert pace.describe(160, 2, 12).endswith("about 5 min left")
-    assert pace.describe(160, 2, 3).endswith("under a minute left")
+    assert pace.describe(185, 2, 3) == "2 of 3 tasks, 2.0 a minute, under a minute left"
+    assert pace.describe(280, 2, 12) == "2 of 12 tasks, 1.0 a minute, about 10 min left"
 
 
 def test_the_quick_start_of_a_resumed_run_is_forgotten():

@@ -87,10 +87,11 @@ class Pace:
     def describe(self, now: float, done: int, n_tasks: int) -> str:
         if done > self._advances[-1][1]:
             self._advances.append((now, done))
-        then, done_then = self._advances[0]
+        (then, done_then), (last, _) = self._advances[0], self._advances[-1]
         if done == done_then:
             return f"{done} of {n_tasks} tasks, {now - then:.0f} s so far"
-        rate = (done - done_then) / (now - then)
+        # The task in hand counts only once it is overdue, or the estimate would rise until it ends.
+        rate = min((done - done_then) / (last - then), (done - done_then + 1) / (now - then))
         return f"{done} of {n_tasks} tasks, {60 * rate:.1f} a minute, {_about((n_tasks - done) / rate)} left"
 
 
