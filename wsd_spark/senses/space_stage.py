@@ -65,9 +65,9 @@ class Finder(ABC):
         """For a slow method, the most words of a task. Each is then kept, in case the run is killed."""
         return None
 
-    def extend(self, population: "Population", part: int, contexts: np.ndarray) -> np.ndarray:
-        """Turn one part's CONTEXT records into those of `record`."""
-        return contexts
+    def extend(self, population: "Population", part: int, contexts: np.ndarray) -> Iterator[np.ndarray]:
+        """Turn one part's CONTEXT records into batches of `record`."""
+        yield contexts
 
     @abstractmethod
     def find(self, sample: np.ndarray, target: Target, space: WordSpace) -> Finding:
@@ -178,8 +178,9 @@ def _draw(
     are_rare = chosen.counts[wanted].sum() < _RARE_SHARE * population.space.text["n_tokens"]
     forms = [form for target in wanted for form in chosen.targets[target].forms] if are_rare else None
     for part in parts:
-        if len(contexts := population.candidates(matcher, quota, part, forms)):
-            yield finder.extend(population, part, contexts)
+        # No name holds a part's contexts, so they are freed before the next part's are drawn.
+        batches = finder.extend(population, part, population.candidates(matcher, quota, part, forms))
+        yield from filter(len, batches)
 
 
 def _cluster(

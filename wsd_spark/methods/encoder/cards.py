@@ -32,9 +32,8 @@ def take_seat(cards: Sequence[Card], need: int) -> Seat | None:
     for place, number in seats:
         if number in full:
             continue
-        lock = FileLock(
-            Path(tempfile.gettempdir(), f"wsd-spark-gpu-{cards[number].name}-{place}"), mode=0o666
-        )
+        path = Path(tempfile.gettempdir(), f"wsd-spark-gpu-{cards[number].name}-{place}")
+        lock = FileLock(path, mode=0o666, thread_local=False)
         with suppress(OSError):  # the seat is taken, perhaps by another user
             lock.acquire(blocking=False)
             if cards[number].free_memory() >= need:

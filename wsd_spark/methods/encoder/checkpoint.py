@@ -36,6 +36,7 @@ _SYNONYMS = {
     "^n_heads$": "num_attention_heads",
     "^activation$": "hidden_act",
 }
+_ASSUMED = {"hidden_act": "gelu", "position_embedding_type": "absolute"}
 _PIECES, _WORDS = "embeddings.word_embeddings.weight", "head.words.weight"
 _ROWS_AT_ONCE = 8192
 
@@ -49,10 +50,7 @@ class Checkpoint:
         kind = config.get("model_type")
         if kind not in _KINDS:
             raise ValueError(f"its kind is {kind}, and --preset encoder-fast runs {', '.join(_KINDS)}")
-        if (config.get("hidden_act", "gelu"), config.get("position_embedding_type", "absolute")) != (
-            "gelu",
-            "absolute",
-        ):
+        if any(config.get(key, usual) != usual for key, usual in _ASSUMED.items()):
             raise ValueError("--preset encoder-fast runs only models with GELU and absolute positions")
         self.n_layers: int = config["num_hidden_layers"]
         self._first_position = config.get("pad_token_id", 1) + 1 if _KINDS[kind] else 0

@@ -34,6 +34,7 @@ from wsd_spark.settings.induction import InductionSettings, TaggingSettings
 
 logger = logging.getLogger(__name__)
 
+_RECORDS_AT_ONCE = 1 << 16  # for a whole vocabulary a part has a million
 _POOR_AGREEMENT, _POOR_WORDS_NAMED = 0.75, 10
 
 
@@ -107,11 +108,15 @@ class _Finder(Finder):
     def _manner(self) -> Manner:
         return MANNERS[self.identity.encoder_reading]
 
-    def extend(self, population: Population, part: int, contexts: np.ndarray) -> np.ndarray:
-        records = np.empty(len(contexts), self.record)
-        records[list(CONTEXT.fields or ())] = contexts
-        records["excerpt"] = cut_excerpts(population.texts(part), contexts["place"], self._manner.side_bytes)
-        return records
+    def extend(self, population: Population, part: int, contexts: np.ndarray) -> Iterator[np.ndarray]:
+        if not len(contexts):
+            return
+        excerpts = cut_excerpts(population.texts(part), contexts["place"], self._manner.side_bytes)
+        for first in range(0, len(contexts), _RECORDS_AT_ONCE):
+            batch = slice(first, first + _RECORDS_AT_ONCE)
+            records = np.empty(len(contexts[batch]), self.record)
+            records[list(CONTEXT.fields or ())], records["excerpt"] = contexts[batch], excerpts[batch]
+            yield records
 
     def find(self, sample: np.ndarray, target: Target, space: WordSpace) -> Finding:
         surveyor = Surveyor(self.identity.load(), self.settings, self.identity.encoder_contexts)
