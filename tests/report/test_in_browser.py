@@ -19,6 +19,14 @@ def texts(page, selector):
     return page.locator(selector).all_text_contents()
 
 
+def tab_to(page, selector):
+    for _ in range(40):
+        page.keyboard.press("Tab")
+        if page.locator(f"{selector}:focus").count():
+            return
+    pytest.fail(f"Tab does not reach {selector}")
+
+
 def test_the_start_page_is_one_small_file_and_a_word_loads_when_asked_for(page, report, reported_store):
     loaded = []
 
@@ -57,12 +65,12 @@ def test_a_word_is_found_and_read_by_keyboard_alone(page, report):
     settled(page)
     assert texts(page, "h1:focus bdi") == ["café"]
 
-    page.keyboard.press("Tab")
+    tab_to(page, "#map .chart")
     page.keyboard.press("ArrowRight")
     assert texts(page, ".pointed b") == ["café"]
-    page.keyboard.press("Tab")
+    tab_to(page, "[name=order]")
     page.keyboard.press("ArrowDown")
-    assert page.get_by_label("Order").input_value() == "doubtful"
+    assert page.locator("[name=order]").input_value() == "doubtful"
     page.go_back()
     settled(page)
     assert page.locator("#start").is_visible()
@@ -82,7 +90,7 @@ def test_a_words_page_agrees_with_the_tables(page, report, reported_store, rows)
     tags = [row for row in rows(reported_store, "tags") if (row["word"], row["sense"]) == ("court", 1)]
     fits = sorted(row["confidence"] for row in tags)
     for order, expected in ("typical", fits[::-1]), ("doubtful", fits):
-        page.get_by_label("Order").select_option(order)
+        page.locator("[name=order]").select_option(order)
         shown = list(map(float, texts(page, "[data-sense='1'] .line .confidence")))
         assert shown == pytest.approx(expected[:9], abs=0.006)
     page.locator("[data-sense='1'] .more").click()
@@ -189,3 +197,19 @@ def test_discriminate_shows_the_dendrogram_the_curve_and_the_confusion_table(pag
     assert page.locator("#curve .point").count() == page.locator("#curve tbody tr").count() > 2
     assert "chose 2" in page.locator("#curve .hint").text_content()
     assert page.locator("#map .point").count() == 37
+
+    page.locator("#confusion .cell a").last.click()
+    settled(page)
+    assert page.locator("#concordance [role=status]").text_content() == "15 lines"
+    assert set(texts(page, ".line .source")) == {"money"}
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Save as TSV").click()
+    assert "\tgold\t" in download.value.path().read_text("utf-8").splitlines()[0]
+
+    with instances.open("a", newline="") as file:
+        file.write(f"{word}\todd\tmoney\twater mud <head>bank</head> reeds fish\n")
+    wsd("discriminate", instances, *method, "--key", tmp_path / "odd.key", "--report")
+    visit(page, tmp_path / "odd.html", word)
+    page.get_by_role("link", name="Lines that disagree").click()
+    settled(page)
+    assert texts(page, ".line .document") == ["odd"]

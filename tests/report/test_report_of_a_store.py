@@ -33,7 +33,7 @@ def test_the_command_starts_no_spark_and_writes_what_spark_wrote(
 
 def test_the_number_of_tasks_changes_nothing(own_store, reported_store, upgraded, wsd, monkeypatch):
     monkeypatch.setattr("wsd_spark.engine.engine.Engine.task_count", lambda *_: 5)
-    assert "reused" not in wsd("report", own_store).err
+    assert "\nreport: " in "\n" + wsd("report", own_store).err
     assert words_of(own_store) == words_of(reported_store)
 
 
@@ -80,7 +80,7 @@ def test_curation_marks_the_report_as_outdated_until_it_is_applied(own_store, ws
     wsd("report", own_store)
     after, page = words_of(own_store), (own_store / "report.html").read_text()
     assert OUTDATED not in page
-    assert after["cell"]["senses"][1] == {"id": 2, "title": MARKUP}
+    assert after["cell"]["senses"][1].items() >= {"id": 2, "title": MARKUP}.items()
     assert "&lt;img" in after["cell"]["html"]
     assert "<img" not in after["cell"]["html"] + page
     assert {*after["bank"]["lines"]["sense"]} == {2} == {*after["court"]["lines"]["sense"]}

@@ -14,11 +14,12 @@ from wsd_spark.report.charts import shares_chart
 from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
-from wsd_spark.report.word import LINES, N_COLLOCATIONS, Word
+from wsd_spark.report.word import FURTHER_LINES, LINES, N_COLLOCATIONS, Word
 from wsd_spark.settings.changes import Unit
 from wsd_spark.trends.shares import KEYS, trend_rows
 from wsd_spark.trends.tallies import add_up
 
+_FURTHER_ORDER = [(name, "ascending") for name in ("word", "rank", "collocate")]
 _STRONGEST_FIRST = [("word", "ascending"), ("g2", "descending"), ("words", "ascending")]
 
 
@@ -30,10 +31,11 @@ class Gathered:
     collocations: dict[int, pa.Table]
     shares: dict[int, dict[str, Any]]
     senseless: dict[int, int]
+    further: dict[int, pa.Table]
 
     @classmethod
     def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, period: Unit | None) -> Self:
-        """From any of candidate "lines" and "pairs", and the counts "periods" and "senseless"."""
+        """From any of candidate "lines", "further" and "pairs", and the counts "periods" and "senseless"."""
         lines = _by_word(draw.drawn(rows["lines"])) if draw and "lines" in rows else {}
         pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
         charts = {}
@@ -41,7 +43,8 @@ class Gathered:
             shares = _by_word(trend_rows(add_up(rows["periods"], KEYS)))
             charts = {number: shares_chart(table, period) for number, table in shares.items()}
         sums = add_up(rows["senseless"], ["word"]).to_pylist() if "senseless" in rows else []
-        return cls(lines, pairs, charts, {row["word"]: row["count"] for row in sums})
+        further = _by_word(rows["further"].sort_by(_FURTHER_ORDER)) if "further" in rows else {}
+        return cls(lines, pairs, charts, {row["word"]: row["count"] for row in sums}, further)
 
     def complete(self, number: int, word: Word, comparer: LineComparer) -> tuple[Word, float]:
         """``word`` with all that there is about it, and its `ContextMap.ambiguity`."""
@@ -50,6 +53,8 @@ class Gathered:
             word = replace(word, collocations=self.collocations[number][:N_COLLOCATIONS].to_pylist())
         if number in self.shares and len(self.shares[number]["senses"]) > 1:
             word = replace(word, charts={"shares": self.shares[number]})
+        if number in self.further:
+            word = replace(word, further=self.further[number].select(FURTHER_LINES.names))
         if number not in self.lines:
             return word, 0
         lines = _distinct(self.lines[number].select(LINES.names))

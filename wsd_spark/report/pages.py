@@ -7,6 +7,7 @@ each, named by number. The plotting library is one more script, loaded with the 
 import importlib.metadata
 import importlib.resources
 import json
+import re
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
@@ -14,12 +15,15 @@ from typing import Any, NamedTuple
 
 import jinja2
 import numpy as np
+import pyarrow as pa
 import xxhash
 
 from wsd_spark.report.word import NO_SENSE, Word, sense_tree
 
 WORDS_PER_SCRIPT = 8
 PLOTTING_SCRIPT = "plotly.js"
+
+_DIGEST = re.compile(r"[0-9a-f]{16,}(/\d+)?")
 
 
 class Listed(NamedTuple):
@@ -74,18 +78,30 @@ def edition() -> str:
 
 
 def _data(word: Word) -> dict[str, Any]:
-    lines = {
-        name: _rounded(column.to_numpy()) if column.type == "float" else column.to_pylist()
-        for name, column in zip(word.lines.column_names, word.lines.columns, strict=True)
-    }
+    lines = _columns(word.lines)
     tree = sense_tree(word.senses) if len(word.senses) > 1 and word.senses[0].branch else None
     return {
         "name": word.name,
         "html": _render("word.html", word=word, tree=tree, has_senseless=NO_SENSE in lines["sense"]),
-        "senses": [{"id": sense.id, "title": sense.title} for sense in word.senses],
+        "senses": [{"id": sense.id, "title": sense.title, "count": sense.count} for sense in word.senses],
+        "count": word.count,
         "lines": lines,
+        "further": _columns(word.further),
+        "gold": word.gold and _commonest_gold(word.gold.confusion),
         "charts": word.charts,
     }
+
+
+def _columns(lines: pa.Table) -> dict[str, list]:
+    return {
+        name: _rounded(column.to_numpy()) if column.type == "float" else column.to_pylist()
+        for name, column in zip(lines.column_names, lines.columns, strict=True)
+    }
+
+
+def _commonest_gold(confusion: Any) -> dict[str, str]:
+    rows = zip(confusion.clusters, confusion.counts, strict=True)
+    return {cluster: confusion.senses[counts.argmax()] for cluster, counts in rows}
 
 
 def _rounded(values: np.ndarray) -> list[float]:
@@ -126,9 +142,13 @@ def _percent(share: float) -> str:
 
 
 def _setting(value: Any) -> str:
-    """A setting's value in a line: long lists, such as the stop words, are cut short."""
+    """A setting's value in a line. Long lists are cut short, and digests are left out."""
+    if isinstance(value, str) and _DIGEST.fullmatch(value):
+        return ""
     if isinstance(value, Mapping):
-        return "; ".join(f"{key}: {_setting(item)}" for key, item in value.items() if item not in (None, []))
+        return "; ".join(
+            f"{key}: {_setting(item)}" for key, item in value.items() if item is not None and _setting(item)
+        )
     if isinstance(value, list | tuple):
         rest = f", … ({len(value):,} in all)" if len(value) > 8 else ""
         return ", ".join(map(_setting, value[:8])) + rest

@@ -43,10 +43,11 @@ def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[TaggedPart]) -> Pic
             curated = curated.filter(pc.equal(curated["sense"].is_null(), computed["sense"].is_null()))
         if tags := draw.candidates(curated):
             columns = ["doc_key", "text", "source", "date", "title", "doc_id"]
-            yield "lines", _with_text(tags, tagged_documents(store.folder, part.documents, tags, columns)[0])
+            yield "lines", with_text(tags, tagged_documents(store.folder, part.documents, tags, columns)[0])
 
 
-def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
+def with_text(tags: pa.Table, documents: pa.Table, **further: pa.ChunkedArray) -> pa.Table:
+    """Drawn tags as lines. ``further`` columns have a value for each tag."""
     rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
     starts, ends = tags["start"].to_numpy(), tags["end"].to_numpy()
     lines, order = [], []
@@ -61,7 +62,10 @@ def _with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
     source, document = (pc.utf8_slice_codeunits(name, 0, _LONGEST_NAME) for name in names)
     about = pa.table([source, documents["date"].cast(pa.string()), document], list("sdn")).take(np.sort(rows))
     drawn = tags.select(["word", "rank", "sense", "confidence"])
-    return pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
+    table = pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
+    for name, values in further.items():
+        table = table.append_column(name, values.take(np.concatenate(order)))
+    return table
 
 
 def find_collocations(store: Snapshot, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:

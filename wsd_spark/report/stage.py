@@ -21,6 +21,7 @@ from wsd_spark.report import rows_stage as report_rows
 from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
+from wsd_spark.report.stored_collocates import draw_collocates, sought_collocates
 from wsd_spark.report.stored_overview import Holdings, describe_store, shown_changes
 from wsd_spark.report.stored_scripts import (
     SUMMARIES,
@@ -31,6 +32,8 @@ from wsd_spark.report.stored_scripts import (
 )
 from wsd_spark.report.stored_words import ReportedStore
 from wsd_spark.settings.changes import Unit
+from wsd_spark.sketches.stored import has_sketch
+from wsd_spark.sketches.stored_survey import surveyed_parts
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.report_page import REPORT, REPORT_PAGE, reported_state
@@ -122,6 +125,11 @@ def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
         parts = tagged_parts(store, "corpus")
         for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
             yield partial(report_rows.draw_lines, store, plan.draw, batch)
+    if plan.draw and has_sketch(store):
+        [sought] = engine.map("collocates", partial(sought_collocates, store), [plan.draw])
+        surveyed = surveyed_parts(store) if sought else []
+        for own in engine.share_out(surveyed, [part.documents.size for part in surveyed], _TASK_BYTES):
+            yield partial(draw_collocates, store, plan.draw, sought, own)
     if plan.listed and counts:
         for files in shared_out(counts.result.tables["pairs"]):
             yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)

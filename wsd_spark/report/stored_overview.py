@@ -86,7 +86,7 @@ def describe_store(
 
 
 def _is_shown(name: str) -> bool:
-    return name not in ("report", "curation", "lessons") and not name.startswith(
+    return name not in ("report", "curation", "lessons", "sketch", "sketch/changed") and not name.startswith(
         ("texts/", "tags/", "taught")
     )
 

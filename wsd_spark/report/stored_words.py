@@ -10,20 +10,24 @@ from wsd_spark.counts.stored import CountSet, tokenizer_for
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.pages import Listed
-from wsd_spark.report.word import ShownSense, Word
+from wsd_spark.report.word import N_SKETCHED, ShownSense, Word
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.changes import Unit
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import is_frames
 from wsd_spark.settings.targets import DEFAULT_TOP
+from wsd_spark.sketches.stored import has_sketch
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tables.lookup import with_evidence
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.text.tokens import Tokenizer
 from wsd_spark.trends.stored import read_days, tallied_parts
 from wsd_spark.vectors.stored import read_vectors, read_words
 
 _MOST_DAYS, _MOST_MONTHS = 62, 96  # a longer time is charted by the next larger unit
+
+_EXAMPLES_SHOWN = 3
 
 
 @dataclass(frozen=True)
@@ -71,7 +75,8 @@ class ReportedStore:
     def words(self, listed: Sequence[Listed]) -> list[Word]:
         """Each with its senses. Until the corpus is tagged, an example stands in for the concordance."""
         rows: dict[str, list[dict[str, Any]]] = {word.name: [] for word in listed}
-        for row in self.senses(list(rows)).to_pylist() if rows and self.has("senses") else []:
+        senses = self.senses(list(rows)).to_pylist() if rows and self.has("senses") else []
+        for row in with_evidence(self.store, senses, N_SKETCHED if has_sketch(self.store) else 0):
             rows[row["word"]].append(row)
         return [
             Word(word.name, word.occurrences, [self._sense(row) for row in rows[word.name]], is_in_store=True)
@@ -83,7 +88,9 @@ class ReportedStore:
         if not self.has("tags"):
             notes["example"] = next(iter(row["examples"]), "")
         markers = row["label"].split(", ") if row["label"] else []
-        return ShownSense(row["sense"], row["count"], markers, row["name"] or "", row["branch"] or "", notes)
+        examples = [example for example in row["citations"] if "doc_key" in example][:_EXAMPLES_SHOWN]
+        about = row["name"] or "", row["branch"] or "", notes, row["sketch"], examples
+        return ShownSense(row["sense"], row["count"], markers, *about)
 
     def draw(self, words: pa.Array) -> SenseDraw | None:
         """How lines are drawn, if there are tags: by the seed that found the senses."""

@@ -8,6 +8,7 @@ import pyarrow as pa
 
 NO_SENSE = 0
 N_COLLOCATIONS = 20
+N_SKETCHED = 5  # collocates of a sense in each relation
 
 # A concordance. ``document`` tells a reader where a line is from, and ``source`` may be its gold sense.
 LINES = pa.schema(
@@ -22,6 +23,8 @@ LINES = pa.schema(
         "document": pa.string(),
     }
 )
+# Lines of the collocates that a random sample would miss. They are shown only to a reader who filters.
+FURTHER_LINES = LINES.append(pa.field("collocate", pa.string()))
 
 
 @dataclass(frozen=True)
@@ -34,6 +37,8 @@ class ShownSense:
     name: str = ""
     branch: str = ""
     notes: Mapping[str, str] = field(default_factory=dict)  # further lines about it, by their headings
+    sketch: Mapping[str, Sequence[Mapping[str, Any]]] = field(default_factory=dict)  # collocates, by relation
+    examples: Sequence[Mapping[str, Any]] = ()  # rows of the table `examples`
 
     @property
     def title(self) -> str:
@@ -48,6 +53,7 @@ class Word:
     count: int
     senses: Sequence[ShownSense] = ()
     lines: pa.Table = field(default_factory=LINES.empty_table)
+    further: pa.Table = field(default_factory=FURTHER_LINES.empty_table)
     collocations: Sequence[Mapping[str, Any]] = ()
     charts: Mapping[str, Any] = field(default_factory=dict)
     gold: Any = None  # a `scoring.evaluation.WordEvaluation`

@@ -1,6 +1,7 @@
 """Tags as places in a stream of tokens."""
 
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -16,7 +17,6 @@ class TaggedTokens:
     """The lines that hold tags. Tag i runs from token ``firsts[i]`` to ``lasts[i]``."""
 
     tokens: Tokens
-    marks: np.ndarray
     firsts: np.ndarray
     lasts: np.ndarray
 
@@ -37,7 +37,11 @@ class TaggedTokens:
         first_bytes, end_bytes = byte_offsets(tokens.data, origins + starts, origins + ends)
         firsts = np.searchsorted(tokens.ends, first_bytes.astype(np.uint32), side="right")
         lasts = np.searchsorted(tokens.starts, end_bytes.astype(np.uint32)) - 1
-        return cls(tokens, token_marks(tokens), firsts, np.maximum(firsts, lasts))
+        return cls(tokens, firsts, np.maximum(firsts, lasts))
+
+    @cached_property
+    def marks(self) -> np.ndarray:
+        return token_marks(self.tokens)
 
 
 def byte_offsets(data: np.ndarray, *characters: np.ndarray) -> list[np.ndarray]:

@@ -57,14 +57,20 @@ class StoredSurvey:
         tags = part.tags.read(folder, words).filter(pc.field("sense").is_valid())
         if not tags:
             return CODED_SUMS.empty_table(), CANDIDATES.empty_table()
+        documents, annotations = self.text_of(part, tags)
+        return self.kernel.read(documents, tags, annotations)
+
+    def text_of(self, part: SurveyedPart, tags: pa.Table) -> tuple[pa.Table, Annotations | None]:
+        """The documents that ``tags`` lie in, and their annotations."""
+        folder = self.counts.tokens.folder
         keys = folder.peek(part.documents, ["doc_key"])["doc_key"]
         rows = np.flatnonzero(pc.is_in(keys, tags["doc_key"].unique()))
         annotated = part.annotations and folder.take_rows(part.annotations, rows, SCHEMA.names)
         annotations = None if annotated is None else Annotations.from_table(annotated)
-        return self._survey.read(folder.take_rows(part.documents, rows, DOCUMENT_COLUMNS), tags, annotations)
+        return folder.take_rows(part.documents, rows, DOCUMENT_COLUMNS), annotations
 
     @cached_property
-    def _survey(self) -> SketchSurvey:
+    def kernel(self) -> SketchSurvey:
         tokens = self.counts.tokens
         return SketchSurvey(
             tokens.tokenizer, self.counts.stop_words, tokens.most_frequent(_COMMON_WORDS).words

@@ -18,6 +18,8 @@ from wsd_spark.text.tokens import Tokenizer
 
 DOCUMENT_COLUMNS = ["doc_key", "text", "source", "date", "title", "doc_id"]
 
+_Places = tuple[np.ndarray, np.ndarray, np.ndarray]  # of tags: the document's row, the start and the end
+
 _CONFIDENCE_WEIGHT = 2.0
 _NAME_COST = 1.0  # a word with a capital is mostly part of a name
 
@@ -34,12 +36,8 @@ class SketchSurvey:
         self, documents: pa.Table, tags: pa.Table, annotations: Annotations | None
     ) -> tuple[pa.Table, pa.Table]:
         """Rows of `CODED_SUMS` and of `CANDIDATES`, for one or more tags that all have a sense."""
-        rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
-        order = np.argsort(rows.astype(np.int64) << 32 | tags["start"].to_numpy())
-        tags = tags.take(order)
-        places = rows[order], tags["start"].to_numpy(), tags["end"].to_numpy()
-        tagged = TaggedTokens.of(documents["text"].combine_chunks(), *places, self.tokenizer)
-        stop = self.stop_words.mask(tagged.tokens.words, keep_case=self.tokenizer.keep_case)
+        tags, places = _in_order(documents, tags)
+        tagged, stop = self._tokenised(documents, places)
         links = by_side(tagged, stop) if annotations is None else by_grammar(annotations, *places)
 
         words = tags["word"].combine_chunks().dictionary_encode()
@@ -65,6 +63,27 @@ class SketchSurvey:
             _collocates_of(best, links, len(tags)),
         ]
         return sums, pa.table(columns, schema=CANDIDATES)
+
+    def link(
+        self, documents: pa.Table, tags: pa.Table, annotations: Annotations | None
+    ) -> tuple[pa.Table, CollocateLinks]:
+        """The tags in the order of the text, and their collocates other than patterns."""
+        tags, places = _in_order(documents, tags)
+        if annotations is None:
+            return tags, by_side(*self._tokenised(documents, places))
+        return tags, by_grammar(annotations, *places)
+
+    def _tokenised(self, documents: pa.Table, places: _Places) -> tuple[TaggedTokens, np.ndarray]:
+        """And which of the tokens' words are stop words."""
+        tagged = TaggedTokens.of(documents["text"].combine_chunks(), *places, self.tokenizer)
+        return tagged, self.stop_words.mask(tagged.tokens.words, keep_case=self.tokenizer.keep_case)
+
+
+def _in_order(documents: pa.Table, tags: pa.Table) -> tuple[pa.Table, _Places]:
+    rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
+    order = np.argsort(rows.astype(np.int64) << 32 | tags["start"].to_numpy())
+    tags = tags.take(order)
+    return tags, (rows[order], tags["start"].to_numpy(), tags["end"].to_numpy())
 
 
 def _counted(links: CollocateLinks, senses: pa.DictionaryArray, words: pa.Array) -> pa.Table:

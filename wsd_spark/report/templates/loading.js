@@ -26,14 +26,13 @@ function loadScript(name) {
 }
 
 async function loadWord(name) {
-  const number = NUMBER_OF.get(name) ?? NUMBER_OF.get(name.toLowerCase());
+  const number = NUMBER_OF.get(name);
   if (number === undefined) throw new Error(`“${name}” is not among the words of this report.`);
   const script = Math.floor(number / INDEX.wordsPerScript);
   if (!receivedWords.has(script)) await loadScript(`words-${script}.js`);
   const word = receivedWords.get(script)[number % INDEX.wordsPerScript];
-  const columns = Object.entries(word.lines);
-  const line = (_, row) => Object.fromEntries(columns.map(([column, values]) => [column, values[row]]));
-  return { ...word, lines: word.lines.sense.map(line) };
+  const rows = (table) => table.sense.map((_, row) => Object.fromEntries(Object.entries(table).map(([column, values]) => [column, values[row]])));
+  return { ...word, lines: rows(word.lines), further: rows(word.further) };
 }
 
 async function loadPlotting() {
@@ -50,6 +49,11 @@ function element(tag, properties = {}, ...children) {
 /** Text as it is searched: without case and accents. */
 function folded(text) {
   return text.normalize("NFKD").replace(/[\u0300-\u036f]/g, "").toLowerCase().replaceAll("ß", "ss").replaceAll("ς", "σ");
+}
+
+function shellCommand(...words) {
+  const quoted = (word) => (/^[\p{L}\p{M}\p{N}.,_-]+$/u.test(word) ? word : `'${word.replaceAll("'", "'\\''")}'`);
+  return ["wsd-spark", ...words].map(quoted).join(" ");
 }
 
 function counted(count, noun) {
