@@ -2,10 +2,12 @@
 
 import os
 import re
-from collections.abc import Mapping
+from collections import deque
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from dataclasses import dataclass, field
-from typing import Any
+from typing import Any, TypeVar
 from weakref import WeakSet
 
 import fsspec
@@ -15,6 +17,10 @@ from wsd_spark import passwords
 from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
 
 STORE_MARKER = "wsd-spark-store.json"
+REQUESTS_AT_ONCE = 10  # the connections that an S3 client keeps
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
 
 # Object stores have no folders, and would answer a request for one by creating a misspelt bucket.
 _WITH_FOLDERS = {"file", "ftp", "hdfs", "sftp", "smb"}
@@ -64,6 +70,22 @@ class Opener:
         """As `absolute`, with links followed: the name by which an input file goes."""
         absolute = self.absolute(url)
         return legible(absolute if "://" in absolute else os.path.realpath(absolute))
+
+    def at_once(
+        self, url: str, request: Callable[[_Item], _Answer], items: Sequence[_Item]
+    ) -> Iterator[_Answer]:
+        """``map(request, items)``. If ``url`` is on an object store, several run at a time."""
+        # Only the object stores' clients, which are asynchronous, can be shared between threads.
+        if len(items) < 2 or not self.locate(url)[0].async_impl:
+            yield from map(request, items)
+            return
+        with ThreadPoolExecutor(REQUESTS_AT_ONCE) as threads:
+            pending: deque[Future[_Answer]] = deque()
+            for item in items:
+                pending.append(threads.submit(request, item))
+                if len(pending) == REQUESTS_AT_ONCE:
+                    yield pending.popleft().result()
+            yield from (answer.result() for answer in pending)
 
     def __reduce__(self) -> tuple[Any, ...]:
         """A task gets the passwords along with the storage options."""

@@ -7,6 +7,7 @@ from pyspark.sql import functions as F
 
 from wsd_spark.engine import spark_engine
 from wsd_spark.engine.blocks import FRAGMENT_BYTES, partition_keys
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.engine.spark_engine import SparkEngine
 from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
 
@@ -62,6 +63,23 @@ def test_work_is_shared_evenly_and_in_order(engine):
     assert engine.slots == 2
     assert engine.share_out("abcdef", [50, 10, 10, 10, 10, 10], 1000) == [["a"], list("bcdef")]
     assert engine.share_out("abcd", [9] * 4, 15) == [["a"], ["b"], ["c"], ["d"]]
+
+
+@pytest.mark.parametrize(("work", "n_tasks"), [(0, 2), (500, 5), (6400, 64), (10**5, 100), (10**6, 200)])
+def test_small_work_leaves_slots_idle(work, n_tasks):
+    engine = InProcessEngine()
+    engine.slots = 100
+    assert engine.task_count(work, 6400) == n_tasks
+
+
+def test_a_task_is_sent_only_its_own_large_item(engine):
+    items = [bytes([number]) * 500_000 for number in range(3)]
+    assert not engine._tasks(items)[1]
+    assert engine.map("test", lambda item: (item[0], len(item)), items) == [(n, 500_000) for n in range(3)]
+    received = engine.shuffle("test", lambda item: [(1, item[:1])], items, lambda _, got: [*got], 2)
+    assert received == [[], [b"\0", b"\1", b"\2"]]
+    sharing = [(number, items) for number in range(9)]
+    assert engine._tasks(sharing)[1] is sharing
 
 
 class Configured:

@@ -83,7 +83,7 @@ def _find_copies(scratch: Folder, shard: int, blocks: Iterator[bytes]) -> DataFi
 def _write_parts(
     out: Folder, copies: list[DataFile], left_out: list[int], parts: _Parts
 ) -> dict[str, list[DataFile]]:
-    copy_keys = [out.read_arrays(file, ["doc_key"])[0] for file in copies]
+    copy_keys = list(out.at_once(lambda file: out.read_arrays(file, ["doc_key"])[0], copies))
     written: dict[str, list[DataFile]] = {table: [] for table in TABLES}
     for number, (home, part) in parts:
         keys = out.peek(part, ["doc_key"])["doc_key"].to_numpy()

@@ -16,6 +16,9 @@ from wsd_spark.arrays import groups
 Item = TypeVar("Item")
 Outcome = TypeVar("Outcome")
 
+FAN_IN = 16  # the outcomes of other tasks that one task adds up
+_LEAST_SHARE = 1 / 64  # of a task's limit; less work is not worth a task and its files
+
 
 class Engine(ABC):
     """Runs tasks. ``slots`` of them run at once, each with ``memory`` bytes to plan for."""
@@ -43,9 +46,24 @@ class Engine(ABC):
         A shard's blocks arrive as a stream, in the order of the items and then of their sending.
         """
 
+    def reduce(
+        self, label: str, combine: Callable[[int, list[Item]], Item], items: Sequence[Item]
+    ) -> list[Item]:
+        """Combine ``items`` in a tree, until one task can take the rest. Each call gets its own number."""
+        n_numbered = 0
+        while len(items) > FAN_IN:
+            bunches = [list(items[start : start + FAN_IN]) for start in range(0, len(items), FAN_IN)]
+            items = self.map(label, lambda own: combine(*own), list(enumerate(bunches, n_numbered)))
+            n_numbered += len(bunches)
+        return list(items)
+
     def task_count(self, work: float, most_per_task: float) -> int:
-        """Enough tasks to keep each under its limit, and a number that fills the slots evenly."""
-        return self.slots * max(1, math.ceil(work / most_per_task / self.slots))
+        """Enough tasks to keep each under its limit, and a number that fills the slots evenly.
+
+        Small work leaves slots idle, though not the second.
+        """
+        n_busy = min(self.slots, max(2, int(work / most_per_task / _LEAST_SHARE)))
+        return n_busy * max(1, math.ceil(work / most_per_task / n_busy))
 
     def share_out(
         self, items: Sequence[Item], sizes: Sequence[int], most_per_task: float

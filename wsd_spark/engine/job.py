@@ -46,7 +46,8 @@ class Job:
         self.seconds: dict[str, float | None] = {}  # for each stage met; None if it was done already
         self.results: dict[str, Result] = {}
         self.log_file: Path | None = None
-        self._start, self._resources = start, resources
+        self.start = start  # may be replaced until the engine is first used
+        self._resources = resources
         self._scratch = store.new_folder(WORK, SCRATCH)
         self._command = command
         self._lock: Lock | None = None
@@ -108,7 +109,7 @@ class Job:
             self.lock()
             self._resources.callback(self._scratch.remove)
             start, check = time.monotonic(), partial(_check_access, self._scratch, inputs)
-            self._engine = self._resources.enter_context(self._start(self._scratch, check))
+            self._engine = self._resources.enter_context(self.start(self._scratch, check))
             self.log_file = self._engine.log_file
             if self._engine.is_spark:
                 self.seconds = {"start Spark": time.monotonic() - start, **self.seconds}

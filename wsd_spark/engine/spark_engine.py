@@ -15,6 +15,7 @@ from typing import Any
 
 import numpy as np
 import pyarrow as pa
+from pyspark import cloudpickle
 from pyspark.errors import PySparkException
 from pyspark.sql import DataFrame, SparkSession
 
@@ -36,6 +37,8 @@ warnings.filterwarnings("ignore", "PySpark does not yet fully support pandas")
 
 _BATCH_ROWS = "spark.sql.execution.arrow.maxRecordsPerBatch"
 _FAILED = "a Spark task failed"
+_MOST_SHARED_BYTES = 1 << 20  # of a step's items; beyond that, a shuffle that deals them out costs less
+_MOST_GROWTH = 4
 _USUAL_WAIT = 30  # seconds
 _WHY_NO_EXECUTORS = (
     "the cluster may be busy, or none of its workers may have the cores and memory that spark.executor.cores "
@@ -73,7 +76,8 @@ class SparkEngine(Engine):
         if not len(items):
             return []
         with Step(label, len(items), self._scratch) as step, explaining(_FAILED, self.log_file):
-            outcomes = self._collect(self._tasks(len(items)), partial(_map, step.marking(work), items))
+            tasks, shared = self._tasks(items)
+            outcomes = self._collect(tasks, partial(_map, step.marking(work), shared))
         return [outcomes[number] for number in range(len(items))]
 
     def shuffle(
@@ -87,14 +91,21 @@ class SparkEngine(Engine):
         keys = blocks.partition_keys(n_shards)
         step = Step(label, len(items) + n_shards, self._scratch, n_senders=len(items))
         with step, explaining(_FAILED, self.log_file), self._small_batches():
-            sender = partial(_guarded, partial(_send, step.marking_end(send), items, keys))
-            sent = self._tasks(len(items)).mapInArrow(sender, blocks.SCHEMA)
+            tasks, shared = self._tasks(items)
+            sender = partial(_guarded, partial(_send, step.marking_end(send), shared, keys))
+            sent = tasks.mapInArrow(sender, blocks.SCHEMA)
             routed = sent.repartition(n_shards, "key").sortWithinPartitions("shard", "sender", "sequence")
             outcomes = self._collect(routed, partial(_receive, step.marking(receive)))
         return [outcomes[shard] for shard in range(n_shards)]
 
-    def _tasks(self, count: int) -> DataFrame:
-        return self._spark.range(0, count, 1, max(1, count))
+    def _tasks(self, items: Sequence[Item]) -> tuple[DataFrame, Sequence[Item]]:
+        """A partition for each item, and the items that every task is sent: none if they are large."""
+        if not (apart := _pickled_apart(items)):
+            return self._spark.range(0, len(items), 1, max(1, len(items))), items
+        rows = list(zip(range(len(items)), blocks.partition_keys(len(items)).tolist(), apart, strict=True))
+        return self._spark.createDataFrame(rows, "id long, key int, item binary").repartition(
+            len(items), "key"
+        ), ()
 
     def _collect(
         self, rows: DataFrame, task: Callable[[Batches], Iterable[tuple[int, Any]]]
@@ -139,12 +150,25 @@ def _await_executors(count_cores: Callable[[], int], most_seconds: float) -> int
     return count_cores()  # the first count was planned before they came
 
 
-def _numbers(batches: Batches) -> list[int]:
-    return [number for batch in batches for number in batch["id"].to_pylist()]
+def _pickled_apart(items: Sequence[Item]) -> list[bytes]:
+    """Nothing if the items are small together, or consist mostly of what they share."""
+    if len(items) < 2 or (size := len(cloudpickle.dumps(items))) <= _MOST_SHARED_BYTES:
+        return []
+    apart, room = [], _MOST_GROWTH * size
+    for item in items:
+        apart.append(cloudpickle.dumps(item))
+        if (room := room - len(apart[-1])) < 0:
+            return []
+    return apart
+
+
+def _own_items(shared: Sequence[Item], batches: Batches) -> Iterator[tuple[int, Item]]:
+    for row in (row for batch in batches for row in batch.to_pylist()):
+        yield row["id"], pickle.loads(row["item"]) if "item" in row else shared[row["id"]]
 
 
 def _probe(check: Callable[[], None], batches: Batches) -> Iterator[tuple[int, None]]:
-    numbers = _numbers(batches)
+    numbers = [number for batch in batches for number in batch["id"].to_pylist()]
     check()
     yield from ((number, None) for number in numbers[:1])
 
@@ -152,8 +176,8 @@ def _probe(check: Callable[[], None], batches: Batches) -> Iterator[tuple[int, N
 def _map(
     work: Callable[[Item], Outcome], items: Sequence[Item], batches: Batches
 ) -> Iterator[tuple[int, Outcome]]:
-    for number in _numbers(batches):
-        yield number, work(items[number])
+    for number, item in _own_items(items, batches):
+        yield number, work(item)
 
 
 def _send(
@@ -162,10 +186,10 @@ def _send(
     keys: np.ndarray,
     batches: Batches,
 ) -> Batches:
-    for number in _numbers(batches):
+    for number, item in _own_items(items, batches):
         # The first sender greets every shard, so that one without data is received too.
         greetings = [(shard, b"") for shard in range(len(keys))] if number == 0 else []
-        yield from blocks.to_batches(chain(greetings, send(items[number])), number, keys)
+        yield from blocks.to_batches(chain(greetings, send(item)), number, keys)
 
 
 def _receive(

@@ -25,7 +25,7 @@ from wsd_spark.settings.annotating import AnnotateSettings
 from wsd_spark.settings.given import Given
 from wsd_spark.settings.induction import InductionSettings, TaggingSettings
 from wsd_spark.settings.targets import TargetSettings
-from wsd_spark.store.folder import part_name
+from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.excerpts import surroundings
@@ -36,6 +36,7 @@ if TYPE_CHECKING:
     from wsd_spark.clustering import Clustering
 
 _PARTS_PER_TASK = 8
+_MOST_MODEL_FILES = 4  # every tagging task opens them all
 
 # Clusters one word's instances, which come in the order of `by_content`. It can be sent to a task.
 Clusterer = Callable[[WordTask], "Clustering"]
@@ -135,12 +136,20 @@ def write_senses(
     excerpts = iter(_fetch_excerpts(site.engine, locate, np.vstack([row["examples"] for row in rows])))
     rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
     file = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schema))
+    if len(models := tables.get("models", [])) > _MOST_MODEL_FILES:
+        joined = site.engine.map("join models", partial(_join, site.out / "joined_models"), [models])
+        tables = tables | {"models": joined}
+        (site.out / "models").remove()
     n_targets = len({row["word"] for row in rows})
     return Output(
         tables={"senses": [file], **tables},
         counters={"targets": n_targets, "senses": len(rows), "missing or too rare": n_rare},
         notices=notices,
     )
+
+
+def _join(out: Folder, files: list[DataFile]) -> DataFile:
+    return out.write_table(part_name(0), out.read_tables(files), use_dictionary=False)
 
 
 def _fetch_excerpts(engine: Engine, locate: Locate, places: np.ndarray) -> list[str]:

@@ -47,7 +47,7 @@ class CentreModel:
 def read_centres(senses: StoredSenses) -> CentreModel:
     stored = StoredSpace.kept_by(senses)
     space = stored.load()
-    table = pa.concat_tables(map(senses.folder.read_table, senses.result.tables["models"])).sort_by("word")
+    table = senses.folder.read_tables(senses.result.tables["models"]).sort_by("word")
     words, forms, weights = (column.combine_chunks() for column in table.columns)
     targets = [Target(*pair) for pair in zip(words.to_pylist(), forms.to_pylist(), strict=True)]
     n_senses = np.diff(weights.offsets)

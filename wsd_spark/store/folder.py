@@ -9,12 +9,11 @@ import posixpath
 import re
 import uuid
 from bisect import bisect_left
-from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import IO, Any
+from typing import IO, Any, TypeVar
 
 import numpy as np
 import pyarrow as pa
@@ -33,8 +32,10 @@ WORK = "work"
 SCRATCH = "run"  # work/run-ID holds what no later run reads, so it is not synced
 
 _BLOCK = 8 << 20
-_REQUESTS_AT_ONCE = 10  # the connections that an S3 client keeps
 _ROW_GROUP = 1 << 20
+
+_Item = TypeVar("_Item")
+_Answer = TypeVar("_Answer")
 
 
 @dataclass(frozen=True)
@@ -96,9 +97,11 @@ class Folder:
             with _unless_missing(fs, f"{root}/{path}"):
                 fs.rm_file(f"{root}/{path}")
 
-        # Only the object stores' clients, which are asynchronous, can be shared between threads.
-        with ThreadPoolExecutor(_REQUESTS_AT_ONCE if fs.async_impl else 1) as requests:
-            list(requests.map(remove, paths))
+        list(self.at_once(remove, paths))
+
+    def at_once(self, request: Callable[[_Item], _Answer], items: Sequence[_Item]) -> Iterator[_Answer]:
+        """`Opener.at_once`, for requests to this store."""
+        return self.opener.at_once(self.root, request, items)
 
     def write_bytes(self, name: str, content: bytes, *, rows: int = 0, exclusive: bool = False) -> DataFile:
         """With ``exclusive``, raises FileExistsError unless this call is the one that creates the file."""
@@ -132,6 +135,10 @@ class Folder:
 
     def read_table(self, file: DataFile, columns: Sequence[str] | None = None) -> pa.Table:
         return pq.ParquetFile(self._open(file)).read(columns, use_threads=False)
+
+    def read_tables(self, files: Sequence[DataFile], columns: Sequence[str] | None = None) -> pa.Table:
+        """The rows of one or more files, in order."""
+        return pa.concat_tables(self.at_once(lambda file: self.read_table(file, columns), files))
 
     def take_rows(self, file: DataFile, rows: np.ndarray, columns: Sequence[str] | None = None) -> pa.Table:
         """The rows with these numbers. Only the row groups that hold them are unpacked."""
@@ -168,7 +175,13 @@ class Folder:
 
     def read_head(self, file: DataFile, n_rows: int) -> pa.Table:
         """Up to ``n_rows`` first rows of a Parquet file that has some."""
-        return pa.table(next(pq.ParquetFile(self._open(file)).iter_batches(n_rows, use_threads=False)))
+        return pa.table(next(self.read_batches(file, n_rows)))
+
+    def read_batches(
+        self, file: DataFile, n_rows: int, columns: Sequence[str] | None = None
+    ) -> Iterator[pa.RecordBatch]:
+        """A Parquet file, unpacked ``n_rows`` at a time."""
+        return pq.ParquetFile(self._open(file)).iter_batches(n_rows, columns=columns, use_threads=False)
 
     def write_arrays(
         self, name: str, arrays: Mapping[str, np.ndarray | pa.Array], *, rows: int = 0, compress: bool = False

@@ -127,8 +127,8 @@ class Snapshot:
         if not (result := read_finished(self.folder, recipe.fingerprint)):
             return None
         known = files_of(self.manifest)
-        unseen = (file for table in result.tables.values() for file in table if file.path not in known)
-        return None if any(self.folder.fault(file) for file in unseen) else result
+        unseen = [file for table in result.tables.values() for file in table if file.path not in known]
+        return None if any(self.folder.at_once(self.folder.fault, unseen)) else result
 
     def keep(self, result: Result) -> None:
         self._check_lock()

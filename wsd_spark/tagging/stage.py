@@ -47,7 +47,7 @@ def sources_of_tags(text: str, senses: StoredSenses) -> list[str]:
 
 def counted(site: Site, senses: StoredSenses, tables: dict[str, list[DataFile]]) -> Output:
     """The ``tables`` of tags, and the table `senses` with its true counts."""
-    sizes = sum(site.out.read_arrays(file, ["sizes"])[0] for file in tables["sizes"])
+    sizes = sum(site.out.at_once(lambda file: site.out.read_arrays(file, ["sizes"])[0], tables["sizes"]))
     table = senses.table()
     table = table.set_column(table.schema.get_field_index("count"), "count", [sizes])
     n_tags = sum(file.rows for name in ("tags", ADDED_TAGS) for file in tables.get(name, []))

@@ -43,5 +43,7 @@ def read_words(folder: Folder, files: list[DataFile]) -> Vocabulary:
 
 def read_vectors(folder: Folder, files: list[DataFile]) -> np.ndarray:
     """Float32 (words, dimensions), by word id."""
-    columns = (folder.read_table(file, ["vector"])["vector"].combine_chunks() for file in files)
+    columns = folder.at_once(
+        lambda file: folder.read_table(file, ["vector"])["vector"].combine_chunks(), files
+    )
     return interleave([column.values.to_numpy().reshape(len(column), -1) for column in columns])
