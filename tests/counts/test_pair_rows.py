@@ -18,7 +18,7 @@ def test_the_index_gives_the_rows_that_a_scan_would(tmp_path, ordered, min_count
     ids = (np.random.default_rng(0).zipf(1.4, 3000) - 1).clip(max=58).astype(np.int32)
     pairs = count_pairs(ids, PairRule(4, ordered, np.zeros(len(WORDS), bool)), min_count=min_count)
     folder = Folder(Opener(), str(tmp_path))
-    listed = folder.read_table(write_pair_rows(folder, "pairs", pairs, WORDS)).to_pylist()
+    listed = folder.read_table(write_pair_rows(folder, "pairs", pairs, WORDS.take)).to_pylist()
     tables = {
         PAIR_INDEX: [write_pair_index(folder, "index", pairs)],
         "marginals": [write_marginals(folder, "marginals", pairs.marginals)],

@@ -46,12 +46,11 @@ class _Counter:
         return np.array([part.rows for part in parts], np.int64) * (self.settings.window - 1)
 
     def runs(self, parts: list[DataFile], run_size: int) -> Iterator[Run]:
-        vocabulary, settings = self.tokens.vocabulary, self.settings
-        stop = self.stop_words.mask(vocabulary.words, keep_case=settings.keep_case)
+        settings, (ids, words, streams) = self.settings, self.tokens.streams(parts)
+        stop = np.zeros(self.tokens.n_words, bool)
+        stop[ids] = self.stop_words.mask(words, keep_case=settings.keep_case)
         rule = PairRule(settings.window, settings.ordered, stop, self.stop_words.mode)
-        return pair_runs(
-            (self.tokens.stream(part, vocabulary.index) for part in parts), rule, run_size=run_size
-        )
+        return pair_runs(streams, rule, run_size=run_size)
 
 
 def count(job: Job, name: str, settings: CountSettings, stop_words: StopWords) -> Result:
@@ -74,8 +73,10 @@ def _count(before: Snapshot, counter: _Counter, site: Site) -> Output:
     shards, partial_marginals = zip(
         *engine.shuffle("count pairs", send, sources, merge, n_shards), strict=True
     )
-    add_up = partial(_add_up_marginals, site.out / "marginals")
-    [(marginals, n_pairs)] = engine.map("marginals", add_up, [list(partial_marginals)])
+    sums = engine.reduce("marginals", partial(_add_up_some, site.scratch / "sums"), partial_marginals)
+    [(marginals, n_pairs)] = engine.map(
+        "marginals", partial(_add_up_marginals, site.out / "marginals"), [sums]
+    )
     score = partial(_score_shard, site.out, tokens, settings, marginals)
     pairs, index = map(list, zip(*engine.map("score pairs", score, list(enumerate(shards))), strict=True))
     return Output(
@@ -144,6 +145,10 @@ def _merge_shard(
     )
 
 
+def _add_up_some(scratch: Folder, number: int, files: list[DataFile]) -> DataFile:
+    return write_marginals(scratch, part_name(number, "arrow"), sum_marginals(scratch, files))
+
+
 def _add_up_marginals(out: Folder, files: list[DataFile]) -> tuple[DataFile, int]:
     marginals = sum_marginals(out, files)
     return write_marginals(out, part_name(0, "arrow"), marginals), marginals.total
@@ -159,6 +164,6 @@ def _score_shard(
     number, file = shard
     pairs = read_pairs(out, file, marginals, settings)
     return (
-        write_pair_rows(out / "pairs", part_name(number), pairs, tokens.vocabulary.words),
+        write_pair_rows(out / "pairs", part_name(number), pairs, tokens.words_for(pairs.first, pairs.second)),
         write_pair_index(out / PAIR_INDEX, part_name(number, "arrow"), pairs),
     )

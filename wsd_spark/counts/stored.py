@@ -3,7 +3,7 @@
 Files never change, so a worker keeps the vocabulary-sized ones that it read last.
 """
 
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any, TypeVar
@@ -29,12 +29,14 @@ from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.segmenter import require_segmenter
 from wsd_spark.text.stop_words import StopWords, load_stop_words, named_languages
-from wsd_spark.text.tokens import Tokenizer, renumber
-from wsd_spark.text.word_index import WordIndex
+from wsd_spark.text.tokens import BREAK, Tokenizer, renumber
+from wsd_spark.text.word_index import MISSING, WordIndex
 
 _Text = TypeVar("_Text", bound=TextSettings)
 
 _SEGMENTED_LANGUAGES = "chinese,japanese,thai,english"
+_MOST_WORDS_HELD = 1 << 22  # a larger vocabulary is read piece by piece; these take 400 MB with their index
+_WORDS_AT_A_TIME = 1 << 20
 
 
 class StopList(Settings):
@@ -89,6 +91,47 @@ class TokenisedCorpus:
         """One part's tokens, numbered by ``index``."""
         ids, words = self.folder.read_arrays(part, ["ids", "words"])
         return renumber(ids, words, index)
+
+    def streams(self, parts: list[DataFile]) -> tuple[np.ndarray, pa.Array, Iterator[np.ndarray]]:
+        """Ids and their words, among them all that ``parts`` have; and each part's tokens as such ids."""
+        if self.n_words <= _MOST_WORDS_HELD:
+            vocabulary = self.vocabulary
+            streams = (self.stream(part, vocabulary.index) for part in parts)
+            return np.arange(self.n_words), vocabulary.words, streams
+        own, held = WordIndex(), [self.folder.read_arrays(part, ["ids", "words"]) for part in parts]
+        places = [own.add(words) for _, words in held]
+        ids = np.full(len(own), self.n_words, np.int32)
+        for start, words in self._pieces():
+            found = own.find(words)
+            ids[found[found != MISSING]] = start + np.flatnonzero(found != MISSING)
+        streams = (
+            np.append(ids[place], np.int32(BREAK))[tokens]
+            for (tokens, _), place in zip(held, places, strict=True)
+        )
+        is_known = ids < self.n_words
+        return ids[is_known], own.words.filter(is_known), streams
+
+    def words_for(self, *ids: np.ndarray) -> Callable[[np.ndarray], pa.Array]:
+        """A function that spells any of these ``ids``."""
+        if self.n_words <= _MOST_WORDS_HELD:
+            return self.vocabulary.words.take
+        is_wanted = np.zeros(self.n_words, bool)
+        for some in ids:
+            is_wanted[some] = True
+        words = pa.concat_arrays(
+            [words.filter(is_wanted[start : start + len(words)]) for start, words in self._pieces()]
+        )
+        rows = np.cumsum(is_wanted, dtype=np.int32)
+        return lambda some: words.take(rows[some] - 1)
+
+    def _pieces(self) -> Iterator[tuple[int, pa.Array]]:
+        """The vocabulary's words, each piece with its first id."""
+        start = 0
+        for batch in self.folder.read_batches(
+            self.result.tables["vocabulary"][0], _WORDS_AT_A_TIME, ["word"]
+        ):
+            yield start, batch["word"].cast(pa.large_string())
+            start += len(batch)
 
 
 @dataclass(frozen=True)

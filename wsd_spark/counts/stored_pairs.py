@@ -4,7 +4,8 @@ The index holds the listed pairs as bare ids and counts, about 8 bytes a pair. I
 at hand, unsorted and uncompressed, so it costs counting next to nothing; a search maps it and compares ids.
 """
 
-from collections.abc import Collection, Iterator
+from collections.abc import Callable, Collection, Iterator
+from functools import partial
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -35,10 +36,12 @@ if TYPE_CHECKING:  # a look-up has no time to import Numba
 
 PAIR_INDEX = "pair_index"
 
+_Spell = Callable[[np.ndarray], pa.Array]  # the words of some ids
 
-def write_pair_rows(folder: Folder, name: str, pairs: "PairTable", words: pa.Array) -> DataFile:
+
+def write_pair_rows(folder: Folder, name: str, pairs: "PairTable", spell: _Spell) -> DataFile:
     totals = pairs.marginals.as_first, pairs.marginals.as_second, pairs.npp
-    table = _rows(pairs.first, pairs.second, pairs.n11, totals, words, ordered=pairs.ordered)
+    table = _rows(pairs.first, pairs.second, pairs.n11, totals, spell, ordered=pairs.ordered)
     return folder.write_table(name, table, use_dictionary=["word2", "n11", "np1"])
 
 
@@ -57,8 +60,8 @@ def rows_about(
     as_first, as_second, [npp] = folder.read_arrays(
         counts.tables["marginals"][0], ["as_first", "as_second", "total"]
     )
-    for file in counts.tables[PAIR_INDEX]:
-        firsts, bounds, seconds, n11 = folder.read_arrays(file, ["firsts", "bounds", "seconds", "n11"])
+    read = partial(folder.read_arrays, names=["firsts", "bounds", "seconds", "n11"])
+    for firsts, bounds, seconds, n11 in folder.at_once(read, counts.tables[PAIR_INDEX]):
         is_wanted, runs = np.isin(seconds, ids, kind="sort"), np.flatnonzero(np.isin(firsts, ids))
         is_wanted[ranges(bounds[runs], bounds[runs + 1] - bounds[runs])] = True
         found = np.flatnonzero(is_wanted)
@@ -67,7 +70,7 @@ def rows_about(
             seconds[found],
             n11[found].astype(np.int64),
             (as_first, as_second, npp),
-            words,
+            words.take,
             ordered=counts.settings(CountSettings).ordered,
         )
 
@@ -77,13 +80,13 @@ def _rows(
     second: np.ndarray,
     n11: np.ndarray,
     totals: tuple[np.ndarray, np.ndarray, int],
-    words: pa.Array,
+    spell: _Spell,
     *,
     ordered: bool,
 ) -> pa.Table:
     """Without order, ``word1`` is the one that sorts first, so that a row does not depend on ids."""
     if not ordered:
-        swap = pc.greater(words.take(first), words.take(second)).to_numpy(zero_copy_only=False)
+        swap = pc.greater(spell(first), spell(second)).to_numpy(zero_copy_only=False)
         first, second = np.where(swap, second, first), np.where(swap, first, second)
     as_first, as_second, npp = totals
     cells = n11, as_first[first], as_second[second]
@@ -92,5 +95,5 @@ def _rows(
         pa.array(values, mask=has_no_table)
         for values in (log_likelihood(*cells, npp), excess(*cells, npp) > 0)
     ]
-    columns = [words.take(first), words.take(second), *cells, np.full(len(n11), npp), *scores]
+    columns = [spell(first), spell(second), *cells, np.full(len(n11), npp), *scores]
     return pa.table(columns, schema=PAIRS)

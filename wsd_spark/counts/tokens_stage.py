@@ -1,17 +1,13 @@
 """Tokenise the documents once, for all the count sets that agree on what a token is.
 
-Each part keeps its own small list of words, so no task waits for the vocabulary. One task then adds the
-lists up, in about 100 bytes for each distinct word.
+Each part keeps its own small list of words, so no task waits for the vocabulary.
 """
 
 from collections.abc import Iterator
 from functools import partial
-from itertools import repeat
-
-import numpy as np
-import pyarrow as pa
 
 from wsd_spark.counts.stored import TokenisedCorpus, tokenizer_for
+from wsd_spark.counts.vocabulary_stage import build_vocabulary
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, Growth, NumberedParts, growth, map_parts
 from wsd_spark.errors import InputError
@@ -20,9 +16,6 @@ from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output, Recipe
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import Tokenizer
-from wsd_spark.text.word_index import WordIndex
-
-VOCABULARY = pa.schema({"word": pa.string(), "count": pa.int64()})
 
 _TASK_BYTES = 64 << 20  # of compressed text
 
@@ -57,8 +50,7 @@ def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Ou
     base, grown = None, Growth(parts, [])
     if site.earlier and (since := growth(site.earlier.tables["tokens"], parts)):
         base, grown = site.earlier.tables["vocabulary"][0], since
-    add_up = partial(_add_up_words, site.out / "vocabulary", tokenizer, base)
-    [(vocabulary, notices)] = site.engine.map("vocabulary", add_up, [grown])
+    vocabulary, notices = build_vocabulary(site, tokenizer, base, grown)
     return Output(
         tables={"tokens": parts, "vocabulary": [vocabulary]},
         counters={"words": n_tokens, "distinct words": vocabulary.rows},
@@ -71,22 +63,5 @@ def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> 
         tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
         counts = tokens.word_counts()
         arrays = {"ids": tokens.ids, "words": tokens.words, "counts": counts}
-        yield {"tokens": out.write_arrays(part_name(number, "arrow"), arrays, rows=int(counts.sum()))}
-
-
-def _add_up_words(
-    out: Folder, tokenizer: Tokenizer, base: DataFile | None, grown: Growth
-) -> tuple[DataFile, list[str]]:
-    table = out.read_table(base) if base else VOCABULARY.empty_table()
-    index, totals = WordIndex(table["word"]), table["count"].to_numpy().copy()
-    for part, sign in [*zip(grown.added, repeat(1)), *zip(grown.gone, repeat(-1))]:
-        words, counts = out.read_arrays(part, ["words", "counts"])
-        ids = index.add(words)
-        if len(index) > len(totals):
-            totals = np.pad(totals, (0, len(index)))
-        totals[ids] += sign * counts
-    totals = totals[: len(index)]
-    table = pa.table([index.words, totals], schema=VOCABULARY).filter(totals > 0)
-    by_frequency = table.sort_by([("count", "descending"), ("word", "ascending")])
-    file = out.write_table(part_name(0), by_frequency, use_dictionary=["count"])
-    return file, tokenizer.warnings(index.words, totals)
+        name = part_name(number, "arrow")
+        yield {"tokens": out.write_arrays(name, arrays, rows=int(counts.sum()), compress=True)}

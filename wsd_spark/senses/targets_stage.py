@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
@@ -79,7 +79,7 @@ def choose_targets(
         raise NoNewTargetError
     if annotated or any(" " in form for target in targets for form in target.forms):
         count = partial(_count_occurrences, counts.tokens, annotated, targets)
-        found = np.sum(engine.map("count targets", count, part_batches(engine, counts.tokens)), axis=0)
+        [found] = engine.shuffle("count targets", count, part_batches(engine, counts.tokens), _add_up, 1)
     frequent = found >= np.array([settings.least(target.name) for target in targets], np.int64)
     rare = [(targets[i], int(found[i])) for i in np.flatnonzero(~frequent)]
     [notices] = engine.map("spellings", partial(_explain, counts.tokens, settings), [rare]) if rare else [[]]
@@ -126,12 +126,16 @@ def _frequent_words(counts: CountSet, settings: TargetSettings) -> list[str]:
 
 def _count_occurrences(
     tokens: TokenisedCorpus, annotated: AnnotatedText | None, targets: list[Target], parts: list[int]
-) -> np.ndarray:
+) -> Iterator[tuple[int, bytes]]:
     matcher, found = Matcher(targets, pa.array([], pa.string())), np.zeros(len(targets), np.int64)
     for number in parts:
         for occurrences in find_in_part(tokens, annotated, matcher, number)[1]:
             found += np.bincount(occurrences.targets, minlength=len(targets))
-    return found
+    yield 0, np.append(found, 0).tobytes()  # an empty block would not arrive
+
+
+def _add_up(_: int, blocks: Iterator[bytes]) -> np.ndarray:
+    return reduce(np.add, (np.frombuffer(block, np.int64) for block in blocks))[:-1]
 
 
 def _explain(tokens: TokenisedCorpus, settings: TargetSettings, rare: list[tuple[Target, int]]) -> list[str]:

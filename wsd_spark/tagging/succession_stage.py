@@ -16,6 +16,8 @@ import pyarrow.compute as pc
 
 from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.corpus.stored import DOCUMENT_BITS, next_file
+from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_blocks, table_to_block
+from wsd_spark.engine.engine import FAN_IN, Engine, Item
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, NumberedParts, map_parts
 from wsd_spark.methods import METHODS
@@ -30,7 +32,7 @@ from wsd_spark.tagging.inventories import OVERLAP_KEYS, carry_ids, count_overlap
 from wsd_spark.tagging.stage import tag
 from wsd_spark.tagging.stored import StoredTagger
 from wsd_spark.tagging.stored_tags import Layers, tagged_parts, write_tags
-from wsd_spark.trends.tallies import add_up, with_column
+from wsd_spark.trends.tallies import add_up, add_up_parts, with_column
 
 _TASK_BYTES = 128 << 20  # of compressed tags
 _ALL_KEYS = (1 << 63) - 1
@@ -86,10 +88,29 @@ def shared_occurrences(
         parts = list(zip_longest(documents, annotated.tables["annotations"] if annotated else []))
         batches = job.engine().share_out(parts, [part.size for part in documents], _TASK_BYTES)
         count = partial(_count_shared, (old, StoredSenses.open(job.store)), sorted(words))
-        counts = add_up(pa.concat_tables(job.engine().map("carry edits", count, batches)), OVERLAP_KEYS)
+        counts = _overlaps(job.engine(), "carry edits", count, batches)
         for row in counts.drop_null().to_pylist():
             shared[row["word"]][row["old"], row["new"]] = row["count"]
     return shared
+
+
+def _overlaps(engine: Engine, label: str, count: Callable[[Item], pa.Table], batches: list[Item]) -> pa.Table:
+    """Added up by word in a shuffle, so that the driver gets each pair of senses once."""
+    n_shards = -(-len(batches) // FAN_IN)
+    send = partial(_send_overlaps, count, n_shards)
+    return pa.concat_tables(engine.shuffle(label, send, batches, _add_up_overlaps, n_shards))
+
+
+def _send_overlaps(
+    count: Callable[[Item], pa.Table], n_shards: int, batch: Item
+) -> Iterator[tuple[int, bytes]]:
+    overlaps = count(batch)
+    yield from ((shard, table_to_block(overlaps[:0])) for shard in range(n_shards))  # each needs the columns
+    yield from table_blocks(overlaps, shards_of_words(overlaps["word"], n_shards))
+
+
+def _add_up_overlaps(_: int, blocks: Iterator[bytes]) -> pa.Table:
+    return add_up_parts(map(block_to_table, blocks), OVERLAP_KEYS)
 
 
 def _count_shared(
@@ -131,7 +152,7 @@ def _match(
     pairs = list(zip(old_parts, new_tags.tables["tags"], strict=True))
     batches = site.engine.share_out(pairs, [tags.size for tags, _ in pairs], _TASK_BYTES)
     count = partial(_count_overlaps, folder, n_known << DOCUMENT_BITS if n_known else _ALL_KEYS)
-    overlaps = add_up(pa.concat_tables(site.engine.map("compare tags", count, batches)), OVERLAP_KEYS)
+    overlaps = _overlaps(site.engine, "compare tags", count, batches)
 
     old_senses, new_senses = (folder.read_table(tags.tables["senses"][0]) for tags in (old_tags, new_tags))
     past = old.history()
