@@ -6,7 +6,7 @@ from scipy import sparse
 
 from wsd_spark.linalg import blocks
 from wsd_spark.linalg.blocks import Grid
-from wsd_spark.linalg.svd import truncated_svd
+from wsd_spark.linalg.svd import _Memory, randomized_svd, truncated_svd
 
 WORKED = [
     [2, 0, 0, 1, 3, 1, 0, 0, 0, 0, 0],
@@ -23,6 +23,22 @@ WORKED = [
 def test_worked_singular_values():
     _, values, _ = truncated_svd(np.array(WORKED), 8)
     assert values == pytest.approx([9.185, 6.363, 3.990, 3.251, 2.517, 2.303, 1.258, 0.660], abs=1e-3)
+
+
+@pytest.mark.parametrize("rank", [3, 150])
+def test_bands_change_no_bit(rank):
+    rng = np.random.default_rng(0)
+    matrix = sparse.csr_array(rng.random((300, rank), np.float32) @ rng.random((rank, 200), np.float32))
+
+    def factors(most_bands):
+        workspace = _Memory({(i, j): matrix[i::3, j::2] for i in range(3) for j in range(2)})
+        left, values, right = randomized_svd(
+            workspace, Grid(matrix.shape, (3, 2)), 101, power_iterations=2, seed=0, most_bands=most_bands
+        )
+        assert left.n_bands == most_bands
+        return [array.tobytes() for array in (left.strip(workspace, 2), values, right.strip(workspace, 1))]
+
+    assert factors(1) == factors(3) == factors(4)
 
 
 def test_three_rows_of_four_million_columns():

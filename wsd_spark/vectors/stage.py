@@ -73,7 +73,7 @@ def _embed(counts: CountSet, settings: EmbedSettings, seed: int, site: Site) -> 
     factors = {"vectors": left} | ({"second_vectors": right} if counts.settings.ordered else {})
     tables = {}
     for axis, (table, factor) in enumerate(factors.items()):
-        scaled = Factor(factor.step, factor.transform * np.sqrt(values, dtype=np.float32))
+        scaled = factor._replace(transform=factor.transform * np.sqrt(values, dtype=np.float32))
         write = partial(_write_strip, site.out / table, counts.tokens, matrix, axis, scaled)
         tables[table] = site.engine.map("write vectors", write, range(matrix.grid.blocks[axis]))
     spectrum = pa.table([np.arange(len(values)), values], schema=SINGULAR_VALUES)

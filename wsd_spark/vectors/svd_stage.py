@@ -18,6 +18,7 @@ from wsd_spark.vectors.weighting import Entries
 
 Item = TypeVar("Item")
 
+_STRIPS_OF_LARGE = 5  # with fewer, bands would not pay for their second job in each pass
 _ENTRY = np.dtype([("row", "<i4"), ("column", "<i4"), ("value", "<f4")])
 
 
@@ -39,10 +40,18 @@ class StoredMatrix:
         self, engine: Engine, rank: int, *, power_iterations: int, seed: int
     ) -> tuple[Factor, np.ndarray, Factor]:
         passes = partial(engine.map, "SVD pass")
+        strips = max(self.grid.blocks)
+        most_bands = engine.slots // strips if strips >= _STRIPS_OF_LARGE else 1
         # The driver's matrices are small: more threads would only take cores from the tasks.
         with threadpool_limits(1):
             return randomized_svd(
-                self, self.grid, rank, power_iterations=power_iterations, seed=seed, map_strips=passes
+                self,
+                self.grid,
+                rank,
+                power_iterations=power_iterations,
+                seed=seed,
+                map_strips=passes,
+                most_bands=most_bands,
             )
 
     def block(self, row_strip: int, column_strip: int) -> sparse.csr_array:
@@ -52,13 +61,13 @@ class StoredMatrix:
             tuple(arrays), shape=(self.grid.size(0, row_strip), self.grid.size(1, column_strip))
         )
 
-    def panel(self, step: int, strip: int) -> np.ndarray:
-        values, shape = self.folder.read_arrays(self.folder.file(f"step-{step}/{strip}"), ["values", "shape"])
+    def panel(self, step: int, name: str) -> np.ndarray:
+        values, shape = self.folder.read_arrays(self.folder.file(f"step-{step}/{name}"), ["values", "shape"])
         return values.reshape(shape)
 
-    def save_panel(self, step: int, strip: int, panel: np.ndarray) -> None:
+    def save_panel(self, step: int, name: str, panel: np.ndarray) -> None:
         self.folder.write_arrays(
-            f"step-{step}/{strip}", {"values": panel.ravel(), "shape": np.array(panel.shape)}
+            f"step-{step}/{name}", {"values": panel.ravel(), "shape": np.array(panel.shape)}
         )
 
     def discard_panels(self, step: int) -> None:
