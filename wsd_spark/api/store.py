@@ -155,11 +155,10 @@ class Store:
         self, name: str, spark: "SparkSession | None" = None, *, set: str = DEFAULT_SET
     ) -> "DataFrame":
         """A table of any size as a Spark DataFrame, of ``spark`` or else of the active session."""
-        from wsd_spark.corpus.dataframe_stage import read_folder
+        from wsd_spark.corpus.dataframe_stage import read_table
 
-        return read_folder(
-            tables.table_folder(self._version, _table(name), _checked(SetChoice, set=set).set), spark
-        )
+        sources, moves = tables.table_sources(self._version, _table(name), _checked(SetChoice, set=set).set)
+        return read_table(sources, moves, spark)
 
     def add(self, targets: str | Iterable[str], **settings: Any) -> None:
         """Find and tag the senses of further words or phrases, as `wsd-spark induce --add` does."""

@@ -13,7 +13,7 @@ from wsd_spark.cli.options import command
 from wsd_spark.errors import InputError
 from wsd_spark.settings.association import CollocationMeasure, CountFileSettings
 from wsd_spark.settings.given import Given
-from wsd_spark.settings.running import SetChoice
+from wsd_spark.settings.running import SetChoice, SparkSettings
 from wsd_spark.settings.viewing import ShowSettings
 from wsd_spark.tables.catalogue import ENTRIES, TABLES
 from wsd_spark.text.excerpts import shortened
@@ -114,7 +114,9 @@ def path(store: str, table: str, given: Given) -> None:
     """Print the folder of a table, for Spark, DuckDB or pandas."""
     from wsd_spark.tables.reading import table_folder
 
-    click.echo(table_folder(open_store(store, given), table, given.get(SetChoice).set))
+    click.echo(
+        table_folder(open_store(store, given), table, given.get(SetChoice).set, given.get(SparkSettings))
+    )
 
 
 def open_store(url: str, given: Given) -> "Snapshot":

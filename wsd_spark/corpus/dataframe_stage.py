@@ -2,6 +2,8 @@
 
 import hashlib
 import re
+from collections.abc import Mapping, Sequence
+from functools import reduce
 
 from pyspark.sql import Column, DataFrame, SparkSession
 from pyspark.sql import functions as F
@@ -14,13 +16,35 @@ from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.store import Snapshot
 
-__all__ = ["DataFrame", "SparkSession", "read_folder", "save_input"]
+__all__ = ["DataFrame", "SparkSession", "read_table", "save_input"]
 
 
-def read_folder(url: str, spark: SparkSession | None) -> DataFrame:
+def read_table(
+    sources: Mapping[frozenset[str], Sequence[str]],
+    moves: Mapping[tuple[str, int], int | None],
+    spark: SparkSession | None,
+) -> DataFrame:
+    """Files where they lie, less the words that they stand under, and with the senses' new ids."""
     if not (spark := spark or SparkSession.getActiveSession()):
         raise InputError("there is no active Spark session: pass one, or use table(), which needs none")
-    return spark.read.parquet(re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", _for_spark(url)))  # Spark reads a glob
+    frames = [
+        _read(spark, *urls).filter(~F.col("word").isin(sorted(words))) if words else _read(spark, *urls)
+        for words, urls in sources.items()
+    ]
+    frame = reduce(lambda one, other: one.unionByName(other), frames)
+    if not moves:
+        return frame
+    rows = [(word, sense, into, True) for (word, sense), into in moves.items()]
+    moved = spark.createDataFrame(rows, "word string, sense int, new_sense int, is_moved boolean")
+    sense = F.when(F.col("is_moved"), F.col("new_sense")).otherwise(F.col("sense"))
+    joined = frame.join(moved.hint("broadcast"), ["word", "sense"], "left")
+    return joined.withColumn("sense", sense).select(frame.columns)
+
+
+def _read(spark: SparkSession, *urls: str) -> DataFrame:
+    """Earlier releases wrote fewer columns, so files from several folders may differ."""
+    globs = [re.sub(r"[\\*?\[\]{}]", r"\\\g<0>", _for_spark(url)) for url in urls]
+    return spark.read.parquet(*globs, mergeSchema=len({url.rpartition("/")[0] for url in urls}) > 1)
 
 
 def save_input(frame: DataFrame, store: Snapshot, settings: ReadSettings) -> tuple[str, ...]:
@@ -32,7 +56,7 @@ def save_input(frame: DataFrame, store: Snapshot, settings: ReadSettings) -> tup
 
     def write(folder: Folder) -> str:
         frame.select(columns).write.parquet(_for_spark(folder.url))
-        return _digest(read_folder(folder.url, frame.sparkSession))
+        return _digest(_read(frame.sparkSession, folder.url))
 
     return save_once(store, write)
 

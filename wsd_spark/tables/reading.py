@@ -4,9 +4,10 @@ Files are as the stages wrote them. Rows and folders have the user's curation ap
 """
 
 import hashlib
+from collections import defaultdict
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager, suppress
-from functools import reduce
+from functools import partial, reduce
 from itertools import product
 
 import pyarrow as pa
@@ -14,11 +15,13 @@ import pyarrow.compute as pc
 
 from wsd_spark.corpus.stored import DOCUMENTS, further_fields, with_all_columns
 from wsd_spark.counts.stored_pairs import PAIR_INDEX, rows_about
+from wsd_spark.engine.starting import engine_for
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored import LESSONS, tagged_texts
 from wsd_spark.senses.stored_curation import CURATION, EDITS, Curation
 from wsd_spark.senses.tags import TAGS
 from wsd_spark.settings.counting import DEFAULT_SET
+from wsd_spark.settings.running import SparkSettings
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.report_page import reported_state
@@ -36,6 +39,9 @@ CONCORDANCE = pa.schema(
 )
 
 WORD_COLUMNS = ("word", "word1", "word2", "word3")
+
+_LIGHT_BYTES = 128 << 20  # of files that one process rewrites before Spark would have made up for its start
+_TASK_BYTES = 128 << 20
 
 
 def table_files(store: Snapshot, table: str, count_set: str) -> list[DataFile]:
@@ -83,33 +89,41 @@ def computed_senses(store: Snapshot, words: Collection[str] = ()) -> pa.Table:
     return _about(store.folder.read_table(file), words)
 
 
-def table_folder(store: Snapshot, table: str, count_set: str) -> str:
+def table_folder(store: Snapshot, table: str, count_set: str, spark: SparkSettings | None = None) -> str:
     """The URL of a folder that holds the table's files and nothing else.
 
     Where there is none, it is made on first request, of links and of any files that curation changes.
+    Given ``spark``, many such files are written by its tasks.
     """
     if TABLES[table].derive:
         return _derived_folder(store, table, count_set)
-    files = table_files(store, table, count_set)
-    curation = _curation_for(store, table)
+    files, curation = table_files(store, table, count_set), _curation_for(store, table)
     paths = [file.path for file in files]
     home = store.folder / paths[0].rpartition("/")[0]
-    parts = [Layers((file,)) for file in files]
-    if table == "tags" and LESSONS in store.manifest.results:
-        parts = _tag_layers(store)
     if not curation.fingerprint and {home.file(name).path for name in home.names()} == set(paths):
         return home.url
+    is_taught = table == "tags" and LESSONS in store.manifest.results
+    parts = _tag_layers(store) if is_taught else [Layers((file,)) for file in files]
     view = store.folder / "views" / _view_name(table, files, curation)
     present = set(view.names())
-    with _writing_view(table, view):
-        for name, part in ((part_name(number), part) for number, part in enumerate(parts)):
-            if name in present:
-                continue
-            if curation.fingerprint or part.taught:
-                view.write_table(name, _curated(table, part.read(store.folder), curation))
-            else:
-                view.link(part.computed[0], name)
+    todo = [(name, part) for number, part in enumerate(parts) if (name := part_name(number)) not in present]
+    sizes = [part.size for _, part in todo]
+    is_heavy = spark is not None and bool(curation.fingerprint or is_taught) and sum(sizes) > _LIGHT_BYTES
+    if todo:
+        with engine_for(spark or SparkSettings(), needs_spark=is_heavy)(None, None) as engine:
+            batches = engine.share_out(todo, sizes, _TASK_BYTES)
+            engine.map("gather", partial(_gather, view, table, curation), batches)
     return view.url
+
+
+def _gather(view: Folder, table: str, curation: Curation, parts: list[tuple[str, Layers]]) -> None:
+    is_changed = {name: bool(curation.fingerprint or part.taught) for name, part in parts}
+    with _writing_view(table, view):
+        links = [(part.computed[0], name) for name, part in parts if not is_changed[name]]
+        list(view.at_once(lambda link: view.link(*link), links))
+        for name, part in parts:
+            if is_changed[name]:
+                view.write_table(name, _curated(table, part.read(view), curation))
 
 
 def _derived_folder(store: Snapshot, table: str, count_set: str) -> str:
@@ -138,6 +152,21 @@ def _writing_view(table: str, view: Folder) -> Iterator[None]:
             f"cannot gather the table {table} in {view.url}: {error.strerror or error}. Use "
             "`wsd-spark export`, or have someone who can write to the store run `wsd-spark path` once"
         ) from error
+
+
+def table_sources(
+    store: Snapshot, table: str, count_set: str
+) -> tuple[dict[frozenset[str], list[str]], dict[tuple[str, int], int | None]]:
+    """For a reader that curates: URLs, by the words to leave out of them, and the senses that have moved."""
+    curation, sources = _curation_for(store, table), defaultdict(list)
+    if TABLES[table].derive or (table != "tags" and curation.fingerprint):
+        return {frozenset(): [table_folder(store, table, count_set)]}, {}
+    files = table_files(store, table, count_set)
+    layers = _tag_layers(store) if table == "tags" else []
+    replaced = {file: part.taught_words for part in layers if part.taught for file in part.computed}
+    for file in files:
+        sources[replaced.get(file, frozenset())].append((store.folder / file.path).url)
+    return sources, curation.moves
 
 
 def view_names(store: Snapshot) -> set[str]:

@@ -70,7 +70,7 @@ COMMANDS: dict[str, _Groups] = {
     "curate": (TeachSettings, DivisionSettings, SparkSettings),
     "export": (ExportSettings, SetChoice, RankingSettings, SparkSettings),
     "export-model": (StorageSettings,),
-    "path": (SetChoice, StorageSettings),
+    "path": (SetChoice, SparkSettings),
     "status": (StorageSettings,),
     "verify": (VerifySettings, SparkSettings),
     "rollback": (StorageSettings,),
