@@ -25,7 +25,8 @@ def sent(task):
 
 
 def replace_spark(monkeypatch):
-    """Jobs that would start Spark get a `PicklingEngine`."""
+    """Jobs get a `PicklingEngine`, also those so small that they would start no Spark."""
+    monkeypatch.setattr("wsd_spark.engine.starting.InProcessEngine", PicklingEngine)
     monkeypatch.setattr("wsd_spark.engine.starting.start_spark", lambda *_: nullcontext(PicklingEngine()))
 
 

@@ -68,7 +68,12 @@ def test_a_passing_fault_is_not_skipped_and_is_tried_again(wsd, archive, store, 
 
 def test_a_file_that_vanishes_during_a_run_is_not_called_bad(wsd, archive, tmp_path, monkeypatch):
     two = deliver(archive / "two.txt", "second text")
-    monkeypatch.setattr(reading_stage, "digest", lambda *_: two.unlink(missing_ok=True) or "")
+    open_streams = reading_stage.open_streams
+    monkeypatch.setattr(
+        reading_stage,
+        "open_streams",
+        lambda *arguments: two.unlink(missing_ok=True) or open_streams(*arguments),
+    )
     assert "vanished" in wsd("count", archive, "--out", tmp_path / "store", "--skip-bad-files", status=1).err
 
 

@@ -3,13 +3,16 @@ import os
 import shutil
 import tempfile
 import time
+from contextlib import nullcontext
 from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, Phase, given, settings
 from hypothesis import strategies as st
 
-from tests.engines import forbid_spark
+from tests.engines import PicklingEngine, forbid_spark
+from wsd_spark.files import Opener
+from wsd_spark.store.store import Snapshot
 
 pytestmark = pytest.mark.usefixtures("in_process")
 
@@ -80,6 +83,38 @@ def as_if_fresh(wsd, counted, archive, store, tmp_path):
 @pytest.fixture
 def no_spark(store, monkeypatch):
     forbid_spark(monkeypatch)
+
+
+def test_a_small_update_starts_no_spark_and_a_large_one_does(wsd, archive, store, monkeypatch):
+    started = []
+    monkeypatch.setattr(
+        "wsd_spark.engine.starting.start_spark", lambda *_: started.append(1) or nullcontext(PicklingEngine())
+    )
+    deliver(archive / "april", wire((4, "the flood")))
+    wsd("update", store, archive)
+    assert not started
+    deliver(archive / "may", wire((5, "the loan")))
+    wsd("update", store, archive, "--master", "local[2]")
+    assert len(started) == 1
+    for number, limit in enumerate(["_LIGHT_BYTES", "_LIGHT_WORDS"], 2):
+        deliver(archive / limit, wire((6, limit)))
+        with monkeypatch.context() as patch:
+            patch.setattr(f"wsd_spark.workflows.update.{limit}", 10)
+            wsd("update", store, archive)
+        assert len(started) == number
+
+
+def test_the_parts_of_many_nights_are_joined(wsd, rows, archive, store, as_if_fresh):
+    for night in range(18):
+        deliver(archive / f"night-{night:02}", wire((night + 4, f"river flood x{night}"), (night + 4, STORY)))
+        wsd("update", store, archive)
+    results = Snapshot.open(str(store), Opener()).manifest.results
+    assert max(len(files) for result in results.values() for files in result.tables.values()) <= 9
+    keys = [row["doc_key"] for row in rows(store, "documents")]
+    assert keys == sorted(keys)
+    (archive / "march").unlink()
+    wsd("update", store, archive, "--forget-missing")
+    assert as_if_fresh()
 
 
 @st.composite

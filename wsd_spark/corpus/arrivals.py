@@ -1,10 +1,13 @@
 """Tells input files apart by content, and those that are complete from those that are still arriving."""
 
+import io
 import math
 import re
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import suppress
+from itertools import groupby
+from typing import IO, TypeVar
 
 import xxhash
 
@@ -16,19 +19,54 @@ from wsd_spark.files import Opener
 # A file that is empty or cut off is taken for an upload this long after its last change, and then for bad.
 UPLOAD_SECONDS = 24 * 3600
 
+_Answer = TypeVar("_Answer")
+
 _WATCHED_SECONDS = 1.0
 _UPLOAD_ENDING = re.compile(
     r"\.(part|partial|filepart|crdownload|download|tmp|temp|uploading|incomplete|_COPYING_)\Z", re.IGNORECASE
 )
 
 
+class DigestingFile(io.RawIOBase):
+    """An input file that hashes its bytes as they are read, so that its digest needs no second pass."""
+
+    def __init__(self, file: IO[bytes], url: str) -> None:
+        self._file, self._n_hashed = file, 0
+        selection = split_selection(url)[0]  # other members are no move
+        self._hash = xxhash.xxh3_128(selection.encode(errors="replace"))
+
+    def read(self, size: int = -1) -> bytes:
+        start, data = self._file.tell(), self._file.read(size)
+        if start <= self._n_hashed < start + len(data):
+            self._hash.update(memoryview(data)[self._n_hashed - start :])
+            self._n_hashed = start + len(data)
+        return data
+
+    def seek(self, offset: int, whence: int = io.SEEK_SET) -> int:
+        return self._file.seek(offset, whence)
+
+    def readable(self) -> bool:
+        return True
+
+    def seekable(self) -> bool:
+        return True
+
+    def tell(self) -> int:
+        return self._file.tell()
+
+    def digest(self) -> str:
+        """A 128-bit hash of the whole file. This reads on from the first byte that was passed over."""
+        if self.tell() != self._n_hashed:
+            self.seek(self._n_hashed)
+        while self.read(CHUNK_BYTES):
+            pass
+        return self._hash.hexdigest()
+
+
 def digest(url: str, opener: Opener) -> str:
-    """A 128-bit hash of a file's bytes. It is empty if the file is not there, which reading will report."""
-    hashed = xxhash.xxh3_128(split_selection(url)[0].encode(errors="replace"))  # other members are no move
+    """It is empty if the file is not there, which reading will report."""
     with suppress(InputError), open_input(url, opener) as file:
-        while chunk := file.read(CHUNK_BYTES):
-            hashed.update(chunk)
-        return hashed.hexdigest()
+        return DigestingFile(file, url).digest()
     return ""
 
 
@@ -57,11 +95,24 @@ def has_changed(file: InputFile, opener: Opener) -> bool:
     return describe_file(file.url, opener) != file
 
 
+def ask_about(
+    files: Sequence[InputFile], ask: Callable[[str, Opener], _Answer], opener: Opener
+) -> dict[InputFile, _Answer]:
+    """``ask(url, opener)`` for each file, and on an object store for several at a time."""
+    answers: dict[InputFile, _Answer] = {}
+    for _, alike in groupby(files, lambda file: split_selection(file.url)[1].rpartition("://")[0]):
+        own = list(alike)
+        found = opener.at_once(split_selection(own[0].url)[1], lambda file: ask(file.url, opener), own)
+        answers.update(zip(own, found, strict=True))
+    return answers
+
+
 def why_unfinished(files: Sequence[InputFile], opener: Opener, *, min_age: float) -> dict[str, str]:
     """The files that seem to be still arriving, with the reason. Fresh ones are watched for a moment."""
     reasons, fresh, youngest = named_as_uploads(files), [], _WATCHED_SECONDS
-    for file in (file for file in files if file.url not in reasons):
-        seconds = max(age(file.url, opener), 0)
+    others = [file for file in files if file.url not in reasons]
+    ages = ask_about(others, age, opener)
+    for file, seconds in ((file, max(seconds, 0)) for file, seconds in ages.items()):
         if seconds < 60 * min_age:
             reasons[file.url] = f"it changed {seconds / 60:.0f} minutes ago, within --min-age"
         elif not file.size and seconds < UPLOAD_SECONDS:

@@ -6,9 +6,10 @@ from contextlib import contextmanager
 from functools import cache
 from importlib import import_module
 from types import ModuleType
-from typing import get_args
+from typing import IO, cast, get_args
 
 from wsd_spark.corpus.archives import unpacked
+from wsd_spark.corpus.arrivals import DigestingFile
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.file_names import with_name
 from wsd_spark.corpus.foreign import note_needless_encoding, refuse_binary, refuse_foreign_file
@@ -49,14 +50,21 @@ def open_streams(
     opener: Opener,
     tally: Counter[str],
     on_bad_member: Callable[[InputError], None] = _raise,
+    on_digest: Callable[[str], None] | None = None,
 ) -> Iterator[Iterator[Stream]]:
-    """A stream for the file, or for each file in it if it is an archive."""
+    """A stream for the file, or for each file in it if it is an archive.
+
+    ``on_digest`` gets the file's digest, once the caller is done without an error.
+    """
     selection, name = split_selection(url)
-    with (
-        open_input(name, opener) as file,
-        unpacked(Stream(file, name, settings, tally), selection, on_bad_member) as streams,
-    ):
-        yield streams
+    with open_input(name, opener) as opened:
+        file = DigestingFile(opened, url)
+        with unpacked(
+            Stream(cast(IO[bytes], file), name, settings, tally), selection, on_bad_member
+        ) as streams:
+            yield streams
+        if on_digest:
+            on_digest(file.digest())
 
 
 def documents_of(stream: Stream, known_format: str | None = None) -> Iterator[Document]:

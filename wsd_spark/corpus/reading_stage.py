@@ -125,7 +125,7 @@ def _rows(
 ) -> Iterator[tuple[int, tuple]]:
     """Each document's size and its row, in the order of the table's columns, with its further fields last."""
     tally: Counter[str] = Counter()
-    reading.digests[number], fault = digest(file.url, opener), None
+    on_digest, fault = partial(reading.digests.__setitem__, number), None
     keys, segments = count(number << DOCUMENT_BITS), rules.settings.segmenter != "none"
 
     def on_bad_member(error: InputError) -> None:
@@ -134,7 +134,7 @@ def _rows(
         tally[f"bad file: {error}"] += 1
 
     try:
-        with open_streams(file.url, rules.settings, opener, tally, on_bad_member) as streams:
+        with open_streams(file.url, rules.settings, opener, tally, on_bad_member, on_digest) as streams:
             for stream in streams:
                 reading.n_texts += bool(stream.head)
                 url, may_skip = stream.url, stream.archive and rules.settings.skip_bad_files
@@ -161,6 +161,7 @@ def _rows(
                     )
     except InputError as error:
         fault = error
+        on_digest(digest(file.url, opener))
 
     if rules.expect_uploads and has_changed(file, opener):
         reading.unfinished[number] = "it changed while it was read"

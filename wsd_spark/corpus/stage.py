@@ -13,6 +13,7 @@ from wsd_spark.corpus.archives import find_corpus
 from wsd_spark.corpus.arrivals import describe_unfinished, named_as_uploads
 from wsd_spark.corpus.file_names import UNMATCHED
 from wsd_spark.corpus.inputs import Listing, split_selection
+from wsd_spark.corpus.joining_stage import join_small_parts
 from wsd_spark.corpus.preview import preview
 from wsd_spark.corpus.reading_stage import Reading, Skipped, read_files
 from wsd_spark.corpus.resent_stage import set_copies_aside
@@ -53,6 +54,7 @@ class _Change:
     first_file: int = 0
     base: Result | None = None
     skip_bad_files: bool | None = None  # for this change alone, in place of the setting
+    joins_parts: bool = False
 
 
 def ingest(job: Job, paths: Sequence[str], settings: IngestSettings) -> Result:
@@ -91,11 +93,13 @@ def ingest_new_text(job: Job, paths: Sequence[str], settings: IngestSettings) ->
     return [*(text for text in texts if text != name), name]
 
 
-def revise(job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None = None) -> Result:
+def revise(
+    job: Job, text: str, plan: UpdatePlan, *, skip_bad_files: bool | None = None, join_parts: bool = False
+) -> Result:
     """Carry out ``plan`` on one of the store's texts. Only its new and replaced files are read."""
     base = job.store.result(text)
     settings = base.settings(IngestSettings)
-    return _change(job, text, _Change(plan, settings, next_file(job.store), base, skip_bad_files))
+    return _change(job, text, _Change(plan, settings, next_file(job.store), base, skip_bad_files, join_parts))
 
 
 def _was_misread(job: Job, listing: Listing, settings: IngestSettings) -> bool:
@@ -156,6 +160,10 @@ def _ingest(change: _Change, fields: list[str], site: Site) -> Output:
     left_out = [*(held.file_number for held in ledger if held.state != "read"), *reading.unfinished]
     held_parts = base.tables if base else {}
     tables = set_copies_aside(site, held_parts, reading.parts, left_out, keep=settings.keep_duplicates)
+    if change.joins_parts:
+        tables = {
+            name: join_small_parts(site, name, own, held_parts[name], fields) for name, own in tables.items()
+        }
 
     skipped = reading.skipped + [
         Skipped(url, "files that are not data", 1, None) for url in change.plan.ignored

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from wsd_spark.corpus.archives import overlap
-from wsd_spark.corpus.arrivals import digest, final_name, why_unfinished
+from wsd_spark.corpus.arrivals import ask_about, digest, final_name, why_unfinished
 from wsd_spark.corpus.inputs import InputFile, Listing, split_selection
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener, legible
@@ -122,7 +122,7 @@ def _match_contents(
         if held.state == "read" or held.file not in urls:  # touching a bad file has it tried again
             by_content.setdefault(held.digest, {})[held.file] = held
     sizes = {held.size for held in absent.values()}
-    digests = {file: digest(file.url, opener) for file in arrived if file.size in sizes}
+    digests = ask_about([file for file in arrived if file.size in sizes], digest, opener)
     pairs = []
     for file in sorted(digests, key=lambda file: file.url not in by_content.get(digests[file], ())):
         if digests[file] and (equals := by_content.get(digests[file])):

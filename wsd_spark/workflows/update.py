@@ -17,6 +17,7 @@ from wsd_spark.corpus.update_plan import UpdatePlan, plan_update
 from wsd_spark.counts.stage import count
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.engine.job import Job, open_job
+from wsd_spark.engine.starting import engine_for
 from wsd_spark.errors import InputError
 from wsd_spark.index.stage import index
 from wsd_spark.index.stored import index_of
@@ -39,10 +40,12 @@ from wsd_spark.workflows.summary import print_summary, say
 logger = logging.getLogger(__name__)
 
 _FILES_NAMED = 20
+_LIGHT_BYTES = 4 << 20  # of input as it is stored
+_LIGHT_WORDS = 20_000_000  # in the store, all of whose pairs are scored again
 
 
 def update(inputs: Sequence[str], url: str, given: Given) -> None:
-    """With nothing to read or forget, and no refresh, this starts no Spark."""
+    """Spark is started only if there is enough work for it, or the user has named a master."""
     settings = _checked(inputs, given)
     skip_bad_files = given.get(IngestSettings).skip_bad_files if "skip_bad_files" in given else None
     with open_job(url, given.get(SparkSettings), command="update") as job:
@@ -52,6 +55,8 @@ def update(inputs: Sequence[str], url: str, given: Given) -> None:
             model = model_for(store, AnnotateSettings())
             reading = store.result("corpus").settings(IngestSettings)
             require_parser(model, [plan.to_read[0].url], reading, store.folder.opener)
+        if not settings.refresh and _is_light(store, plan):
+            job.start = engine_for(given.get(SparkSettings), needs_spark=False)
         if plan.moved:
             _note_moves(job, plan)
         if has_grown := plan.changes_text and _take_in(job, plan, skip_bad_files):
@@ -117,6 +122,22 @@ def _summing_up(before: Snapshot) -> Steps:
     )
 
 
+def _has_slow_stages(store: Snapshot) -> bool:
+    """Whether a parser or a language model goes over all new text."""
+    tags = store.manifest.results.get("tags")
+    return "annotations" in store.manifest.results or bool(
+        tags and tags.settings(TaggingSettings).tagger != "fast"
+    )
+
+
+def _is_light(store: Snapshot, plan: UpdatePlan) -> bool:
+    """Whether one process is done before Spark would have made up for its start."""
+    n_bytes = sum(file.size for file in plan.to_read) + sum(held.size for held in plan.forgotten)
+    n_bytes += sum(held.size for held, _ in plan.replaced)
+    n_words = sum(own.rows("tokens") for own in store.manifest.results.values() if "tokens" in own.tables)
+    return n_bytes <= _LIGHT_BYTES and n_words <= _LIGHT_WORDS and not _has_slow_stages(store)
+
+
 def _checked(inputs: Sequence[str], given: Given) -> UpdateSettings:
     settings = given.get(UpdateSettings)
     if not inputs and settings.forget_missing:
@@ -172,7 +193,7 @@ def _take_in(job: Job, plan: UpdatePlan, skip_bad_files: bool | None) -> bool:
     before = job.store
     job.is_update = True
     try:
-        revise(job, "corpus", plan, skip_bad_files=skip_bad_files)
+        revise(job, "corpus", plan, skip_bad_files=skip_bad_files, join_parts=not _has_slow_stages(before))
         _release_texts(job)
         _following_text(before).carry_out(job)
     except NothingArrivedError as nothing:
