@@ -68,3 +68,4 @@ def test_senses_over_time_in_an_archive_of_the_users(execute, tmp_path):
     assert found["trends"]["period"].nunique() == 6
     assert found["trends"]["count"].sum() == 104
     assert all("/" in name for name in found["trends"]["name"])
+    assert (found["trends"]["per_million"] > 0).any()

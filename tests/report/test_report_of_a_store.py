@@ -86,7 +86,7 @@ def test_curation_marks_the_report_as_outdated_until_it_is_applied(own_store, ws
     assert {*after["bank"]["lines"]["sense"]} == {2} == {*after["court"]["lines"]["sense"]}
     assert len(after["bank"]["lines"]["sense"]) == 100
     assert len(after["court"]["lines"]["sense"]) == before["court"]["lines"]["sense"].count(2)
-    assert after["bank"]["charts"] == {}
+    assert list(after["bank"]["charts"]) == ["frequencies"]
     hidden, shown = after["court"]["charts"]["shares"]["senses"]
     assert [hidden, shown] == [
         old | {"id": new}

@@ -11,15 +11,20 @@ from scipy.stats import binomtest
 
 from wsd_spark.corpus.stored import DOCUMENTS
 from wsd_spark.senses.tags import TAGS
-from wsd_spark.settings.changes import TrendSettings
-from wsd_spark.trends.shares import by_period, merge_rows, trend_rows, wilson_interval
+from wsd_spark.trends.shares import by_period, merge_rows, trend_rows, wilson_interval, words_by_period
 from wsd_spark.trends.tallies import tally, with_column
 
 DAYS = [None, *map(datetime.date.fromisoformat, ["1969-12-31", "1987-10-19", "1987-10-20", "1987-11-01"])]
 TAG = st.tuples(st.sampled_from("ab"), st.sampled_from([None, 1, 2, 7]), st.sampled_from([0, 0.25, 0.5, 1]))
 DOCUMENT = st.tuples(st.sampled_from(DAYS), st.sampled_from([None, "apw", "nyt"]), st.lists(TAG, max_size=6))
 CORPUS = st.lists(DOCUMENT, max_size=12)
-STARTS = {"day": {}, "month": {"day": 1}, "year": {"month": 1, "day": 1}}
+VOLUMES = pa.schema({"date": pa.date32(), "source": pa.string(), "words": pa.int64()})
+STARTS = {
+    "day": lambda day: day,
+    "month": lambda day: day.replace(day=1),
+    "year": lambda day: datetime.date(day.year, 1, 1),
+    "decade": lambda day: datetime.date(day.year // 10 * 10, 1, 1),
+}
 
 
 def tallied(corpus):
@@ -34,17 +39,25 @@ def tallied(corpus):
     return tally(pa.Table.from_pylist(tags, TAGS), pa.Table.from_pylist(documents, DOCUMENTS))
 
 
-def trends(*parts, **settings):
-    return trend_rows(by_period(pa.concat_tables(map(tallied, parts)), TrendSettings(**settings)))
+def trends(*parts, period="month", by_source=True):
+    """Each dated document has 100 words."""
+    volumes = [{"date": day, "source": name, "words": 100} for part in parts for day, name, _ in part if day]
+    counts = by_period(pa.concat_tables(map(tallied, parts)), period, by_source=by_source)
+    return trend_rows(
+        counts, words_by_period(pa.Table.from_pylist(volumes, VOLUMES), period, by_source=by_source)
+    )
 
 
 @given(CORPUS, st.sampled_from(list(STARTS)), st.booleans())
 def test_rows_equal_a_naive_count(corpus, period, by_source):
     cells, senses = defaultdict(list), defaultdict(set)
+    words, dates = Counter(), defaultdict(list)
     for number, (day, source, tags) in enumerate(corpus):
+        place = day and STARTS[period](day), source if by_source else None
+        words[place] += 100 if day else 0
         for word, sense, confidence in tags:
-            cell = word, day and day.replace(**STARTS[period]), source if by_source else None
-            cells[cell].append((number, sense, sense is None or confidence < 0.5))
+            dates[word, sense] += [day] if day else []
+            cells[word, *place].append((number, sense, sense is None or confidence < 0.5))
             senses[word].add(sense)
     rows = trends(corpus, period=period, by_source=by_source).to_pylist()
     assert len(rows) == sum(len(senses[word]) for word, _, _ in cells)
@@ -55,6 +68,9 @@ def test_rows_equal_a_naive_count(corpus, period, by_source):
         squares = sum(size**2 for size in Counter(number for number, *_ in uses).values())
         assert row["effective_total"] == pytest.approx(len(uses) ** 2 / squares)
         assert 0 <= row["low"] <= row["share"] == len(own) / len(uses) <= row["high"] <= 1
+        n_words, seen = words[row["period"], row["source"]], dates[row["word"], row["sense"]]
+        assert row["per_million"] == (1e6 * len(own) / n_words if n_words else None)
+        assert (row["first_seen"], row["last_seen"]) == (min(seen, default=None), max(seen, default=None))
 
 
 @given(CORPUS, CORPUS)

@@ -15,6 +15,7 @@ from wsd_spark.errors import InputError
 from wsd_spark.files import Opener
 from wsd_spark.senses.stored_curation import Edit
 from wsd_spark.settings.base import Group
+from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.settings.discrimination import WordListSettings
 from wsd_spark.settings.given import Given
@@ -34,6 +35,7 @@ if TYPE_CHECKING:
     from wsd_spark.corpus.dataframe_stage import DataFrame, SparkSession
     from wsd_spark.methods.senseclusters.words import WordVectors
     from wsd_spark.tagging.stored_sentences import SentenceTagger
+    from wsd_spark.trends.findings import Changes
 
 logger = logging.getLogger(__name__)
 
@@ -117,6 +119,16 @@ class Store:
             logger.warning("note: %s", note)
         lines.attrs = {"total": answer.total, "per_million": answer.per_million}
         return lines
+
+    def changes(self, **settings: Any) -> "Changes":
+        """What differs between two periods or parts. The result has the fields of `changes --json`.
+
+        ``settings`` are the flags of `wsd-spark changes`, such as ``later="1990s"`` and ``rank=True``.
+        """
+        from wsd_spark.trends.stored_changes import find_changes
+
+        given = Given("changes", COMMANDS).with_keywords(settings)
+        return find_changes(self._version, given.get(ChangeSettings))
 
     def neighbours(self, word: str, n: int = 10, *, set: str = DEFAULT_SET) -> pd.DataFrame:
         """The ``n`` words with the most similar vectors: ``word``, and the cosine as ``similarity``."""

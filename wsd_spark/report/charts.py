@@ -7,28 +7,44 @@ import numpy as np
 import pyarrow as pa
 
 from wsd_spark.clustering import StoppingCurve
+from wsd_spark.report.change import ChartedTime
 from wsd_spark.report.word import NO_SENSE
+from wsd_spark.trends.timeline import period_name
 
-_DATE_TYPES = {"day": "datetime64[D]", "month": "datetime64[M]", "year": "datetime64[Y]"}
 
-
-def shares_chart(shares: pa.Table, period: str) -> dict[str, Any]:
-    """From one word's rows of shares, one for each dated period and sense."""
-    dates, columns = np.unique(shares["period"].to_numpy(), return_inverse=True)
-    ids, rows = np.unique(shares["sense"].fill_null(NO_SENSE).to_numpy(), return_inverse=True)
-    totals = np.zeros(len(dates), np.int64)
-    totals[columns] = shares["total"].to_numpy()
-    figures = np.full((3, len(ids), len(dates)), np.nan)
-    figures[:, rows, columns] = [shares[name].to_numpy() for name in ("share", "low", "high")]
-    return {
-        "caption": f"Each sense's share of the word's occurrences, by {period}, with its 95% interval.",
-        "periods": np.datetime_as_string(dates.astype(_DATE_TYPES[period])).tolist(),
+def time_charts(trends: pa.Table, time: ChartedTime) -> dict[str, Any]:
+    """The shares and the frequencies, from one word's rows of the trends. None is a gap in a line."""
+    trends, columns = time.places(trends)
+    if not trends:
+        return {}
+    senses = trends["sense"].fill_null(NO_SENSE).to_numpy()
+    ids, firsts, rows = np.unique(senses, return_index=True, return_inverse=True)
+    totals, has_text = np.zeros(len(time.periods), np.int64), np.zeros(len(time.periods), bool)
+    totals[columns], has_text[time.places(time.volumes)[1]] = trends["total"].to_numpy(), True
+    figures = np.full((4, len(ids), len(totals)), np.nan)
+    figures[3][:, has_text] = 0
+    figures[:, rows, columns] = [trends[name].to_numpy() for name in ("share", "low", "high", "per_million")]
+    periods = [period_name(day, time.unit) for day in time.periods.tolist()]
+    seen = trends.take(firsts).to_pylist()
+    frequencies = {
+        "caption": f"Each sense's occurrences per million words of text, by {time.unit}.",
+        "periods": periods,
+        "senses": [
+            {"id": sense, "rate": _plain(rates, 2)}
+            | {"first": time.date(row["first_seen"]), "last": time.date(row["last_seen"])}
+            for sense, rates, row in zip(ids.tolist(), figures[3], seen, strict=True)
+        ],
+    }
+    shares = {
+        "caption": f"Each sense's share of the word's occurrences, by {time.unit}, with its 95% interval.",
+        "periods": periods,
         "totals": totals.tolist(),
         "senses": [
             {"id": sense, "share": _plain(share), "low": _plain(low), "high": _plain(high)}
-            for sense, share, low, high in zip(ids.tolist(), *figures, strict=True)
+            for sense, share, low, high in zip(ids.tolist(), *figures[:3], strict=True)
         ],
     }
+    return {"frequencies": frequencies} | ({"shares": shares} if len(ids) > 1 else {})
 
 
 def curve_chart(curve: StoppingCurve, n_clusters: int) -> dict[str, Any]:

@@ -3,14 +3,15 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from itertools import pairwise
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.arrays import run_bounds
-from wsd_spark.report.charts import shares_chart
+from wsd_spark.report.change import ChartedTime
+from wsd_spark.report.charts import time_charts
 from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
@@ -25,34 +26,34 @@ _STRONGEST_FIRST = [("word", "ascending"), ("g2", "descending"), ("words", "asce
 
 @dataclass(frozen=True)
 class Gathered:
-    """Lines, collocations, charts of shares and counts of tags without a sense, by word number."""
+    """Lines, collocations, rows of the trends and counts of tags without a sense, by word number."""
 
     lines: dict[int, pa.Table]
     collocations: dict[int, pa.Table]
-    shares: dict[int, dict[str, Any]]
+    trends: dict[int, pa.Table]
     senseless: dict[int, int]
+    time: ChartedTime | None
     further: dict[int, pa.Table]
 
     @classmethod
-    def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, period: Unit | None) -> Self:
+    def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, time: ChartedTime | None) -> Self:
         """From any of candidate "lines", "further" and "pairs", and the counts "periods" and "senseless"."""
         lines = _by_word(draw.drawn(rows["lines"])) if draw and "lines" in rows else {}
         pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
-        charts = {}
-        if period and "periods" in rows:
-            shares = _by_word(trend_rows(add_up(rows["periods"], KEYS)))
-            charts = {number: shares_chart(table, period) for number, table in shares.items()}
+        trends = {}
+        if time and "periods" in rows:
+            trends = _by_word(trend_rows(add_up(rows["periods"], KEYS), time.volumes))
         sums = add_up(rows["senseless"], ["word"]).to_pylist() if "senseless" in rows else []
         further = _by_word(rows["further"].sort_by(_FURTHER_ORDER)) if "further" in rows else {}
-        return cls(lines, pairs, charts, {row["word"]: row["count"] for row in sums}, further)
+        return cls(lines, pairs, trends, {row["word"]: row["count"] for row in sums}, time, further)
 
     def complete(self, number: int, word: Word, comparer: LineComparer) -> tuple[Word, float]:
         """``word`` with all that there is about it, and its `ContextMap.ambiguity`."""
         word = replace(word, count=word.count + self.senseless.get(number, 0))
         if number in self.collocations:
             word = replace(word, collocations=self.collocations[number][:N_COLLOCATIONS].to_pylist())
-        if number in self.shares and len(self.shares[number]["senses"]) > 1:
-            word = replace(word, charts={"shares": self.shares[number]})
+        if self.time and number in self.trends:
+            word = replace(word, charts=time_charts(self.trends[number], self.time))
         if number in self.further:
             word = replace(word, further=self.further[number].select(FURTHER_LINES.names))
         if number not in self.lines:

@@ -14,7 +14,7 @@ from wsd_spark.report.drawing import SenseDraw, lowest
 from wsd_spark.report.word import LINES, N_COLLOCATIONS
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.stored_curation import Curation
-from wsd_spark.settings.changes import TrendSettings, Unit
+from wsd_spark.settings.changes import Unit
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tagging.stored_tags import Layers, TaggedPart, tagged_documents
@@ -107,9 +107,9 @@ def count_documents(store: Snapshot, files: list[DataFile]) -> Picked:
 
 def count_senses(store: Snapshot, words: pa.Array, period: Unit, parts: list[Layers]) -> Picked:
     """For each part's tallies, the dated tags of each sense in each period."""
-    curation, settings = Curation.of(store), TrendSettings(period=period, by_source=False)
+    curation = Curation.of(store)
     for part in parts:
         tallies = curation.renumbered(part.read(store.folder, words.to_pylist()))
         tallies = tallies.filter(pc.field("date").is_valid())
-        counts = by_period(tallies, settings)
+        counts = by_period(tallies, period, by_source=False)
         yield "periods", counts.drop_columns("word").append_column("word", pc.index_in(counts["word"], words))

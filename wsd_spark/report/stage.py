@@ -5,7 +5,7 @@ The driver holds the table of senses. A task holds its words' lines, and the wor
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, TypeVar
 
@@ -18,11 +18,13 @@ from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.report import pages
 from wsd_spark.report import rows_stage as report_rows
+from wsd_spark.report.change import ChartedTime, ShownChange
 from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
 from wsd_spark.report.stored_collocates import draw_collocates, sought_collocates
-from wsd_spark.report.stored_overview import Holdings, describe_store, shown_changes
+from wsd_spark.report.stored_changes import all_changes, changed_words, charted_time, explained
+from wsd_spark.report.stored_overview import Holdings, describe_store
 from wsd_spark.report.stored_scripts import (
     SUMMARIES,
     WordSummary,
@@ -38,6 +40,7 @@ from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Output, Result
 from wsd_spark.store.report_page import REPORT, REPORT_PAGE, reported_state
 from wsd_spark.tagging.stored_tags import Layers, tagged_parts
+from wsd_spark.trends.findings import Changes
 from wsd_spark.trends.stored import tallied_parts
 
 _TASK_BYTES = 64 << 20  # of compressed files
@@ -56,7 +59,8 @@ class _Plan:
     scripts: list[int]
     listed: list[pages.Listed]  # the words of those scripts
     draw: SenseDraw | None
-    period: Unit | None
+    time: ChartedTime | None
+    changes: Changes | None
     n_shards: int
 
     def shards_of(self, words: np.ndarray) -> np.ndarray:
@@ -74,8 +78,10 @@ def _report(reported: ReportedStore, earlier: Result | None, site: Site) -> Outp
     engine, out, listed = site.engine, site.out / "scripts", reported.listed()
     names = pa.array([word.name for word in listed], pa.string())
     draw = reported.draw(names)
+    time, n_lines = charted_time(reported.store), draw.sizes.tolist() if draw else [0] * len(listed)
+    [changes] = engine.map("changes", all_changes, [reported.store]) if time else [None]
     digests = script_digests(
-        reported.store, names.to_pylist(), draw.sizes.tolist() if draw else [0] * len(listed)
+        reported.store, names.to_pylist(), n_lines, time.unit if time else None, changed_words(changes)
     )
     reused, summaries = reusable_scripts(out, earlier, digests)
     files = {number: out.link(file, pages.script_name(number)) for number, file in reused.items()}
@@ -87,7 +93,7 @@ def _report(reported: ReportedStore, earlier: Result | None, site: Site) -> Outp
     )
     n_tasks = engine.task_count(own_draw.most_lines if own_draw else 0, engine.memory / _BYTES_PER_LINE)
     plan = _Plan(
-        reported, scripts, [listed[n] for n in stale], own_draw, reported.period(), min(n_tasks, len(scripts))
+        reported, scripts, [listed[n] for n in stale], own_draw, time, changes, min(n_tasks, len(scripts))
     )
     pickers, receive = list(_pickers(plan, names.take(stale), engine)), partial(_receive, plan, out)
     *shards, holdings = engine.shuffle("report", partial(_send, plan), pickers, receive, plan.n_shards + 1)
@@ -97,7 +103,6 @@ def _report(reported: ReportedStore, earlier: Result | None, site: Site) -> Outp
     listed = [word._replace(occurrences=summaries[word.name].occurrences) for word in listed]
     ambiguous = [listed[number] for number in most_ambiguous([summaries[w.name].ambiguity for w in listed])]
 
-    [changes] = engine.map("changes", shown_changes, [reported]) if plan.period else [None]
     page = pages.start_page(describe_store(reported, listed, ambiguous, holdings, changes), folder=out.path)
     all_scripts = [
         files[number].model_copy(update={"source": digest}) for number, digest in enumerate(digests)
@@ -133,9 +138,9 @@ def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
     if plan.listed and counts:
         for files in shared_out(counts.result.tables["pairs"]):
             yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)
-    if plan.listed and plan.period:
+    if plan.listed and plan.time:
         for tallies in shared_out([part.tallies for part in tallied_parts(store)]):
-            yield partial(report_rows.count_senses, store, names, plan.period, tallies)
+            yield partial(report_rows.count_senses, store, names, plan.time.unit, tallies)
     for files in engine.share_out(documents, [0] * len(documents), _TASK_FILES):
         yield partial(report_rows.count_documents, store, files)
 
@@ -156,7 +161,7 @@ def _receive(plan: _Plan, out: Folder, shard: int, blocks: Iterator[bytes]) -> A
     tables = {kind: pa.concat_tables(parts) for kind, parts in received.items()}
     if shard == plan.n_shards:
         return Holdings.of(tables["documents"]) if tables else Holdings()
-    return _write_scripts(plan, out, shard, Gathered.of(tables, plan.draw, plan.period))
+    return _write_scripts(plan, out, shard, Gathered.of(tables, plan.draw, plan.time))
 
 
 def _write_scripts(
@@ -164,11 +169,17 @@ def _write_scripts(
 ) -> tuple[dict[int, DataFile], dict[str, WordSummary]]:
     numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
     words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
+    changed = explained(plan.reported.store, plan.changes, {word.name for word in words})
     scripts, summaries = {}, {}
     for place, members in groups(numbers // pages.WORDS_PER_SCRIPT):
         script, completed = plan.scripts[place], []
         for member in members:
             word, ambiguity = gathered.complete(int(numbers[member]), words[member], comparer)
+            if plan.changes and plan.time and word.name in changed:
+                trends = gathered.trends[int(numbers[member])]
+                word = replace(
+                    word, change=ShownChange.of(changed[word.name], plan.changes, trends, plan.time)
+                )
             summaries[word.name] = WordSummary(word.count, ambiguity)
             completed.append(word)
         content, n_lines = pages.words_script(script, completed), sum(len(word.lines) for word in completed)

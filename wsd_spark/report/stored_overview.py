@@ -7,15 +7,13 @@ from typing import Self
 import numpy as np
 import pyarrow as pa
 
-from wsd_spark.errors import InputError
 from wsd_spark.report.pages import Listed, StartPage
 from wsd_spark.report.stored_words import ReportedStore
-from wsd_spark.settings.changes import ChangeSettings
-from wsd_spark.trends.stored_changes import Changes, find_changes
+from wsd_spark.trends.findings import Changes
+from wsd_spark.trends.timeline import period_starts
 
 _SOURCES_SHOWN = 12
-_MOST_MONTHS = 24
-_CHANGES_SHOWN = 12
+_MOST_MONTHS, _MOST_YEARS = 24, 40
 _FACTS = {  # what each is called, and the result and counter that hold it
     "words of text": ("tokens", "words"),
     "distinct words": ("tokens", "distinct words"),
@@ -48,6 +46,8 @@ class Holdings:
             return cls(sources)
         n_months = len(np.unique(dated.astype("datetime64[M]")))
         names = np.datetime_as_string(days, "M" if n_months <= _MOST_MONTHS else "Y")
+        if len(np.unique(dated.astype("datetime64[Y]"))) > _MOST_YEARS:
+            names = np.char.add(np.datetime_as_string(period_starts(days, "decade"), "Y"), "s")
         periods = _totals(pa.array(np.where(np.isnat(days), "no date", names)), counts["count_all"])
         return cls(sources, dict(sorted(periods.items())), (str(dated.min()), str(dated.max())))
 
@@ -97,14 +97,6 @@ def _skipped(reported: ReportedStore) -> dict[str, int]:
     reasons = pa.array([reason.partition(":")[0] for reason in rows["reason"].to_pylist()], pa.string())
     skipped = _totals(reasons, rows["count"]) | {"resent copies of a story": corpus.rows("resent")}
     return {reason: count for reason, count in sorted(skipped.items(), key=lambda item: -item[1]) if count}
-
-
-def shown_changes(reported: ReportedStore) -> Changes | None:
-    """It reads the tallies of two periods, so it is work for a task."""
-    try:
-        return find_changes(reported.store, ChangeSettings(limit=_CHANGES_SHOWN, examples=0))
-    except InputError:  # there are no two periods to compare
-        return None
 
 
 def _totals(names: pa.Array | pa.ChunkedArray, counts: pa.ChunkedArray) -> dict[str, int]:

@@ -2,7 +2,7 @@
 
 import hashlib
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
 import pyarrow as pa
@@ -17,7 +17,7 @@ from wsd_spark.store.store import Snapshot
 
 SUMMARIES = "summaries"
 
-_FOLLOWING_EDITS = (REPORT, CURATION, LESSONS, "taught", "sketch", "examples", "trends")
+_FOLLOWING_EDITS = (REPORT, CURATION, LESSONS, "taught", "sketch", "examples", "trends", "volumes")
 
 
 class WordSummary(NamedTuple):
@@ -27,8 +27,13 @@ class WordSummary(NamedTuple):
     ambiguity: float
 
 
-def script_digests(store: Snapshot, words: Sequence[str], n_lines: Sequence[int]) -> list[str]:
-    """For each script, a digest of all that it is made from. ``n_lines`` are drawn of each word's senses."""
+def script_digests(
+    store: Snapshot, words: Sequence[str], n_lines: Sequence[int], unit: str | None, changed: Collection[str]
+) -> list[str]:
+    """For each script, a digest of all that it is made from. ``n_lines`` are drawn of each word's senses.
+
+    Charts go by ``unit``, and the pages of the ``changed`` words open with their change.
+    """
     results, curation = store.manifest.results, Curation.of(store)
     shared = sorted(
         (name, result.fingerprint)
@@ -40,8 +45,10 @@ def script_digests(store: Snapshot, words: Sequence[str], n_lines: Sequence[int]
         edits[word].append((sense, effect))
     for word, digest in taught_words(results[LESSONS]).items() if LESSONS in results else ():
         edits[word].append(digest)
-    common = _digest([pages.edition(), shared, "trends" in results, "sketch" in results])
-    each = [(word, int(size), edits.get(word)) for word, size in zip(words, n_lines, strict=True)]
+    common = _digest([pages.edition(), shared, unit, "sketch" in results])
+    each = [
+        (word, int(size), edits.get(word), word in changed) for word, size in zip(words, n_lines, strict=True)
+    ]
     starts = range(0, len(each), pages.WORDS_PER_SCRIPT)
     return [_digest([common, start, each[start : start + pages.WORDS_PER_SCRIPT]]) for start in starts]
 

@@ -13,7 +13,6 @@ from wsd_spark.report.pages import Listed
 from wsd_spark.report.word import N_SKETCHED, ShownSense, Word
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.targets import content_words
-from wsd_spark.settings.changes import Unit
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
 from wsd_spark.settings.induction import is_frames
 from wsd_spark.settings.targets import DEFAULT_TOP
@@ -22,10 +21,7 @@ from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.lookup import with_evidence
 from wsd_spark.tables.reading import read_rows
 from wsd_spark.text.tokens import Tokenizer
-from wsd_spark.trends.stored import read_days, tallied_parts
 from wsd_spark.vectors.stored import read_vectors, read_words
-
-_MOST_DAYS, _MOST_MONTHS = 62, 96  # a longer time is charted by the next larger unit
 
 _EXAMPLES_SHOWN = 3
 
@@ -105,14 +101,3 @@ class ReportedStore:
         folder, tokens = self.store.folder, vectors.settings(TokenSettings, "text")
         words = read_words(folder, vectors.tables["words"]).words
         return LineComparer(tokenizer_for(tokens), words, read_vectors(folder, vectors.tables["vectors"]))
-
-    def period(self) -> Unit | None:
-        """What shares are charted by; None unless tagged documents have different dates."""
-        if not self.has("trends"):
-            return None
-        parts = tallied_parts(self.store)
-        days = {day for part in parts for day, _, _ in read_days(self.store.folder, part.days)}
-        if len(days) < 2:
-            return None
-        span = (max(days) - min(days)).days
-        return "day" if span < _MOST_DAYS else "month" if span < _MOST_MONTHS * 30 else "year"

@@ -6,6 +6,8 @@ from typing import Any, NamedTuple
 
 import pyarrow as pa
 
+from wsd_spark.report.change import ShownChange
+
 NO_SENSE = 0
 N_COLLOCATIONS = 20
 N_SKETCHED = 5  # collocates of a sense in each relation
@@ -56,6 +58,7 @@ class Word:
     further: pa.Table = field(default_factory=FURTHER_LINES.empty_table)
     collocations: Sequence[Mapping[str, Any]] = ()
     charts: Mapping[str, Any] = field(default_factory=dict)
+    change: ShownChange | None = None
     gold: Any = None  # a `scoring.evaluation.WordEvaluation`
     is_in_store: bool = False  # so that its lines can be corrected
 

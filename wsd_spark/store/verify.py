@@ -34,6 +34,7 @@ _REPAIRABLE = {
     "lessons",
     "taught",
     "tallies",
+    "volumes",
     "trends",
     "sketch",
     "examples",

@@ -12,7 +12,9 @@ from scipy.stats import false_discovery_control
 from wsd_spark.trends.means import Differences, compare_means
 
 _MIN_STORIES = 10  # in each period; with fewer a word has no chance, and only raises the bar for the others
-_MIN_STRETCHES = 3  # likewise, if the period has as many
+MIN_STRETCHES = 3  # likewise, if the period has as many
+_MIN_VOTES_OF_LONG_DOCUMENTS = 5
+_LIKENESS_IN_A_DOCUMENT = 0.2  # the correlation of two uses' senses
 
 _LEAST_CHANGE = 0.01  # of a share or of mean confidence; in enough text even less is significant
 _STRETCHES_WANTED = 8
@@ -38,12 +40,15 @@ def stretch_length(n_days: int) -> int:
     return min(max(n_days // _STRETCHES_WANTED, 1), _LONGEST_STRETCH)
 
 
-def find_shifts(tallies: pd.DataFrame) -> Shifts:
-    """``tallies`` has a row for each word, sense, is_later and stretch. A sense of 0 is none."""
-    tallies = tallies[tallies["word"].isin(_testable_words(tallies))]
-    stretches = tallies.drop(columns="sense").groupby(["word", "is_later", "stretch"], as_index=False).sum()
-    senses = _compare_senses(tallies, stretches)
-    unfit, drift = _compare_fit(stretches)
+def find_shifts(tallies: pd.DataFrame, *, are_long: bool = False) -> Shifts:
+    """``tallies`` has a row for each word, sense, is_later and stretch. A sense of 0 is none.
+
+    If the documents are few and ``are_long``, a word's further uses in one of them count for something.
+    """
+    votes = _with_further_uses(tallies) if are_long else tallies
+    is_tested = tallies["word"].isin(_testable_words(votes, are_long))
+    senses = _compare_senses(votes[is_tested], _stretches(votes[is_tested]))
+    unfit, drift = _compare_fit(_stretches(tallies[is_tested]))
     by_word = senses.assign(moved=(senses["later"] - senses["earlier"]).abs()).groupby("word")
     # Of two senses, one test says all; of more, Bonferroni's correction pays for picking the best.
     n_tests = by_word.size().replace(2, 1)
@@ -58,12 +63,27 @@ def find_shifts(tallies: pd.DataFrame) -> Shifts:
     return Shifts(senses[["word", "sense", "earlier", "later"]], _ranked(shifted), _ranked(unfit), drift)
 
 
-def _testable_words(tallies: pd.DataFrame) -> pd.Index:
+def _stretches(tallies: pd.DataFrame) -> pd.DataFrame:
+    return tallies.drop(columns="sense").groupby(["word", "is_later", "stretch"], as_index=False).sum()
+
+
+def _with_further_uses(tallies: pd.DataFrame) -> pd.DataFrame:
+    """A story of m uses gets as many votes as independent uses would be worth, by Kish's design effect.
+
+    Where uses are more alike than that supposes, the stretches differ more, and the test allows for it.
+    """
+    sums = tallies.groupby(["word", "is_later", "stretch"])[["count", "stories"]].transform("sum")
+    size = sums["count"] / sums["stories"]
+    return tallies.assign(stories=tallies["stories"] * size / (1 + _LIKENESS_IN_A_DOCUMENT * (size - 1)))
+
+
+def _testable_words(tallies: pd.DataFrame, are_long: bool) -> pd.Index:
     """Those with enough stories in both periods, and not all of them in one burst."""
     periods = tallies.groupby(["word", "is_later"])
     stretches = periods["stretch"].nunique()
-    is_spread = stretches >= stretches.groupby("is_later").transform("max").clip(upper=_MIN_STRETCHES)
-    is_enough = is_spread & (periods["stories"].sum().round(6) >= _MIN_STORIES)
+    possible = stretches.groupby("is_later").transform("max").clip(upper=MIN_STRETCHES)
+    spread, votes = (MIN_STRETCHES, _MIN_VOTES_OF_LONG_DOCUMENTS) if are_long else (possible, _MIN_STORIES)
+    is_enough = (stretches >= spread) & (periods["stories"].sum().round(6) >= votes)
     n_periods = is_enough.groupby("word").sum()
     return n_periods.index[n_periods == 2]
 

@@ -1,149 +1,176 @@
-"""What changed between two periods of a store: two ranked lists of words, with evidence. No Spark."""
+"""What differs between two periods or parts of a store: lists of words, with evidence. No Spark."""
 
-import datetime
-from collections.abc import Collection
+from collections.abc import Iterator
 from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-from pydantic import BaseModel
+import pyarrow.compute as pc
 
-from wsd_spark.counts.stored import tokenizer_for
+from wsd_spark.errors import InputError
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.counting import DEFAULT_SET
 from wsd_spark.store.store import Snapshot
+from wsd_spark.tables import words as known
 from wsd_spark.tables.reading import read_rows
-from wsd_spark.tables.words import searched_set, token_settings
-from wsd_spark.trends.evidence import contrast
-from wsd_spark.trends.shifts import find_shifts
-from wsd_spark.trends.stored_periods import Comparison, Side
-from wsd_spark.trends.stored_uses import ANY, UNFIT, Kind, Use, sample_uses
+from wsd_spark.tables.reasons import why_no_rows
+from wsd_spark.trends.findings import Changes, Period, SenseShares, ShiftedWord, UnfitWord
+from wsd_spark.trends.keywords import find_keywords
+from wsd_spark.trends.shifts import Shifts, find_shifts
+from wsd_spark.trends.stored import tallied_parts
+from wsd_spark.trends.stored_evidence import with_evidence
+from wsd_spark.trends.stored_keywords import count_words
+from wsd_spark.trends.stored_sides import Comparison, Side
+from wsd_spark.trends.tallies import SEEN, add_up
 
 _DECIMALS = 4
-
-
-class Period(BaseModel, frozen=True):
-    first: datetime.date
-    last: datetime.date
-    days: int  # that have documents
-    documents: int
-
-
-class SenseShares(BaseModel, frozen=True):
-    """A sense's share of its word's stories in each period. ``sense`` is None for the tags without one."""
-
-    sense: int | None
-    name: str | None = None
-    label: str = ""
-    earlier: float
-    later: float
-
-
-class ShiftedWord(BaseModel, frozen=True):
-    """``shift`` is the share that moved. The evidence is from the first of ``senses``, which grew most."""
-
-    word: str
-    q: float
-    shift: float
-    senses: list[SenseShares]
-    markers: list[str]
-    examples: list[Use]
-
-
-class UnfitWord(BaseModel, frozen=True):
-    """The share of a word's uses that fit none of its senses, in each period, and its fall in confidence."""
-
-    word: str
-    q: float
-    earlier: float
-    later: float
-    fall: float
-    markers: list[str]
-    examples: list[Use]
-
-
-class Changes(BaseModel, frozen=True):
-    """The lists stop at the limit; the counts beside them do not."""
-
-    earlier: Period
-    later: Period
-    undated_documents: int
-    words_tested: int
-    words_too_rare: int
-    false_discovery_rate: float
-    drift: float
-    words_shifted: int
-    words_unfit: int
-    shifted: list[ShiftedWord]
-    unfit: list[UnfitWord]
+_WORDS_NAMED = 10
 
 
 def find_changes(store: Snapshot, settings: ChangeSettings | None = None) -> Changes:
-    """Raises InputError unless the store has tagged documents in two periods."""
+    """Raises InputError unless the store has tagged documents on both sides."""
     settings = settings or ChangeSettings()
-    comparison = Comparison.of(store, settings)
-    tallies = comparison.tallies().to_pandas()
-    found = find_shifts(tallies)
-    shifted, unfit = (
-        words[words["q"] <= settings.false_discovery_rate] for words in (found.shifted, found.unfit)
+    comparison, targets = Comparison.of(store, settings), known.targets(store).to_pylist()
+    has_keywords = settings.part is not None if settings.keywords is None else settings.keywords
+    named, faults = _named_words(store, settings, set(targets))
+    if named and len(faults) == len(named) and not has_keywords:
+        raise InputError(f"--words: {faults[0]}")
+    words = sorted(set(named).intersection(targets)) if named else targets
+    found = _compare_senses(comparison, settings, words)
+    more: dict[str, Any] = {"notes": faults + found.notes}
+    if settings.rank:
+        from wsd_spark.trends.stored_ranking import rank_words  # slow to import
+
+        more["ranked_by"], more["ranking"] = rank_words(comparison, words, settings)
+        if unranked := sorted(set(words) - {word.word for word in more["ranking"]}):
+            more["notes"].append(f"not ranked, with under two uses on one side: {_listed(unranked)}")
+    if has_keywords:
+        counts = count_words(comparison)
+        counts = counts.filter(pc.field("word").isin(named)) if named else counts
+        more["earlier_keywords"], more["keywords"] = find_keywords(
+            counts, comparison.n_words, smoothing=settings.smoothing, limit=settings.limit
+        )
+    return found.model_copy(update=more)
+
+
+def _named_words(store: Snapshot, settings: ChangeSettings, targets: set[str]) -> tuple[list[str], list[str]]:
+    """The words of --words as the store spells them, and why any of them has no senses."""
+    count_set = known.searched_set(store)
+    spelt = dict(zip(known.spellings(store, settings.words, count_set), settings.words, strict=True))
+    return list(spelt), [
+        why_no_rows(store, typed, word, "trends", count_set)
+        for word, typed in spelt.items()
+        if word not in targets
+    ]
+
+
+def _compare_senses(comparison: Comparison, settings: ChangeSettings, words: list[str]) -> Changes:
+    """All targets are tested, so that a word's q does not depend on which ``words`` are listed."""
+    tallies = comparison.tallies()
+    found = find_shifts(
+        tallies.drop_columns(list(SEEN)).to_pandas(), are_long=comparison.has_few_long_documents
     )
-    top_shifted, top_unfit = (_records(words.head(settings.limit)) for words in (shifted, unfit))
-    senses = _senses(store, found.senses, [row["word"] for row in top_shifted])
-    grown = {word: (word, shares[0].sense or UNFIT) for word, shares in senses.items()}
-    kinds = {*grown.values(), *((row["word"], UNFIT) for row in top_unfit)}
-    evidence = _evidence(comparison, kinds, settings.examples)
-    return Changes(
+    shifted, unfit = (
+        rows[(rows["q"] <= settings.false_discovery_rate) & rows["word"].isin(words)]
+        for rows in (found.shifted, found.unfit)
+    )
+    top_shifted, top_unfit = (_records(rows.head(settings.limit)) for rows in (shifted, unfit))
+    senses = _senses(comparison, tallies, [row["word"] for row in top_shifted])
+    shifted_words = [
+        ShiftedWord(**row | {"shift": _moved(senses[row["word"]])}, senses=senses[row["word"]])
+        for row in top_shifted
+    ]
+    tested = set(found.unfit["word"]).intersection(words)
+    parts = tallied_parts(comparison.store) if comparison.are_periods else []
+    changes = Changes(
         earlier=_period(comparison.earlier),
         later=_period(comparison.later),
-        undated_documents=comparison.n_undated,
-        words_tested=len(found.unfit),
-        words_too_rare=tallies["word"].nunique() - len(found.unfit),
+        earlier_name=comparison.earlier.name,
+        later_name=comparison.later.name,
+        are_periods=comparison.are_periods,
+        date_precision=comparison.timeline.precision,
+        undated_documents=sum(part.documents.rows - part.days.rows for part in parts),
+        words_tested=len(tested),
+        words_too_rare=len(words) - len(tested),
         false_discovery_rate=settings.false_discovery_rate,
         drift=round(found.drift, _DECIMALS),
         words_shifted=len(shifted),
         words_unfit=len(unfit),
-        shifted=[
-            ShiftedWord(**row, senses=senses[row["word"]], **evidence[grown[row["word"]]])
-            for row in top_shifted
-        ],
-        unfit=[UnfitWord(**row, **evidence[row["word"], UNFIT]) for row in top_unfit],
+        notes=[],
+        shifted=with_evidence(comparison, shifted_words, settings.examples),
+        unfit=with_evidence(comparison, [UnfitWord(**row) for row in top_unfit], settings.examples),
     )
+    notes = [*_notes(comparison, settings, changes)]
+    if settings.words:
+        notes += _why_unlisted(found, set(words) - {*shifted["word"], *unfit["word"]})
+    return changes.model_copy(update={"notes": notes})
+
+
+def _notes(comparison: Comparison, settings: ChangeSettings, found: Changes) -> Iterator[str]:
+    if found.undated_documents:
+        yield f"{found.undated_documents:,} documents have no date, and are left out"
+    timeline = comparison.timeline
+    if timeline.n_strays and comparison.are_periods and not (settings.earlier and settings.later):
+        yield f"documents with stray dates, which are in no default period: {timeline.n_strays:,}"
+    if comparison.are_periods and found.earlier.days == found.later.days == 1:
+        yield f"each period has a single date, so a change may be one {timeline.precision}'s news"
+    if not found.words_tested and not settings.words:
+        yield (
+            "no word could be tested, since none is in enough documents on both sides; compare more text, "
+            "or take --rank, which scores rare words too"
+        )
+
+
+def _why_unlisted(found: Shifts, words: set[str]) -> Iterator[str]:
+    tested, divided = set(found.unfit["word"]), set(found.shifted["word"])
+    reasons = {
+        "too rare to be tested": words - tested,
+        "only one sense, so no shares to compare": words & tested - divided,
+        "no significant shift": words & divided,
+    }
+    return (f"{reason}: {_listed(sorted(own))}" for reason, own in reasons.items() if own)
+
+
+def _listed(words: list[str]) -> str:
+    rest = len(words) - _WORDS_NAMED
+    return ", ".join(words[:_WORDS_NAMED]) + (f" and {rest:,} more" if rest > 0 else "")
 
 
 def _period(side: Side) -> Period:
-    first, last = side.span
-    return Period(first=first, last=last, days=len(side.documents), documents=sum(side.documents.values()))
+    first, last = min(side.days, default=None), max(side.days, default=None)
+    return Period(first=first, last=last, days=len(side.days), documents=side.n_documents)
 
 
 def _records(rows: pd.DataFrame) -> list[dict[str, Any]]:
     """Rounded, so that the order in which parts were added leaves no trace."""
     records = rows.round({name: _DECIMALS for name in rows.columns if name != "q"}).to_dict("records")
-    return [row | {"q": float(f"{row['q']:.3g}")} if "q" in row else row for row in records]
+    return [row | {"q": float(f"{row['q']:.3g}")} for row in records]
 
 
-def _senses(store: Snapshot, shares: pd.DataFrame, words: list[str]) -> dict[str, list[SenseShares]]:
-    """Each word's senses, the one that grew most first."""
-    described = pa.concat_tables(read_rows(store, "senses", DEFAULT_SET, words)).to_pylist() if words else []
+def _moved(senses: list[SenseShares]) -> float:
+    return round(sum(abs(sense.later - sense.earlier) for sense in senses) / 2, _DECIMALS)
+
+
+def _senses(comparison: Comparison, tallies: pa.Table, words: list[str]) -> dict[str, list[SenseShares]]:
+    """Each word's senses, the one that grew most first. Shares are of occurrences, as in the trends."""
+    if not words:
+        return {}
+    described = pa.concat_tables(read_rows(comparison.store, "senses", DEFAULT_SET, words)).to_pylist()
     names = {
         (row["word"], row["sense"]): {"name": row.get("name"), "label": row["label"]} for row in described
     }
+    tallies = tallies.filter(pc.field("word").isin(words))
+    later = pc.if_else(tallies["is_later"], tallies["count"], 0)
+    counts = {"earlier": pc.subtract(tallies["count"], later), "later": later}
+    sums = add_up(
+        pa.table({name: tallies[name] for name in ("word", "sense", *SEEN)} | counts), ["word", "sense"]
+    )
+    totals = {row["word"]: row for row in add_up(sums.select(["word", *counts]), ["word"]).to_pylist()}
     senses: dict[str, list[SenseShares]] = {word: [] for word in words}
-    rows = _records(shares[shares["word"].isin(words)])
-    for row in sorted(rows, key=lambda row: row["earlier"] - row["later"]):
+    for row in sums.sort_by("sense").to_pylist():
         word, sense = row.pop("word"), row.pop("sense") or None
+        for side, n_words in zip(counts, comparison.n_words, strict=True):
+            row[f"{side}_per_million"] = round(1e6 * row[side] / n_words, 2)
+            row[side] = round(row[side] / totals[word][side], _DECIMALS)
         senses[word].append(SenseShares(sense=sense, **row, **names.get((word, sense), {})))
-    return senses
-
-
-def _evidence(comparison: Comparison, kinds: Collection[Kind], n_examples: int) -> dict[Kind, dict[str, Any]]:
-    """What sets later uses of each kind apart from all earlier uses of the word. No examples, no reading."""
-    if not n_examples:
-        return {kind: {"markers": [], "examples": []} for kind in kinds}
-    earlier = sample_uses(comparison, comparison.earlier, {(word, ANY) for word, _ in kinds})
-    tokenizer = tokenizer_for(token_settings(comparison.store, searched_set(comparison.store)))
-    evidence = {}
-    for (word, kind), uses in sample_uses(comparison, comparison.later, kinds).items():
-        texts = [use.text for use in uses], [use.text for use in earlier[word, ANY]]
-        markers, chosen = contrast(*texts, tokenizer, n_examples)
-        evidence[word, kind] = {"markers": markers, "examples": [uses[number] for number in chosen]}
-    return evidence
+    return {word: sorted(own, key=lambda sense: sense.earlier - sense.later) for word, own in senses.items()}

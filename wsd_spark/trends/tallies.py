@@ -15,6 +15,7 @@ _SUMS_HELD = 8  # adding after every part would regroup the running total each t
 KEYS = ("word", "sense", "date", "source")
 COUNTS = ("count", "unfit", "crowding")
 VOTES = ("stories", "confidence", "confidence_squared")
+SEEN = {"first_seen": "min", "last_seen": "max"}
 
 
 def tally(tags: pa.Table, documents: pa.Table) -> pa.Table:
@@ -54,13 +55,16 @@ def is_unfit(tags: pa.Table) -> pa.ChunkedArray:
 
 
 def add_up(table: pa.Table, keys: Sequence[str]) -> pa.Table:
-    """A row for each value of ``keys``, null among them, with the sums of all other columns."""
-    names = [name for name in table.column_names if name not in keys]
+    """A row for each value of ``keys``, null among them, with the sums of all other columns.
+
+    Of the dates in `SEEN`, the first and the last are kept.
+    """
+    ways = {name: SEEN.get(name, "sum") for name in table.column_names if name not in keys}
     nothing_is_zero = pc.ScalarAggregateOptions(min_count=0)
     sums = table.group_by(keys, use_threads=False).aggregate(
-        [(name, "sum", nothing_is_zero) for name in names]
+        [(name, way, nothing_is_zero if way == "sum" else None) for name, way in ways.items()]
     )
-    return pa.table({key: sums[key] for key in keys} | {name: sums[f"{name}_sum"] for name in names})
+    return pa.table({key: sums[key] for key in keys} | {name: sums[f"{name}_{ways[name]}"] for name in ways})
 
 
 def add_up_parts(parts: Iterable[pa.Table], keys: Sequence[str]) -> pa.Table:

@@ -72,29 +72,66 @@ async function drawMap(box, word) {
   });
 }
 
+// A line for each sense, with a gap wherever its value is null. Long lines have marks only here and there.
+function linesOverTime(word, { senses, periods }, key) {
+  const step = Math.ceil(periods.length / 16);
+  return senses.map(({ id, [key]: y }) => ({
+    x: periods.map((_, i) => i),
+    y,
+    name: id ? `sense ${id}` : "no sense",
+    legendgroup: `${id}`,
+    mode: "lines+markers",
+    marker: { ...markOf(word, id), opacity: 1, size: y.map((_, i) => (i % step === 0 || isAlone(y, i) ? 8 : 0)) },
+    line: { color: markOf(word, id).color },
+  }));
+}
+
+const isAlone = (values, i) => values[i] !== null && (values[i - 1] ?? values[i + 1] ?? null) === null;
+
+// The interval as a band, in one piece for each run of periods with occurrences.
+function band(word, { id, low, high }) {
+  const runs = [[]];
+  low.forEach((value, i) => (value === null ? runs.push([]) : runs.at(-1).push(i)));
+  const outline = (point) => runs.filter((run) => run.length > 1).flatMap((run) =>
+    [...run.map((i) => point(i, high)), ...[...run].reverse().map((i) => point(i, low)), null]);
+  return {
+    x: outline((i) => i), y: outline((i, edge) => edge[i]), mode: "none", fill: "toself",
+    fillcolor: `${markOf(word, id).color}22`, hoverinfo: "skip", showlegend: false, legendgroup: `${id}`,
+  };
+}
+
+function plotOverTime(box, periods, traces, yaxis) {
+  const named = traces.map((trace) => ({ ...trace, x: trace.x.map((i) => (i === null ? null : periods[i])) }));
+  const range = [-0.5, periods.length - 0.5];
+  return plot(box, named, {
+    xaxis: { ...AXIS, type: "category", categoryarray: periods, range, showgrid: false, dtick: Math.ceil(periods.length / 8) },
+    yaxis: { ...AXIS, ...yaxis },
+    hovermode: "x unified",
+    showlegend: true,
+    legend: { orientation: "h", y: 1, yanchor: "bottom", traceorder: "normal" },
+  });
+}
+
 function drawShares(box, word) {
   const { periods, totals, senses } = word.charts.shares;
   const percent = (share) => (share === null ? "" : `${Math.round(100 * share)}%`);
-  const traces = senses.map(({ id, share, low, high }) => ({
-    x: periods,
-    y: share,
-    name: id ? `sense ${id}` : "no sense",
-    mode: "lines+markers",
-    marker: { ...markOf(word, id), size: 9 },
-    line: { color: markOf(word, id).color },
-    error_y: { array: high.map((y, i) => y - share[i]), arrayminus: low.map((y, i) => share[i] - y), thickness: 1, width: 3 },
-  }));
-  const tickformat = ["%Y", "%m", "%d"].slice(0, periods[0].split("-").length).join("-");
-  const tickvals = periods.filter((_, i) => i % Math.ceil(periods.length / 8) === 0);
-  const header = ["period", "occurrences", ...traces.map(({ name }) => name)];
-  showFigures(box, header, periods.map((period, i) => [period, totals[i], ...senses.map(({ share }) => percent(share[i]))]));
-  return plot(box, traces, {
-    xaxis: { ...AXIS, type: "date", showgrid: false, tickformat, hoverformat: tickformat, tickvals },
-    yaxis: { ...AXIS, tickformat: ".0%", range: [-0.03, 1.03] },
-    hovermode: "x unified",
-    showlegend: true,
-    legend: { orientation: "h", y: 1, yanchor: "bottom" },
+  const lines = linesOverTime(word, word.charts.shares, "share");
+  senses.forEach(({ share, low, high }, place) => {
+    const reach = (edge) => share.map((y, i) => (isAlone(share, i) ? Math.abs(edge[i] - y) : null));
+    lines[place].error_y = { array: reach(high), arrayminus: reach(low), thickness: 1, width: 0 };
   });
+  const header = ["period", "occurrences", ...lines.map(({ name }) => name)];
+  showFigures(box, header, periods.map((period, i) => [period, totals[i], ...senses.map(({ share }) => percent(share[i]))]));
+  const bands = senses.map((sense) => band(word, sense));
+  return plotOverTime(box, periods, [...bands, ...lines], { tickformat: ".0%", range: [-0.03, 1.03] });
+}
+
+function drawFrequencies(box, word) {
+  const { periods, senses } = word.charts.frequencies;
+  const lines = linesOverTime(word, word.charts.frequencies, "rate");
+  const header = ["period", ...lines.map(({ name }) => name)];
+  showFigures(box, header, periods.map((period, i) => [period, ...senses.map(({ rate }) => rate[i] ?? "")]));
+  return plotOverTime(box, periods, lines, { rangemode: "tozero" });
 }
 
 function drawDendrogram(box, word) {
@@ -130,4 +167,4 @@ function drawCurve(box, word) {
   });
 }
 
-const CHARTS = { map: drawMap, shares: drawShares, dendrogram: drawDendrogram, curve: drawCurve };
+const CHARTS = { map: drawMap, shares: drawShares, frequencies: drawFrequencies, dendrogram: drawDendrogram, curve: drawCurve };
