@@ -43,7 +43,7 @@ def speech(year, rng):
 @pytest.fixture(scope="module")
 def speeches():
     rng = np.random.default_rng(0)
-    return [speech(year, rng) for year in YEARS] + [speech(1900, rng) | {"date": y} for y in ("1600", "9999")]
+    return [speech(year, rng) for year in YEARS] + [speech(1900, rng) | {"date": y} for y in ("1600", "2099")]
 
 
 @pytest.fixture(scope="module")
@@ -73,9 +73,10 @@ def test_trends_go_by_decade_with_frequencies_and_attestations(store, speeches):
 
 def test_the_halves_are_compared_by_default(store, wsd):
     found = store.changes()
-    assert (found.earlier_name, found.later_name, found.words_tested) == ("1860..1919", "1920..1979", 4)
+    assert (found.earlier_name, found.later_name, found.words_tested) == ("1860..1919", "1920..1979", 3)
     [bank] = found.shifted
     assert {use.text[use.start : use.end] for use in bank.examples + bank.earlier_examples} == {"bank"}
+    assert {marker[:-1] for marker in bank.markers} == {"money"}
     assert all("money" in use.text for use in bank.examples)
     assert all("river" in use.text and use.date.year < 1920 for use in bank.earlier_examples)
     assert "stray dates" in wsd("changes", store.path).out
@@ -135,7 +136,7 @@ def test_named_words_are_accounted_for(store):
     found = store.changes(words=["Plant", "crane", "heron"])
     assert found.shifted == []
     notes = pd.Series(found.notes)
-    for note in "no significant shift: plant", "only one sense.*: crane", "'heron' is not a target":
+    for note in "no significant shift: plant", "too rare to be tested: crane", "'heron' is not a target":
         assert notes.str.contains(note).any()
 
 
@@ -161,7 +162,7 @@ def test_mistakes_are_named(store, settings, message):
 def test_a_changed_words_page_opens_with_the_change(built):
     words = words_of(built)
     change = words["bank"]["html"].partition('<section id="senses">')[0]
-    assert re.search(r"money.* grew .*most from the 1930s on", change)
+    assert re.search(r"(?s)money.* grew .*most from the 1930s on", change)
     assert re.search(r"(?s)Before.*<dt>1\d{3}</dt>.*river.*After.*<b>bank</b>", change)
     assert 'id="change"' not in words["plant"]["html"]
     chart = words["crane"]["charts"]["frequencies"]

@@ -25,6 +25,7 @@ _CLUSTERS = (8, 12, 16)
 _DIMENSIONS = 10
 _NEIGHBOURS = 5
 _VARIETY_POWER = 2
+_MOST_FOR_DISTANCE, _MOST_FOR_DOUBT = 25, 4  # a real change has a divergence of about 12 times the distance
 
 _SHUFFLES, _RESAMPLES = 50, 200
 _LEAST_DOCUMENTS = 4  # on each side; with fewer, each use is taken for a document of its own
@@ -78,11 +79,7 @@ def measure_change(uses: DatedUses, background: Background | None) -> tuple[floa
     scores = _distance(draws.divergence(membership(uses.senses[is_compared])))
     if uses.vectors is not None and background:
         vectors = unit(uses.vectors - background.of_sides[uses.sides] * uses.vectors.any(axis=1)[:, None])
-        cosines = vectors[is_compared] @ vectors[is_compared].T
-        clusters = draws.divergence(_clusters(cosines, rng)) / len(_CLUSTERS)
-        gaps = draws.sum_of_means(_neighbour_gaps(cosines, is_later, documents))
-        variety = 1 - _mean_cosine_within_sides(cosines, is_later)
-        scores = (scores + variety**_VARIETY_POWER * _distance(clusters + gaps)) / 2
+        scores = (scores + _between_contexts(vectors[is_compared], is_later, documents, draws, rng)) / 2
     low, high = np.percentile(scores[1:], [2.5, 97.5])
     return scores[0], min(low, scores[0]), max(high, scores[0])
 
@@ -125,6 +122,20 @@ class _Draws(NamedTuple):
 
     def sum_of_means(self, values: np.ndarray) -> np.ndarray:
         return (self.resampled @ values).sum(axis=0)
+
+
+def _between_contexts(
+    vectors: np.ndarray, is_later: np.ndarray, documents: np.ndarray, draws: _Draws, rng: np.random.Generator
+) -> np.ndarray:
+    """The distance in each draw."""
+    cosines = vectors @ vectors.T
+    clusters = draws.divergence(_clusters(cosines, rng)) / len(_CLUSTERS)
+    divergence = clusters + draws.sum_of_means(_neighbour_gaps(cosines, is_later, documents))
+    within = _mean_cosine_within_sides(cosines, is_later)
+    # Clusters can part the sides by mere traces of an era's vocabulary, which leave the centres together.
+    apart = max(within - cosines[np.ix_(is_later, ~is_later)].mean(), 0)
+    most = _MOST_FOR_DISTANCE * apart + _MOST_FOR_DOUBT / min(is_later.sum(), (~is_later).sum())
+    return (1 - within) ** _VARIETY_POWER * _distance(divergence * most / max(divergence[0], most))
 
 
 def _numbered_documents(documents: np.ndarray, is_later: np.ndarray) -> np.ndarray:

@@ -17,7 +17,7 @@ from wsd_spark.trends.timeline import Timeline
 _EARLIER_MONTHS = 12
 _THIN_MONTH = 0.1  # of the median month: the first hours of a month, or a few misdated stories
 _LEAST_IN_A_MONTH = 20  # documents; with fewer hardly a word could be tested
-_PARTING_GAP = 0.4  # of the span
+_PARTING_GAP = 0.3  # of the span
 
 _RANGE = re.compile(r"\s*(?:\.\.+|…|–|\bto\b)\s*|(?<=^\d{4})-(?=\d{4}$)")
 _YEAR = re.compile(r"[1-9]\d{3}")
@@ -107,7 +107,7 @@ def _start_of_second_half(days: list[datetime.date], unit: Unit) -> datetime.dat
     gap, after_gap = max((second - first, second) for first, second in pairwise(days))
     if gap > span * _PARTING_GAP:
         return after_gap
-    middle = days[0] + span / 2
+    middle = days[0] + (span + datetime.timedelta(1)) / 2
     if unit != "month":
         middle = datetime.date((middle + datetime.timedelta(183)).year, 1, 1)
     return next((day for day in days[1:] if day >= middle), days[-1])

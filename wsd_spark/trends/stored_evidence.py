@@ -8,12 +8,12 @@ import pyarrow.compute as pc
 
 from wsd_spark.counts.stored import tokenizer_for
 from wsd_spark.text.excerpts import surroundings
-from wsd_spark.trends.evidence import contrast
+from wsd_spark.trends.evidence import contrast, usual_words
 from wsd_spark.trends.findings import Evidence, ShiftedWord, UnfitWord, Use
 from wsd_spark.trends.stored_sides import Comparison
-from wsd_spark.trends.stored_uses import ANY, UNFIT, USES, by_word, sample_uses
+from wsd_spark.trends.stored_uses import ANY, UNFIT, USES, by_word, sample_text, sample_uses
 
-_USES = 300
+_USES, _BACKGROUND = 300, 2000
 _NEAR = 100  # characters on each side, as many as an example shows
 _WORDS_AT_A_TIME = 500
 
@@ -41,7 +41,10 @@ def _find_evidence(
 ) -> dict[str, Evidence]:
     evidence = dict.fromkeys(kinds, Evidence())
     tokenizer, words = tokenizer_for(comparison.later.parts[0].tokens.settings), list(kinds)
-    for first in range(0, len(words) if n_examples else 0, _WORDS_AT_A_TIME):
+    if not (words and n_examples):
+        return evidence
+    usual = usual_words(list(_distinct(sample_text(comparison, comparison.later, _BACKGROUND))), tokenizer)
+    for first in range(0, len(words), _WORDS_AT_A_TIME):
         grown = {word: kinds[word][1] for word in words[first : first + _WORDS_AT_A_TIME]}
         earlier = by_word(sample_uses(comparison, comparison.earlier, dict.fromkeys(grown, ANY), _USES))
         for word, uses in by_word(sample_uses(comparison, comparison.later, grown, _USES)).items():
@@ -49,7 +52,7 @@ def _find_evidence(
             old = all_old.filter(pc.field("sense") == kinds[word][0]) or all_old
             new_uses, old_uses = _distinct(uses), _distinct(old)
             texts, old_texts = list(new_uses), list(old_uses)
-            markers, chosen = contrast(texts, list(_distinct(all_old)), tokenizer, n_examples)
+            markers, chosen = contrast(texts, list(_distinct(all_old)), tokenizer, n_examples, usual)
             _, old_chosen = contrast(old_texts, texts, tokenizer, n_examples)
             evidence[word] = Evidence(
                 markers=markers,
