@@ -73,7 +73,7 @@ def test_trends_go_by_decade_with_frequencies_and_attestations(store, speeches):
 
 def test_the_halves_are_compared_by_default(store, wsd):
     found = store.changes()
-    assert (found.earlier_name, found.later_name, found.words_tested) == ("1860..1919", "1920..1979", 3)
+    assert (found.earlier_name, found.later_name, found.words_tested) == ("1860..1919", "1920..1979", 4)
     [bank] = found.shifted
     assert {use.text[use.start : use.end] for use in bank.examples + bank.earlier_examples} == {"bank"}
     assert {marker[:-1] for marker in bank.markers} == {"money"}
@@ -136,7 +136,7 @@ def test_named_words_are_accounted_for(store):
     found = store.changes(words=["Plant", "crane", "heron"])
     assert found.shifted == []
     notes = pd.Series(found.notes)
-    for note in "no significant shift: plant", "too rare to be tested: crane", "'heron' is not a target":
+    for note in "no significant shift: plant", "only one sense.*: crane", "'heron' is not a target":
         assert notes.str.contains(note).any()
 
 

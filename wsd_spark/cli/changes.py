@@ -11,7 +11,7 @@ from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.given import Given
 
 if TYPE_CHECKING:
-    from wsd_spark.trends.findings import Changes, Evidence, Keywords
+    from wsd_spark.trends.findings import ChangeEvidence, Changes, Keywords
 
 _BASES = {
     "senses": "the shares of senses",
@@ -72,7 +72,7 @@ def _lists(found: "Changes") -> Iterator[str]:
         yield from _evidence(unfit, found)
 
 
-def _evidence(word: "Evidence", found: "Changes") -> Iterator[str]:
+def _evidence(word: "ChangeEvidence", found: "Changes") -> Iterator[str]:
     from wsd_spark.trends.timeline import period_name
 
     if word.markers:

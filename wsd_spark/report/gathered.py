@@ -16,7 +16,6 @@ from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.word import FURTHER_LINES, LINES, N_COLLOCATIONS, Word
-from wsd_spark.settings.changes import Unit
 from wsd_spark.trends.shares import KEYS, trend_rows
 from wsd_spark.trends.tallies import add_up
 

@@ -22,8 +22,8 @@ from wsd_spark.report.change import ChartedTime, ShownChange
 from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
-from wsd_spark.report.stored_collocates import draw_collocates, sought_collocates
 from wsd_spark.report.stored_changes import all_changes, changed_words, charted_time, explained
+from wsd_spark.report.stored_collocates import draw_collocates, sought_collocates
 from wsd_spark.report.stored_overview import Holdings, describe_store
 from wsd_spark.report.stored_scripts import (
     SUMMARIES,
@@ -33,7 +33,6 @@ from wsd_spark.report.stored_scripts import (
     write_summaries,
 )
 from wsd_spark.report.stored_words import ReportedStore
-from wsd_spark.settings.changes import Unit
 from wsd_spark.sketches.stored import has_sketch
 from wsd_spark.sketches.stored_survey import surveyed_parts
 from wsd_spark.store.folder import Folder

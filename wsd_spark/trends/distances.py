@@ -104,10 +104,10 @@ class _Draws(NamedTuple):
     @classmethod
     def of(cls, documents: np.ndarray, is_later: np.ndarray, rng: np.random.Generator) -> Self:
         """By Rubin's (1981) bootstrap, in which no document is ever left out, and so no side is empty."""
-        sides_of_documents = np.bincount(documents, is_later) > 0
+        sides_of_documents = np.bincount(documents, is_later).astype(bool)
         weights = rng.standard_exponential((1 + _RESAMPLES, len(sides_of_documents)), np.float32)
         weights[0] = 1
-        shuffled = rng.permuted(np.tile(sides_of_documents, (_SHUFFLES, 1)), axis=1)[:, documents]
+        shuffled = rng.permuted(np.tile(sides_of_documents, (_SHUFFLES, 1)), axis=1).take(documents, axis=1)
         both = (
             np.array([~is_later, is_later])[:, None] * weights[:, documents],
             np.array([~shuffled, shuffled]),

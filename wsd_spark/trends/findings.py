@@ -28,7 +28,7 @@ class Use(BaseModel, frozen=True):
     doc_id: str | None
 
 
-class Evidence(BaseModel, frozen=True):
+class ChangeEvidence(BaseModel, frozen=True):
     """``markers`` are the words that now stand beside a word. ``examples`` are from the later side."""
 
     markers: list[str] = []
@@ -55,14 +55,14 @@ class _Listed(BaseModel, frozen=True):
     q: float
 
 
-class ShiftedWord(Evidence, _Listed, frozen=True):
+class ShiftedWord(ChangeEvidence, _Listed, frozen=True):
     """``shift`` is the share that moved. The first of ``senses`` grew most, and the last shrank most."""
 
     shift: float
     senses: list[SenseShares]
 
 
-class UnfitWord(Evidence, _Listed, frozen=True):
+class UnfitWord(ChangeEvidence, _Listed, frozen=True):
     """The share of a word's uses that fit none of its senses, on each side, and its fall in confidence."""
 
     earlier: float

@@ -77,7 +77,9 @@ def _compare_senses(comparison: Comparison, settings: ChangeSettings, words: lis
     top_shifted, top_unfit = (_records(rows.head(settings.limit)) for rows in (shifted, unfit))
     senses = _senses(comparison, tallies, [row["word"] for row in top_shifted])
     shifted_words = [
-        ShiftedWord(**row | {"shift": _moved(senses[row["word"]])}, senses=senses[row["word"]])
+        ShiftedWord(
+            word=row["word"], q=row["q"], shift=_moved(senses[row["word"]]), senses=senses[row["word"]]
+        )
         for row in top_shifted
     ]
     tested = set(found.unfit["word"]).intersection(words)

@@ -26,6 +26,7 @@ logger = logging.getLogger(__name__)
 
 _USES_AT_A_TIME = 100_000  # on each side
 _BACKGROUND = {"counts": 2000, "encoder": 600}  # contexts of any word, on each side
+_BEST_FIRST: tuple[Basis, ...] = "encoder", "counts", "senses"
 _WORDS_BETWEEN_REPORTS = 25
 _DECIMALS = 4
 
@@ -76,7 +77,7 @@ class _Ranker:
 
 def _basis(senses: StoredSenses, settings: ChangeSettings) -> Basis:
     has = {"encoder": senses.method == "encoder", "counts": "space" in senses.result.recipe.settings}
-    possible = [basis for basis in ("encoder", "counts", "senses") if has.get(basis, True)]
+    possible = [basis for basis in _BEST_FIRST if has.get(basis, True)]
     if settings.rank_by == "auto":
         return possible[0]
     if settings.rank_by not in possible:
@@ -96,7 +97,7 @@ def _encoder(senses: StoredSenses) -> _Read:
 
     def read(passages: pa.Table) -> np.ndarray:
         columns = passages.select(PASSAGES.names).to_pydict().values()
-        readings = reader.network.read(list(map(Passage, *columns)))
+        readings = reader.read(list(map(Passage, *columns)))
         return reader.vectors(readings, reader.background(readings))
 
     return read

@@ -114,6 +114,8 @@ class Comparison:
 
     def _tallies_by_part(self) -> Iterator[pa.Table]:
         length = stretch_length(min(len(self.earlier.days), len(self.later.days)))
+        if self.timeline.unit in ("year", "decade") and self.has_few_long_documents:
+            length = 1  # such documents lie far apart, and longer stretches would leave too few
         for side in self.earlier, self.later:
             days = pa.array(sorted(side.days), pa.date32())
             by_document = self.has_few_long_documents and len(days) < MIN_STRETCHES
