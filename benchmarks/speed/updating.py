@@ -25,7 +25,7 @@ def sixteenth_file(bench: Bench):
 
 
 def many_updates(bench: Bench):
-    """Only the timed updates start Spark; the others leave the same store, sooner."""
+    """Only the timed updates start a process; the others leave the same store, sooner."""
     store, archive = bench.new_store(), bench.new_store("archive")
     archive.mkdir()
     shutil.copy(bench.wikipedia[0], archive)
