@@ -108,7 +108,13 @@ def test_its_finished_stages_are_reused(usable, wsd, name):
     # These two methods have been revised, so `induce` finds their senses anew, and `tag` follows.
     for command in commands[:-2] if name in ("annotated", "encoder") else commands:
         wsd(*command)
-    assert files_of(store).keys() == before.keys()
+
+    def stages(files):
+        places = (path.relative_to(store).parts for path in files)
+        return {parts[1].partition("-")[0] for parts in places if parts[0] == "data"}
+
+    # Stages that the store lacks are added, and the trends now choose their own period.
+    assert stages(files_of(store).keys() - before.keys()) & stages(before) <= {"trends"}
 
 
 def test_its_report_stands_until_an_update_renews_it(usable, wsd):

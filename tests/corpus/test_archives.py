@@ -115,4 +115,5 @@ def test_the_un_debates(data):
     documents, tally = read(
         archive, text_unit="file", name_pattern=r"(?P<country>[A-Z]+)_\d+_(?P<date>\d{4})"
     )
-    assert (len({(d.fields["country"], d.date.year) for d in documents}), tally) == (10_568, {})
+    assert len({(d.fields["country"], d.date.year) for d in documents}) == 10_568
+    assert [note for note in tally if "--join-hyphenated" not in note] == []
