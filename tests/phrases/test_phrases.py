@@ -24,7 +24,7 @@ def test_terms_are_counted_whole_and_their_fragments_left_out(wsd, tmp_path):
 def test_the_exported_table_is_a_file_of_targets(wsd, rows, tmp_path, ending):
     store, file = tmp_path / "store", tmp_path / f"phrases.{ending}"
     wsd("count", SAMPLE, "--out", store)
-    wsd("export", store, "phrases", "--to", file)
+    wsd("export", store, "phrases", "--to", file, "--master", "local")
     assert read_targets(str(file), Opener()) == [row["phrase"] for row in rows(store, "phrases")] != []
 
 

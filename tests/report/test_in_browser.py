@@ -208,8 +208,9 @@ def test_discriminate_shows_the_dendrogram_the_curve_and_the_confusion_table(pag
 
     with instances.open("a", newline="") as file:
         file.write(f"{word}\todd\tmoney\twater mud <head>bank</head> reeds fish\n")
+    instances.write_text(instances.read_text().replace(word, "bank-n"))
     wsd("discriminate", instances, *method, "--key", tmp_path / "odd.key", "--report")
-    visit(page, tmp_path / "odd.html", word)
+    visit(page, tmp_path / "odd.html", "bank")  # a link finds bank-n
     page.get_by_role("link", name="Lines that disagree").click()
     settled(page)
     assert texts(page, ".line .document") == ["odd"]

@@ -51,9 +51,8 @@ def _language(store: Snapshot) -> str:
     declared = Counter(
         name for file in files for name in store.folder.peek(file, ["language"])[0].to_pylist()
     )
-    return next(
-        (name for name, _ in declared.most_common() if name and langcodes.tag_is_valid(name)), "und"
-    ).replace("_", "-")
+    valid = (name for name, _ in declared.most_common() if name and langcodes.tag_is_valid(name))
+    return langcodes.standardize_tag(next(valid, "und"))
 
 
 def vertical_blocks(store: Snapshot) -> Iterator[tuple[bytes, int]]:
