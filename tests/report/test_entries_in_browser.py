@@ -160,3 +160,20 @@ def test_stores_without_tags_or_senses_and_text_from_right_to_left(page, in_proc
         assert before > after
         page.get_by_label("Whole lines").check()
     assert set(texts(page, ".line mark")) == {"נהר"}
+
+
+def test_a_loading_word_says_so_and_a_narrow_chart_labels_its_last_period(page, report):
+    page.set_viewport_size({"width": 375, "height": 700})
+    page.goto("about:blank")
+    visit(page, report)
+    note = page.evaluate(
+        "() => { history.replaceState(null, '', '#word=court'); navigate(); return loadingNote.innerText }"
+    )
+    assert note == "Loading court…"
+    settled(page)
+    assert not page.locator("#loading").is_visible()
+    last = page.locator("#shares .xtick text").last
+    assert last.text_content() == texts(page, "#shares td:first-child")[-1]
+    assert last.evaluate(
+        "el => el.getBoundingClientRect().right <= el.closest('svg').getBoundingClientRect().right"
+    )

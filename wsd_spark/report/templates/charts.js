@@ -103,8 +103,11 @@ function band(word, { id, low, high }) {
 function plotOverTime(box, periods, traces, yaxis) {
   const named = traces.map((trace) => ({ ...trace, x: trace.x.map((i) => (i === null ? null : periods[i])) }));
   const range = [-0.5, periods.length - 0.5];
+  // Counted back from the last period, so that it has a label.
+  const step = Math.ceil(periods.length / Math.min(8, Math.max(2, Math.floor(box.clientWidth / 110))));
+  const tickvals = periods.filter((_, i) => (periods.length - 1 - i) % step === 0);
   return plot(box, named, {
-    xaxis: { ...AXIS, type: "category", categoryarray: periods, range, showgrid: false, dtick: Math.ceil(periods.length / 8) },
+    xaxis: { ...AXIS, type: "category", categoryarray: periods, range, showgrid: false, tickvals, ticklabeloverflow: "allow" },
     yaxis: { ...AXIS, ...yaxis },
     hovermode: "x unified",
     showlegend: true,
