@@ -90,6 +90,15 @@ def test_show_export_and_path(store, wsd, rows, flags, options, sample_store):
     assert len(pq.read_table(folder.removeprefix("s3://"), filesystem=s3)) == n_tags
 
 
+def test_an_update_whose_requests_overlap(in_process, wsd, flags, options, tmp_path):
+    for archive, store in ("s3://news/dumps", "s3://news/grown"), (SAMPLE, tmp_path / "grown"):
+        wsd("run", f"{archive}/mpx*", "--out", store, *TARGETS, *flags)
+        wsd("update", store, archive, *flags)
+    assert_same_results("s3://news/grown", tmp_path / "grown", storage_options=options)
+    folder = wsd("path", "s3://news/grown", "tags", *flags).out.strip()
+    assert len(fsspec.filesystem("s3", **options).find(folder)) == 2
+
+
 def test_only_one_of_two_runs_publishes_a_version(options):
     first, second = (Snapshot.open_or_new("s3://news/contested", Opener(options)) for _ in range(2))
     first.create()
