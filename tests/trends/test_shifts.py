@@ -98,3 +98,18 @@ def test_examples_show_each_thing_that_is_new():
     later = ["the bank lent more", *["the river bank flooded"] * 6, *["the blood bank"] * 4]
     assert contrast(later, earlier, Tokenizer(), 2) == (["river", "flooded", "blood"], [1, 7])
     assert contrast(later[:1], [], Tokenizer(), 3) == ([], [0])
+
+
+@pytest.mark.parametrize("concentration", [0.5, 4, 50])
+def test_ten_long_documents_a_side_show_real_shifts_and_few_others(concentration):
+    """Each document has a share of its own, the farther from its period's the lower the concentration."""
+    rng, means = np.random.default_rng(1), np.full((N_WORDS, 20), 0.1)
+    means[:40, 10:] = 0.9
+    tallies = simulate(
+        rng.beta(concentration * means, concentration * (1 - means)), rng.poisson(2, means.shape) * 3, 10
+    )
+    tallies["stories"] /= tallies.groupby(["word", "stretch"])["count"].transform("sum")
+    tallies["confidence"] = tallies["confidence_squared"] = tallies["stories"]
+    found = np.array(listed(find_shifts(tallies, are_long=True).shifted))
+    assert (found >= 40).sum() <= 4
+    assert (found < 40).sum() >= 20 > len(listed(find_shifts(tallies).shifted))
