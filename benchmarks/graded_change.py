@@ -35,7 +35,6 @@ RUNS = {  # the gold set, whether Wikipedia stands beside it, and further flags
     "dwug-wikipedia": (DWUG, True, []),
     "dwug-wikipedia-encoder": (DWUG, True, ["--preset", "encoder-fast"]),
     "dwug": (DWUG, False, []),
-    "dwug-encoder": (DWUG, False, ["--preset", "encoder-fast"]),
     "norwegian-1": (NORWEGIAN_1, False, []),
     "norwegian-2": (NORWEGIAN_2, False, []),
 }
@@ -74,6 +73,7 @@ def correlation(scores: pd.Series, grades: pd.Series) -> str:
     """Spearman's, with a 95% interval from resampling the words. An unscored word counts as unchanged."""
     both = scores.reindex(grades.index).fillna(0).to_numpy(), grades.to_numpy()
     draws = np.random.default_rng(0).integers(len(grades), size=(2000, len(grades)))
+    draws = draws[np.ptp(both[0][draws], axis=1) > 0]  # equal scores have no order
     resampled = stats.pearsonr(*(stats.rankdata(values[draws], axis=1) for values in both), axis=1).statistic
     low, high = np.percentile(resampled, [2.5, 97.5])
     return f"{stats.spearmanr(*both).statistic:.2f} ({low:.2f} to {high:.2f})"

@@ -12,7 +12,8 @@ from typing import NamedTuple, Self
 
 import numpy as np
 from scipy.cluster.hierarchy import fcluster, linkage
-from scipy.special import entr
+from scipy.spatial.distance import pdist
+from scipy.special import entr, ndtri, stdtrit
 
 from wsd_spark.arrays import membership
 from wsd_spark.senses.space import unit
@@ -100,6 +101,7 @@ class _Draws(NamedTuple):
 
     resampled: np.ndarray  # the first draw is the sample itself
     shuffled: np.ndarray
+    widening: float  # few documents vary less among themselves than they do from all others
 
     @classmethod
     def of(cls, documents: np.ndarray, is_later: np.ndarray, rng: np.random.Generator) -> Self:
@@ -112,16 +114,25 @@ class _Draws(NamedTuple):
             np.array([~is_later, is_later])[:, None] * weights[:, documents],
             np.array([~shuffled, shuffled]),
         )
-        return cls(*((each / each.sum(axis=2, keepdims=True)).astype(np.float32) for each in both))
+        resampled, shuffled = ((each / each.sum(axis=2, keepdims=True)).astype(np.float32) for each in both)
+        few = np.bincount(sides_of_documents).min()
+        return cls(
+            resampled, shuffled, np.sqrt((few + 1) / (few - 1)) * stdtrit(few - 1, 0.975) / ndtri(0.975)
+        )
 
     def divergence(self, members: np.ndarray) -> np.ndarray:
         """Jensen and Shannon's, in bits, between the sides' shares of some groups, less that of chance."""
-        found, by_chance = (_jensen_shannon(*(weights @ members)) for weights in self)
-        found[1:] += found[0] - found[1:].mean()  # resampling adds as much by chance again
-        return found - by_chance.mean()
+        found, by_chance = (
+            _jensen_shannon(*(weights @ members)) for weights in (self.resampled, self.shuffled)
+        )
+        return self._around_first(found) - by_chance.mean()
 
     def sum_of_means(self, values: np.ndarray) -> np.ndarray:
-        return (self.resampled @ values).sum(axis=0)
+        return self._around_first((self.resampled @ values).sum(axis=0))
+
+    def _around_first(self, values: np.ndarray) -> np.ndarray:
+        """Resampling adds a divergence of its own by chance, so only its spread is kept."""
+        return values[0] + self.widening * np.append(0, values[1:] - values[1:].mean())
 
 
 def _between_contexts(
@@ -160,7 +171,7 @@ def _clusters(cosines: np.ndarray, rng: np.random.Generator) -> np.ndarray:
     for _ in range(2):
         basis = np.linalg.qr(centred @ (centred @ basis))[0]
     variances, axes = np.linalg.eigh(basis.T @ centred @ basis)
-    tree = linkage((basis @ axes * np.sqrt(variances.clip(0)))[:, -_DIMENSIONS:], "ward")
+    tree = linkage(pdist((basis @ axes * np.sqrt(variances.clip(0)))[:, -_DIMENSIONS:]), "ward")
     return np.hstack([membership(fcluster(tree, count, "maxclust") - 1) for count in _CLUSTERS])
 
 

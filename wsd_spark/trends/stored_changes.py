@@ -103,7 +103,7 @@ def _compare_senses(comparison: Comparison, settings: ChangeSettings, words: lis
         unfit=with_evidence(comparison, [UnfitWord(**row) for row in top_unfit], settings.examples),
     )
     notes = [*_notes(comparison, settings, changes)]
-    if settings.words:
+    if settings.words and not settings.rank:
         notes += _why_unlisted(found, set(words) - {*shifted["word"], *unfit["word"]})
     return changes.model_copy(update={"notes": notes})
 
@@ -117,10 +117,8 @@ def _notes(comparison: Comparison, settings: ChangeSettings, found: Changes) -> 
     if comparison.are_periods and found.earlier.days == found.later.days == 1:
         yield f"each period has a single date, so a change may be one {timeline.precision}'s news"
     if not found.words_tested and not settings.words:
-        yield (
-            "no word could be tested, since none is in enough documents on both sides; compare more text, "
-            "or take --rank, which scores rare words too"
-        )
+        advice = "" if settings.rank else "; compare more text, or take --rank, which scores rare words too"
+        yield f"no word could be tested, since none is in enough documents on both sides{advice}"
 
 
 def _why_unlisted(found: Shifts, words: set[str]) -> Iterator[str]:
