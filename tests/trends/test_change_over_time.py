@@ -207,3 +207,17 @@ def test_the_report_names_the_words_that_changed(store, wsd):
     changed = page.partition('<section id="changed">')[2].partition("</section>")[0]
     assert "bank" in changed
     assert "plant" not in changed
+
+
+def test_sources_are_compared_with_their_undated_documents(archive, wsd):
+    found = changes(wsd, archive[1], "--part", "nyt", "--rank")
+    assert (found["later_name"], found["earlier"]["documents"] + found["later"]["documents"]) == (
+        "source=NYT",
+        507,
+    )
+    assert (found["words_tested"], found["shifted"]) == (3, [])
+    assert {word["when"] for word in found["ranking"]} == {None}
+    apart = ["--part", "nyt", "--against", "apw", "--earlier", "2024-01..2024-03", "--later", "2024-04"]
+    printed = wsd("changes", archive[1], *apart).out
+    assert "\nbank: " in printed
+    assert "Keywords of source=NYT in 2024-04, by ratio" in printed

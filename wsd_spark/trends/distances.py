@@ -79,7 +79,9 @@ def measure_change(uses: DatedUses, background: Background | None) -> tuple[floa
     draws = _Draws.of(documents, is_later, rng)
     scores = _distance(draws.divergence(membership(uses.senses[is_compared])))
     if uses.vectors is not None and background:
-        vectors = unit(uses.vectors - background.of_sides[uses.sides] * uses.vectors.any(axis=1)[:, None])
+        vectors = unit(
+            uses.vectors - background.of_sides[uses.sides] * uses.vectors.any(axis=1, keepdims=True)
+        )
         scores = (scores + _between_contexts(vectors[is_compared], is_later, documents, draws, rng)) / 2
     low, high = np.percentile(scores[1:], [2.5, 97.5])
     return scores[0], min(low, scores[0]), max(high, scores[0])
