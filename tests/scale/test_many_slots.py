@@ -53,6 +53,7 @@ def on_two(archive, tmp_path_factory):
 def no_least_size(monkeypatch):
     """The sample is then cut up as a large corpus would be."""
     monkeypatch.setattr("wsd_spark.engine.engine._LEAST_SHARE", 1e-9)
+    monkeypatch.setattr("wsd_spark.vectors.svd_stage._STRIPS_OF_LARGE", 1)
 
 
 def test_a_small_corpus_is_not_shredded_by_a_large_cluster(archive, on_two, tmp_path):
