@@ -281,7 +281,7 @@ def commands_on_a_store(group, store, words=()):
         elif any(parameter.metavar == "STORE" or parameter.name == "store" for parameter in command.params):
             call = [*words, name]
             for parameter in command.params:
-                if parameter.required or parameter.name in ("store", "inputs"):
+                if parameter.required or parameter.name in ("store", "inputs", "out"):
                     call += parameter.opts[:1] if isinstance(parameter, click.Option) else []
                     call.append(values.get(parameter.name, 1))
             yield call
