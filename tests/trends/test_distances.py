@@ -29,11 +29,13 @@ def test_the_distance_of_senses_is_jensen_and_shannons():
     assert score - 0.06 < low < score < high < score + 0.06
 
 
-def test_contexts_show_a_change_within_one_sense_and_its_time():
+@pytest.mark.parametrize("senses", [np.zeros(300, int), None])
+def test_contexts_show_a_change_within_one_sense_and_its_time(senses):
     steady = np.arange(300) % 2
     changing = np.where(np.arange(300) >= 210, 2, steady)
-    assert measure_change(uses(changing), background())[1] > measure_change(uses(steady), background())[2]
-    assert time_of_change(uses(changing), background()).year == 1977
+    changed, unchanged = (uses(usages)._replace(senses=senses) for usages in (changing, steady))
+    assert measure_change(changed, background())[1] > measure_change(unchanged, background())[2]
+    assert time_of_change(changed, background()).year == 1977
 
 
 def test_the_drift_of_all_words_is_no_change():

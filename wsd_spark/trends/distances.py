@@ -37,7 +37,7 @@ class DatedUses(NamedTuple):
     """An element for each use. Those of a side beyond `LATER` only help to date a change."""
 
     vectors: np.ndarray | None  # (n, d), of length 1 or 0
-    senses: np.ndarray  # from 0
+    senses: np.ndarray | None  # from 0; at least one of the two is given
     sides: np.ndarray
     documents: np.ndarray
     periods: np.ndarray  # datetime64
@@ -77,24 +77,27 @@ def measure_change(uses: DatedUses, background: Background | None) -> tuple[floa
     is_later = uses.sides[is_compared] == LATER
     documents = _numbered_documents(uses.documents[is_compared], is_later)
     draws = _Draws.of(documents, is_later, rng)
-    scores = _distance(draws.divergence(membership(uses.senses[is_compared])))
+    distances = []
+    if uses.senses is not None:
+        distances.append(_distance(draws.divergence(membership(uses.senses[is_compared]))))
     if uses.vectors is not None and background:
         vectors = unit(
             uses.vectors - background.of_sides[uses.sides] * uses.vectors.any(axis=1, keepdims=True)
         )
-        scores = (scores + _between_contexts(vectors[is_compared], is_later, documents, draws, rng)) / 2
+        distances.append(_between_contexts(vectors[is_compared], is_later, documents, draws, rng))
+    scores = np.mean(distances, axis=0)
     low, high = np.percentile(scores[1:], [2.5, 97.5])
     return scores[0], min(low, scores[0]), max(high, scores[0])
 
 
 def time_of_change(uses: DatedUses, background: Background | None) -> datetime.date | None:
     """The first day of the period from which a word's senses and contexts differ most from those before."""
-    features = membership(uses.senses)
+    features = [] if uses.senses is None else [membership(uses.senses) / 2]
     if uses.vectors is not None and background:
-        features = np.hstack([features / 2, uses.vectors - background.at(uses)])
+        features.append(uses.vectors - background.at(uses))
     periods, numbers = np.unique(uses.periods, return_inverse=True)
     members = membership(numbers).T
-    turn = turning_point(members @ features, members.sum(axis=1))
+    turn = turning_point(members @ np.hstack(features), members.sum(axis=1))
     return None if turn is None else periods[turn].item()
 
 

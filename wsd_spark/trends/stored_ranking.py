@@ -69,6 +69,8 @@ class _Ranker:
         if min(sizes.values()) < 2:
             return None
         sample = _sample(sides, self.read, self.unit)
+        if self.basis == "encoder":  # tags mostly come from counts, and would only blur what the encoder sees
+            sample = sample._replace(senses=None)
         score, low, high = np.round(measure_change(sample, self.background), _DECIMALS).tolist()
         turn = time_of_change(sample, self.background) if self.are_periods else None
         when = period_name(turn, self.unit) if turn else None
