@@ -58,7 +58,7 @@ def test_pattern_files_and_remove(spark, wsd, tmp_path):
     }
     assert "note: 1 pairs without" in wsd("export", "store", "pairs", "--measure=dice", "--to=out.nsp").err
     assert "for pairs" in wsd("export", "store", "vocabulary", "--to=words.nsp", status=2).err
-    assert "table pairs" in wsd("export", "store", "vocabulary", "--measure=ll", "--to=a.tsv", status=2).err
+    assert "tables pairs" in wsd("export", "store", "vocabulary", "--measure=ll", "--to=a.tsv", status=2).err
 
 
 def test_scoring_a_count_file(wsd, tmp_path):
@@ -76,7 +76,7 @@ def test_scoring_a_count_file(wsd, tmp_path):
     ("flags", "message"),
     [
         ("--to in.nsp", "is the input"),
-        ("--to a.csv", "should end in"),
+        ("--to a.xlsx", "should end in"),
         ("--to a.tsv --rank-cutoff 1", "not ranked"),
         ("--to a.nsp --pmi-exponent 2", "needs --measure pmi"),
     ],

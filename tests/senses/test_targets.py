@@ -113,3 +113,9 @@ def test_copies_do_not_change_the_sample(n_parts, n_distinct, n_copies, seed):
     flooded = texts + ["w0 x"] * n_copies
     everything = draw([texts], 1000, seed)[0]  # in the order of their ranks
     assert draw([flooded[i::n_parts] for i in range(n_parts)], 50, seed)[0] == everything[:50]
+
+
+@pytest.mark.parametrize("language", ["Norwegian", "no", "nb"])
+def test_norwegian_has_inflections_by_any_of_its_names(language):
+    [target] = with_inflections(["hund"], pa.array(["hund", "katt", "hundene"]), language)
+    assert set(target.forms) == {"hund", "hundene"}

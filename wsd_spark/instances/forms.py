@@ -10,6 +10,7 @@ import regex
 from wsd_spark.errors import InputError
 from wsd_spark.instances.instance import Span
 from wsd_spark.instances.keys import lemma_of
+from wsd_spark.text.languages import lemma_language
 from wsd_spark.text.scripts import SPACED_LETTER
 
 MAX_WORD = 500
@@ -63,7 +64,7 @@ class TargetFinder:
 
         forms = {part: {part} for word in self._words for part in _parts(word)}
         try:
-            lemmas = DefaultDictionaryFactory().get_dictionary(self._language)
+            lemmas = DefaultDictionaryFactory().get_dictionary(lemma_language(self._language))
         except ValueError as error:
             raise InputError(
                 f"--inflection-language: no dictionary for {self._language!r}; give a code such as en or ru"

@@ -15,7 +15,7 @@ from rapidfuzz.distance import OSA
 from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.errors import InputError
 from wsd_spark.senses.lemmas import LemmaMatcher, lemma_target
-from wsd_spark.text.languages import language_code
+from wsd_spark.text.languages import lemma_language
 from wsd_spark.text.spelling import LATEST, Spelling
 from wsd_spark.text.tokens import BREAK, Tokenizer, Tokens
 from wsd_spark.text.word_index import WordIndex
@@ -73,7 +73,7 @@ def check_language(language: str) -> None:
     """Raises InputError unless the language's lemmas are known."""
     from simplemma.strategies.dictionaries.dictionary_factory import SUPPORTED_LANGUAGES
 
-    if language_code(language) not in SUPPORTED_LANGUAGES:
+    if lemma_language(language) not in SUPPORTED_LANGUAGES:
         raise InputError(f"--inflections: there are no lemmas for the language {language!r}")
 
 
@@ -84,7 +84,7 @@ class Inflector:
         from simplemma import Lemmatizer  # slow to import, and seldom needed
 
         check_language(language)
-        self._lemmatize = partial(Lemmatizer(cache_max_size=0).lemmatize, lang=language_code(language))
+        self._lemmatize = partial(Lemmatizer(cache_max_size=0).lemmatize, lang=lemma_language(language))
         self._folded = replace(spelling, keep_case=False).word
         self._forms: dict[str, list[str]] = {}
         for word in words[:_SPELLINGS_SEARCHED].to_pylist():

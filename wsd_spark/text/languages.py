@@ -36,3 +36,9 @@ def language_code(spelling: str) -> str:
         return langcodes.standardize_tag(name, macro=True).partition("-")[0]
     except ValueError:
         return name
+
+
+def lemma_language(spelling: str) -> str:
+    """The code under which the language's lemmas are listed. Norwegian is taken for Bokmål."""
+    code = language_code(spelling)
+    return "nb" if code == "no" else code

@@ -14,6 +14,7 @@ from wsd_spark.arrays import groups
 from wsd_spark.errors import InputError
 from wsd_spark.methods.senseclusters.contexts import ContextStream
 from wsd_spark.settings.discrimination import FeatureSettings
+from wsd_spark.text.languages import lemma_language
 from wsd_spark.text.stop_words import LANGUAGES
 from wsd_spark.text.tokens import BREAK
 
@@ -44,7 +45,7 @@ def merge_spellings(contexts: ContextStream, settings: FeatureSettings) -> Conte
 def lemmas(words: list[str], language: str) -> list[str]:
     """The dictionary form of each word."""
     try:
-        return [simplemma.lemmatize(word, lang=language).lower() for word in words]
+        return [simplemma.lemmatize(word, lang=lemma_language(language)).lower() for word in words]
     except ValueError as error:
         raise InputError(
             f"--matching-language: no lemmas for {language!r}; give a code such as en"
