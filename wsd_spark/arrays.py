@@ -19,6 +19,12 @@ def run_bounds(values: np.ndarray) -> np.ndarray:
     return np.flatnonzero(np.concatenate([[True], values[1:] != values[:-1], [True]]))
 
 
+def first_of_each(values: np.ndarray, limit: int) -> np.ndarray:
+    """Which elements are among the first ``limit`` of their run of equal ``values``."""
+    bounds = run_bounds(values)
+    return np.arange(len(values)) - np.repeat(bounds[:-1], np.diff(bounds)) < limit
+
+
 def groups(labels: np.ndarray) -> Iterator[tuple[int, np.ndarray]]:
     """Each distinct integer label, in rising order, with its positions, in rising order."""
     narrow = labels.astype(np.min_scalar_type(labels.max(initial=0)))  # up to 16 bits NumPy sorts by radix

@@ -1,4 +1,6 @@
+import base64
 import json
+import zlib
 from urllib.parse import quote
 
 MARKUP = '</script><img src=x onerror="window.ran=1"><!--&amp;'
@@ -21,5 +23,8 @@ def scripts_of(store):
 
 
 def words_of(store):
-    lists = (script.read_text().partition(", ")[2].removesuffix(");\n") for script in scripts_of(store))
-    return {word["name"]: word for words in lists for word in json.loads(words)}
+    return {word["name"]: word for script in scripts_of(store) for word in unpacked(script.read_text())}
+
+
+def unpacked(script):
+    return json.loads(zlib.decompress(base64.b64decode(script.split('"')[1])))

@@ -57,6 +57,7 @@ def test_the_filter_takes_whole_words_of_the_text(page, report):
 
 def test_rare_collocates_have_lines_beyond_the_sample(page, own_store, wsd, monkeypatch):
     monkeypatch.setattr("wsd_spark.report.drawing._MOST_LINES", 10)
+    monkeypatch.setattr("wsd_spark.report.drawing._LINES_PER_FURTHER", 5)
     monkeypatch.setattr("wsd_spark.report.pages.edition", lambda: "with fewer lines")
     wsd("report", own_store)
     court, sketch = words_of(own_store)["court"], Store(own_store).table("sketch", words="court")

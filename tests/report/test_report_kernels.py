@@ -1,5 +1,3 @@
-import json
-
 import numpy as np
 import pyarrow as pa
 import pytest
@@ -7,21 +5,30 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy.cluster.hierarchy import fcluster, linkage
 
+from tests.report.support import unpacked
 from wsd_spark.report import pages
 from wsd_spark.report.charts import dendrogram_chart
 from wsd_spark.report.context_map import ContextMap
-from wsd_spark.report.drawing import SenseDraw, lowest
+from wsd_spark.report.cutting import cut_lines
+from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.stored_overview import Holdings
 from wsd_spark.report.word import LINES, ShownSense, Word, sense_tree
+from wsd_spark.text.excerpts import surroundings
 from wsd_spark.text.tokens import Tokenizer
 
+STRETCHES = st.tuples(
+    st.sampled_from(["a", " ", "\n", "é ", "\u0301", "水", "กิ", "🙂", "word "]), st.integers(1, 60)
+)
 
-@given(st.lists(st.tuples(st.integers(0, 4), st.floats(0, 1))), st.integers(1, 5))
-def test_lowest_equals_a_naive_sort(rows, count):
-    groups, ranks = np.array(rows).reshape(-1, 2).T
-    expected = [row for group in range(5) for row in sorted(r for r in rows if r[0] == group)[:count]]
-    assert [rows[place] for place in lowest(groups, ranks, count)] == expected
+
+@given(st.lists(st.lists(STRETCHES, min_size=1, max_size=12), min_size=1, max_size=3))
+def test_cutting_many_lines_equals_cutting_one(documents):
+    texts = ["".join(piece * times for piece, times in stretches) for stretches in documents]
+    places = [(row, at, at + 1) for row, text in enumerate(texts) for at in range(len(text))][::-1]
+    columns = cut_lines(pa.chunked_array([texts]), *np.array(places).T)
+    for (row, start, end), left, match, right in zip(places, *(c.to_pylist() for c in columns), strict=True):
+        assert (left, right, match) == (*surroundings(texts[row], start, end), texts[row][start:end])
 
 
 def draw(n_parts, seed):
@@ -64,12 +71,13 @@ def lines_of(*texts):
 
 
 def test_likeness_equals_the_weighted_cosine_and_the_bonus_for_a_neighbour():
-    likeness = LineComparer(Tokenizer()).likeness(lines_of("a b * c", "B * d a", "*", "e *"))
+    concordances = lines_of("*", "* !"), lines_of("c * a"), lines_of("a b * c", "B * d a", "*", "e *")
+    empty, _, likeness = LineComparer(Tokenizer()).likenesses(concordances)
     shared, own = np.log(5 / 2), np.log(5)
     first, second = np.array([[shared / 2**0.5, shared, own, 0], [shared / 2**0.5, shared, 0, own]])
     assert likeness[0, 1] == pytest.approx(first @ second / (first @ first) + 0.05)
     assert not likeness[2:, :2].any()
-    assert LineComparer(Tokenizer()).likeness(lines_of("*", "* !"))[0, 1] == 0
+    assert empty[0, 1] == 0
 
 
 def test_word_vectors_make_lines_alike_that_share_no_word():
@@ -78,7 +86,7 @@ def test_word_vectors_make_lines_alike_that_share_no_word():
         np.repeat(np.eye(2, dtype=np.float32), 2, 0),
     )
     lines = lines_of("river *", "* stream", "loan * unknown", "unknown *")
-    likeness = LineComparer(Tokenizer(), words, vectors).likeness(lines)
+    [likeness] = LineComparer(Tokenizer(), words, vectors).likenesses([lines])
     assert likeness[0] == pytest.approx([1.1, 1, -1, 0], abs=1e-5)
 
 
@@ -151,7 +159,7 @@ def test_a_script_carries_any_text_and_cannot_end_its_element(text):
     script = pages.words_script(0, [Word(text, 1)]).decode()
     assert "</" not in script
     assert "<!" not in script
-    assert json.loads(script.removeprefix("receiveWords(0, ")[:-3])[0]["name"] == text
+    assert unpacked(script)[0]["name"] == text
 
 
 def test_the_start_page_of_ten_thousand_words_is_small():

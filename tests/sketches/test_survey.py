@@ -10,7 +10,8 @@ from hypothesis import strategies as st
 
 from tests.annotation.treebank_support import annotated, text_of
 from wsd_spark.sketches.examples import best_candidates, choose_examples
-from wsd_spark.sketches.sums import SKETCH, add_up, scored
+from wsd_spark.sketches.scores import SKETCH, Scoring, scored
+from wsd_spark.sketches.sums import add_up
 from wsd_spark.sketches.survey import SketchSurvey
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer
@@ -32,7 +33,9 @@ def survey(texts, pattern, word, annotations=None):
 
 
 def counts(sums):
-    return {(row["relation"], row["collocate"]): row["count"] for row in add_up([sums]).to_pylist()}
+    sums = add_up(sums)
+    relations, collocates = sums.cells["relation"].to_pylist(), sums.collocates.to_pylist()
+    return {(relations[cell], collocates[id_]): count for (cell, id_), count in sums.counts.todok().items()}
 
 
 @given(
@@ -55,7 +58,7 @@ def test_counts_by_side_equal_naive_ones(documents):
 def test_patterns_stop_at_punctuation_and_log_dice_counts_words():
     texts = ["In charge of fees. It was in charge of fees", "in, charge. Of Bo's charge", "charge with fees"]
     frequencies = pa.table({"word": ["in", "of", "with", "fees"], "count": [4, 28, 12, 12]})
-    rows = scored(add_up([survey(texts, "charge", "charge")[0]]), frequencies, None, min_count=1).to_pylist()
+    rows = scored(add_up(survey(texts, "charge", "charge")[0]), Scoring(frequencies, None, 1)).to_pylist()
     assert {row["collocate"]: row["count"] for row in rows if row["relation"] == "pattern"} == {
         "in charge": 2,
         "charge of": 2,

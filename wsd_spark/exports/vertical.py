@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 
 from wsd_spark.annotation.annotations import CONTEXT, NOTHING, PARTS_OF_SPEECH, SENTENCE, Annotations
 from wsd_spark.arrays import ranges
-from wsd_spark.sketches.occurrences import byte_offsets
 from wsd_spark.sketches.sentences import sentence_openings
+from wsd_spark.text.characters import byte_offsets
 from wsd_spark.text.marks import token_marks
 from wsd_spark.text.tokens import BREAK, Tokenizer
 from wsd_spark.text.word_index import padded_bytes

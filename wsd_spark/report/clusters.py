@@ -18,9 +18,9 @@ from wsd_spark.methods.senseclusters.discriminator import WordClusters
 from wsd_spark.report import pages
 from wsd_spark.report.charts import curve_chart, dendrogram_chart
 from wsd_spark.report.context_map import ContextMap, most_ambiguous
-from wsd_spark.report.drawing import lowest
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.word import LINES, ShownSense, Word
+from wsd_spark.selection import lowest
 from wsd_spark.text.excerpts import surroundings
 
 _LINES_PER_WORD = 1200
@@ -97,7 +97,7 @@ def _word(
         LINES,
     )
     contexts = pa.Table.from_pylist([_whole_line(instance) for instance in instances], LINES)
-    context_map = ContextMap.of(comparer.likeness(contexts), lines, senses)
+    context_map = ContextMap.of(next(comparer.likenesses([contexts])), lines, senses)
     lines = lines.set_column(1, LINES.field("confidence"), [context_map.fits().astype(np.float32)])
 
     charts = (

@@ -11,13 +11,15 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import hash_ranks, run_bounds
+from wsd_spark.arrays import hash_ranks
 from wsd_spark.report.word import NO_SENSE
+from wsd_spark.selection import lowest
 from wsd_spark.senses.sampling import rank_limits
 
-_LINES_IN_ALL = 1_000_000  # about 300 MB of scripts
+_LINES_IN_ALL = 1_000_000
 _LINES_PER_WORD = 500  # the map's cost grows with the cube of this
 _FEWEST_LINES, _MOST_LINES = 10, 100  # of a sense
+_LINES_PER_FURTHER = 25
 
 
 @dataclass(frozen=True)
@@ -58,15 +60,19 @@ class SenseDraw:
     def most_lines(self) -> int:
         return int(self.sizes[self.keys >> 32].sum() - self.sizes.sum())
 
+    @property
+    def further_sizes(self) -> np.ndarray:
+        """For each word, how many lines are drawn for a collocate that the sample would miss."""
+        return (self.sizes // _LINES_PER_FURTHER).clip(1)
+
     def candidates(self, tags: pa.Table) -> pa.Table:
         """Those of ``tags`` that may be drawn, with their rank, and with numbers for words."""
         numbers = pc.index_in(tags["word"], self.words).fill_null(-1).to_numpy()
-        senses, documents = tags["sense"].fill_null(NO_SENSE).to_numpy(), tags["doc_key"].to_numpy()
-        places = np.column_stack([documents >> 32, documents, tags["start"].to_numpy()]).astype(np.int32)
-        ranks, keys = hash_ranks(places, self.seed), _keys(numbers, senses)
+        senses = tags["sense"].fill_null(NO_SENSE).to_numpy()
+        ranks, keys = place_ranks(tags, self.seed), _keys(numbers, senses)
         groups = np.searchsorted(self.keys, keys).clip(max=len(self.keys) - 1)
         rows = np.flatnonzero((self.keys[groups] == keys) & (ranks <= self.limits[groups]))
-        rows = rows[lowest(groups[rows], ranks[rows], self.sizes[numbers[rows]])]
+        rows = rows[lowest(groups[rows], ranks[rows], self.sizes[self.keys >> 32])]
         kept = tags.drop_columns(["word", "sense"]).take(rows)
         for name, values in ("word", numbers), ("sense", senses), ("rank", ranks):
             kept = kept.append_column(name, [values[rows]])
@@ -75,18 +81,21 @@ class SenseDraw:
     def drawn(self, candidates: pa.Table) -> pa.Table:
         """The draw among all parts' candidates, by word, sense and rank."""
         words, senses, ranks = (candidates[name].to_numpy() for name in ("word", "sense", "rank"))
-        return candidates.take(lowest(_keys(words, senses), ranks, self.sizes[words]))
+        groups = np.searchsorted(self.keys, _keys(words, senses))
+        return candidates.take(lowest(groups, ranks, self.sizes[self.keys >> 32]))
+
+    def drawn_further(self, candidates: pa.Table) -> pa.Table:
+        """The same for the lines of collocates, which their column sought numbers."""
+        words, sought, ranks = (candidates[name].to_numpy() for name in ("word", "sought", "rank"))
+        sizes = np.zeros(sought.max() + 1, np.int64)
+        sizes[sought] = self.further_sizes[words]
+        return candidates.take(lowest(sought, ranks, sizes))
 
 
-def lowest(groups: np.ndarray, ranks: np.ndarray, count: int | np.ndarray) -> np.ndarray:
-    """The places of the ``count`` lowest ranks of each group, by group and then by rank.
-
-    An array of counts has each item's group's.
-    """
-    order = np.lexsort((ranks, groups))
-    bounds = run_bounds(groups[order])
-    places = np.arange(len(order)) - np.repeat(bounds[:-1], np.diff(bounds))
-    return order[places < np.broadcast_to(count, order.shape)[order]]
+def place_ranks(tags: pa.Table, seed: int) -> np.ndarray:
+    documents = tags["doc_key"].to_numpy()
+    places = [documents >> 32, documents, tags["start"].to_numpy()]
+    return hash_ranks(np.stack(places, axis=1, dtype=np.int32, casting="unsafe"), seed)
 
 
 def _keys(words: np.ndarray, senses: np.ndarray | int) -> np.ndarray:

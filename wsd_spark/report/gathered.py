@@ -1,6 +1,6 @@
 """Completes words' pages from the rows that were gathered for them from all parts of a store."""
 
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from itertools import pairwise
 from typing import Self
@@ -37,17 +37,32 @@ class Gathered:
     @classmethod
     def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, time: ChartedTime | None) -> Self:
         """From any of candidate "lines", "further" and "pairs", and the counts "periods" and "senseless"."""
-        lines = _by_word(draw.drawn(rows["lines"])) if draw and "lines" in rows else {}
+        lines = _by_word(_distinct(draw.drawn(rows["lines"]))) if draw and "lines" in rows else {}
         pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
         trends = {}
         if time and "periods" in rows:
             trends = _by_word(trend_rows(add_up(rows["periods"], KEYS), time.volumes))
         sums = add_up(rows["senseless"], ["word"]).to_pylist() if "senseless" in rows else []
-        further = _by_word(rows["further"].sort_by(_FURTHER_ORDER)) if "further" in rows else {}
+        further = {}
+        if draw and "further" in rows:
+            further = _by_word(draw.drawn_further(rows["further"]).sort_by(_FURTHER_ORDER))
         return cls(lines, pairs, trends, {row["word"]: row["count"] for row in sums}, time, further)
 
-    def complete(self, number: int, word: Word, comparer: LineComparer) -> tuple[Word, float]:
-        """``word`` with all that there is about it, and its `ContextMap.ambiguity`."""
+    def complete(
+        self, numbers: Sequence[int], words: Sequence[Word], comparer: LineComparer
+    ) -> Iterator[tuple[Word, float]]:
+        """Each word with all that there is about it, and its `ContextMap.ambiguity`."""
+        likenesses = comparer.likenesses([self.lines[number] for number in numbers if number in self.lines])
+        for number, word in zip(numbers, map(self._with_figures, numbers, words), strict=True):
+            if number not in self.lines:
+                yield word, 0
+                continue
+            lines = self.lines[number].select(LINES.names)
+            context_map = ContextMap.of(next(likenesses), lines, word.senses)
+            shares = np.array([word.share(sense) for sense in word.senses])
+            yield replace(word, lines=context_map.placed(lines)), context_map.ambiguity(shares)
+
+    def _with_figures(self, number: int, word: Word) -> Word:
         word = replace(word, count=word.count + self.senseless.get(number, 0))
         if number in self.collocations:
             word = replace(word, collocations=self.collocations[number][:N_COLLOCATIONS].to_pylist())
@@ -55,12 +70,7 @@ class Gathered:
             word = replace(word, charts=time_charts(self.trends[number], self.time))
         if number in self.further:
             word = replace(word, further=self.further[number].select(FURTHER_LINES.names))
-        if number not in self.lines:
-            return word, 0
-        lines = _distinct(self.lines[number].select(LINES.names))
-        context_map = ContextMap.of(comparer.likeness(lines), lines, word.senses)
-        shares = np.array([word.share(sense) for sense in word.senses])
-        return replace(word, lines=context_map.placed(lines)), context_map.ambiguity(shares)
+        return word
 
 
 def _by_word(rows: pa.Table) -> dict[int, pa.Table]:
@@ -71,5 +81,7 @@ def _by_word(rows: pa.Table) -> dict[int, pa.Table]:
 
 def _distinct(lines: pa.Table) -> pa.Table:
     """Boilerplate is shown once."""
-    texts = pc.binary_join_element_wise(lines["left"], lines["match"], lines["right"], "\n")
-    return lines.take(pc.index_in(texts.unique(), texts))
+    texts = [lines[name].cast(pa.large_string()) for name in ("word", "left", "match", "right")]
+    coded = pc.binary_join_element_wise(*texts, pa.scalar("\n", pa.large_string())).dictionary_encode()
+    numbers = coded.combine_chunks().indices.to_numpy()
+    return lines.take(np.unique(numbers, return_index=True)[1])

@@ -1,9 +1,10 @@
 """Renders the start page, and the scripts that hold the words' pages.
 
 A page opened from disk may load scripts, but may not fetch files. So data comes as scripts, a few words to
-each, named by number. The plotting library is one more script, loaded with the first chart.
+each, compressed and named by number. The plotting library is one more script, loaded with the first chart.
 """
 
+import base64
 import importlib.metadata
 import importlib.resources
 import json
@@ -12,11 +13,14 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cache
 from typing import Any, NamedTuple
+from urllib.parse import quote_plus
 
 import jinja2
 import numpy as np
 import pyarrow as pa
 import xxhash
+from isal import isal_zlib
+from pydantic_core import to_json
 
 from wsd_spark.report.word import NO_SENSE, Word, sense_tree
 
@@ -63,7 +67,8 @@ def script_name(number: int) -> str:
 
 def words_script(number: int, words: Sequence[Word]) -> bytes:
     """The script for the words from ``number * WORDS_PER_SCRIPT`` on."""
-    return f"receiveWords({number}, {_as_script([_data(word) for word in words])});\n".encode()
+    packed = isal_zlib.compress(to_json([_data(word) for word in words], inf_nan_mode="null"))
+    return b'receiveWords(%d, "%s");\n' % (number, base64.b64encode(packed))
 
 
 def plotting_script() -> bytes:
@@ -94,7 +99,7 @@ def _data(word: Word) -> dict[str, Any]:
 
 def _columns(lines: pa.Table) -> dict[str, list]:
     return {
-        name: _rounded(column.to_numpy()) if column.type == "float" else column.to_pylist()
+        name: _rounded(column.to_numpy()) if column.type == "float" else column.to_numpy().tolist()
         for name, column in zip(lines.column_names, lines.columns, strict=True)
     }
 
@@ -129,7 +134,7 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     filters: dict[str, Callable[[Any], str]] = {"number": _number, "percent": _percent, "setting": _setting}
-    environment.filters |= filters
+    environment.filters |= filters | {"quoted": quote_plus}
     return environment
 
 

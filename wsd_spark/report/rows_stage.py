@@ -9,16 +9,16 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import groups
-from wsd_spark.report.drawing import SenseDraw, lowest
+from wsd_spark.report.cutting import cut_lines
+from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.word import LINES, N_COLLOCATIONS
+from wsd_spark.selection import among_lowest
 from wsd_spark.senses.lemmas import lemma_target
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.changes import Unit
 from wsd_spark.store.manifest import DataFile
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tagging.stored_tags import Layers, TaggedPart, tagged_documents
-from wsd_spark.text.excerpts import surroundings
 from wsd_spark.trends.shares import by_period
 
 _DRAWN_LINES = pa.schema([("word", pa.int32()), ("rank", pa.float64()), *LINES])
@@ -46,26 +46,15 @@ def draw_lines(store: Snapshot, draw: SenseDraw, parts: list[TaggedPart]) -> Pic
             yield "lines", with_text(tags, tagged_documents(store.folder, part.documents, tags, columns)[0])
 
 
-def with_text(tags: pa.Table, documents: pa.Table, **further: pa.ChunkedArray) -> pa.Table:
-    """Drawn tags as lines. ``further`` columns have a value for each tag."""
+def with_text(tags: pa.Table, documents: pa.Table) -> pa.Table:
+    """Drawn tags as lines."""
     rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
-    starts, ends = tags["start"].to_numpy(), tags["end"].to_numpy()
-    lines, order = [], []
-    for row, members in groups(rows):
-        text = documents["text"][row].as_py()
-        order.append(members)
-        for start, end in zip(starts[members].tolist(), ends[members].tolist(), strict=True):
-            lines.append((*surroundings(text, start, end), text[start:end]))
-    left, right, match = zip(*lines, strict=True)
-    tags = tags.take(np.concatenate(order))
+    lines = cut_lines(documents["text"], rows, tags["start"].to_numpy(), tags["end"].to_numpy())
     names = documents["source"], pc.coalesce(documents["title"], documents["doc_id"])
     source, document = (pc.utf8_slice_codeunits(name, 0, _LONGEST_NAME) for name in names)
-    about = pa.table([source, documents["date"].cast(pa.string()), document], list("sdn")).take(np.sort(rows))
+    about = pa.table([source, documents["date"].cast(pa.string()), document], list("sdn")).take(rows)
     drawn = tags.select(["word", "rank", "sense", "confidence"])
-    table = pa.table([*drawn.columns, left, match, right, *about.columns], schema=_DRAWN_LINES)
-    for name, values in further.items():
-        table = table.append_column(name, values.take(np.concatenate(order)))
-    return table
+    return pa.table([*drawn.columns, *lines, *about.columns], schema=_DRAWN_LINES)
 
 
 def find_collocations(store: Snapshot, words: pa.Array, ordered: bool, files: list[DataFile]) -> Picked:
@@ -80,19 +69,11 @@ def find_collocations(store: Snapshot, words: pa.Array, ordered: bool, files: li
             if own == "word2":
                 is_wanted &= pc.field("word1") != pc.field("word2")
             found = pairs.append_column("form", pc.index_in(pairs[own], forms)).filter(is_wanted)
-            found = _no_weaker_than_the_last_shown(found).join(owners, "form", use_threads=False)
+            is_strong = among_lowest(found["form"].to_numpy(), -found["g2"].to_numpy(), N_COLLOCATIONS)
+            found = found.filter(is_strong).join(owners, "form", use_threads=False)
             both = pc.binary_join_element_wise(found["word1"], found["word2"], " ")
             columns = found["word"], both if ordered else found[other], found["n11"], found["g2"]
             yield "pairs", pa.table(list(columns), schema=_COLLOCATIONS)
-
-
-def _no_weaker_than_the_last_shown(pairs: pa.Table) -> pa.Table:
-    """Ties stay, so that the choice among them does not depend on the files."""
-    words, scores = pairs["form"].to_numpy(), pairs["g2"].to_numpy()
-    best = lowest(words, -scores, N_COLLOCATIONS)
-    least = np.full(words.max(initial=0) + 1, np.inf)
-    np.minimum.at(least, words[best], scores[best])
-    return pairs.filter(scores >= least[words])
 
 
 def count_documents(store: Snapshot, files: list[DataFile]) -> Picked:

@@ -23,7 +23,7 @@ from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
 from wsd_spark.report.stored_changes import all_changes, changed_words, charted_time, explained
-from wsd_spark.report.stored_collocates import draw_collocates, sought_collocates
+from wsd_spark.report.stored_collocates import draw_collocates
 from wsd_spark.report.stored_overview import Holdings, describe_store
 from wsd_spark.report.stored_scripts import (
     SUMMARIES,
@@ -130,10 +130,9 @@ def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
         for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
             yield partial(report_rows.draw_lines, store, plan.draw, batch)
     if plan.draw and has_sketch(store):
-        [sought] = engine.map("collocates", partial(sought_collocates, store), [plan.draw])
-        surveyed = surveyed_parts(store) if sought else []
+        surveyed = surveyed_parts(store)
         for own in engine.share_out(surveyed, [part.documents.size for part in surveyed], _TASK_BYTES):
-            yield partial(draw_collocates, store, plan.draw, sought, own)
+            yield partial(draw_collocates, store, plan.draw, own)
     if plan.listed and counts:
         for files in shared_out(counts.result.tables["pairs"]):
             yield partial(report_rows.find_collocations, store, names, counts.settings.ordered, files)
@@ -169,11 +168,11 @@ def _write_scripts(
     numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
     words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
     changed = explained(plan.reported.store, plan.changes, {word.name for word in words})
-    scripts, summaries = {}, {}
+    scripts, summaries, whole = {}, {}, gathered.complete(numbers.tolist(), words, comparer)
     for place, members in groups(numbers // pages.WORDS_PER_SCRIPT):
         script, completed = plan.scripts[place], []
         for member in members:
-            word, ambiguity = gathered.complete(int(numbers[member]), words[member], comparer)
+            word, ambiguity = next(whole)
             if plan.changes and plan.time and word.name in changed:
                 trends = gathered.trends[int(numbers[member])]
                 word = replace(

@@ -5,6 +5,7 @@ from typing import NamedTuple
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba import njit
 
 from wsd_spark.annotation.annotations import LETTER_OF_POS, Annotations
 from wsd_spark.annotation.dependencies import dependencies
@@ -39,22 +40,26 @@ class CollocateLinks(NamedTuple):
 
 def by_side(tagged: TaggedTokens, stop: np.ndarray) -> CollocateLinks:
     """The words within `REACH` in the tag's context, except stop words."""
-    ids, is_listed = np.append(tagged.tokens.ids, np.full(REACH, BREAK, np.int32)), np.append(~stop, False)
-    tags, sides, words = [], [], []
-    for side, (edges, step) in enumerate([(tagged.firsts, -1), (tagged.lasts, 1)]):
-        is_within = np.ones(len(edges), bool)
-        for distance in range(1, REACH + 1):
-            met = ids[edges + step * distance]
-            is_within &= met != BREAK
-            found = np.flatnonzero(is_within & is_listed[met])
-            tags.append(found)
-            sides.append(np.full(len(found), side + 2 * (distance > 1), np.int32))
-            words.append(met[found])
-    return CollocateLinks(
-        np.concatenate(tags),
-        _coded(np.concatenate(sides), pa.array(SIDES)),
-        _coded(np.concatenate(words), tagged.tokens.words),
-    )
+    tags, sides, words = _within_reach(tagged.tokens.ids, tagged.firsts, tagged.lasts, ~stop)
+    return CollocateLinks(tags, _coded(sides, pa.array(SIDES)), _coded(words, tagged.tokens.words))
+
+
+@njit(cache=True)
+def _within_reach(
+    ids: np.ndarray, firsts: np.ndarray, lasts: np.ndarray, is_listed: np.ndarray
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """Every word is written and only listed ones are kept, which is faster than a branch."""
+    tags, sides, words = np.empty((3, 2 * REACH * len(firsts)), np.int32)
+    size = 0
+    for tag in range(len(firsts)):
+        for side, edge, step in (0, firsts[tag], -1), (1, lasts[tag], 1):
+            for distance in range(1, REACH + 1):
+                at = edge + step * distance
+                if at >= len(ids) or ids[at] == BREAK:  # as the last token is, which stands before the first
+                    break
+                tags[size], sides[size], words[size] = tag, side + 2 * (distance > 1), ids[at]
+                size += is_listed[ids[at]]
+    return tags[:size], sides[:size], words[:size]
 
 
 def in_patterns(tagged: TaggedTokens, stop: np.ndarray) -> CollocateLinks:
@@ -64,7 +69,7 @@ def in_patterns(tagged: TaggedTokens, stop: np.ndarray) -> CollocateLinks:
 
     def joined(neighbours: np.ndarray, later: np.ndarray) -> np.ndarray:
         is_joined = is_stop[ids[neighbours]] & (marks[later] & (AFTER_PAUSE | AFTER_STOP) == 0)
-        is_joined &= ~_follows_apostrophe(tagged.tokens, neighbours)
+        is_joined[is_joined] = ~_follows_apostrophe(tagged.tokens, neighbours[is_joined])
         return np.where(is_joined, ids[neighbours], nothing).astype(np.int64)
 
     before, after = joined(tagged.firsts - 1, tagged.firsts), joined(following, following)
@@ -127,4 +132,6 @@ def _names(relation: str) -> tuple[str | None, str | None]:
 
 
 def _coded(ids: np.ndarray, names: pa.Array) -> pa.DictionaryArray:
-    return pa.DictionaryArray.from_arrays(ids.astype(np.int32, copy=False), names.cast(pa.string()))
+    return pa.DictionaryArray.from_arrays(
+        ids.astype(np.int32, copy=False), names.cast(pa.string()), safe=False
+    )

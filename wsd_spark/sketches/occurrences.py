@@ -8,6 +8,8 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.selection import count_below
+from wsd_spark.text.characters import byte_offsets
 from wsd_spark.text.marks import token_marks
 from wsd_spark.text.tokens import Tokenizer, Tokens
 
@@ -29,23 +31,16 @@ class TaggedTokens:
         lengths = pc.utf8_length(lines.values).to_numpy().astype(np.int64) + 1
         line_starts = np.cumsum(lengths) - lengths
         origins = line_starts[lines.offsets.to_numpy()[rows]]
-        homes = np.searchsorted(line_starts, origins + starts, side="right") - 1
+        homes = count_below(line_starts[1:] - 1, origins + starts)
         is_read = np.bincount(homes, minlength=len(lengths)) > 0
         origins -= np.cumsum(lengths * ~is_read)[homes]
 
         tokens = tokenizer.tokenize(lines.values.filter(is_read))
         first_bytes, end_bytes = byte_offsets(tokens.data, origins + starts, origins + ends)
-        firsts = np.searchsorted(tokens.ends, first_bytes.astype(np.uint32), side="right")
-        lasts = np.searchsorted(tokens.starts, end_bytes.astype(np.uint32)) - 1
+        firsts = count_below(tokens.ends, first_bytes + 1)
+        lasts = count_below(tokens.starts, end_bytes) - 1
         return cls(tokens, firsts, np.maximum(firsts, lasts))
 
     @cached_property
     def marks(self) -> np.ndarray:
         return token_marks(self.tokens)
-
-
-def byte_offsets(data: np.ndarray, *characters: np.ndarray) -> list[np.ndarray]:
-    """Where the characters with these numbers start in UTF-8 ``data``."""
-    within = np.flatnonzero(data.view(np.int8) < -64)  # the bytes that begin no character
-    characters_before = within - np.arange(len(within))
-    return [numbers + np.searchsorted(characters_before, numbers, side="right") for numbers in characters]

@@ -9,7 +9,6 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
 
-import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -17,8 +16,17 @@ from wsd_spark.arrays import groups
 from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_to_block
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.senses.stored import LESSONS, StoredSenses, counted_senses, taught_of, taught_words
-from wsd_spark.sketches.examples import CANDIDATES, EXAMPLES, best_candidates, choose_examples
-from wsd_spark.sketches.stored import ALL_WORDS, CHANGED_WORDS, CHOSEN_EXAMPLES, sketched_words, why_no_sketch
+from wsd_spark.sketches.examples import best_candidates, choose_examples, hopeful
+from wsd_spark.sketches.schemas import CANDIDATES, EXAMPLES
+from wsd_spark.sketches.scores import Scoring
+from wsd_spark.sketches.stored import (
+    ALL_WORDS,
+    CHANGED_WORDS,
+    CHOSEN_EXAMPLES,
+    read_sums,
+    sketched_words,
+    why_no_sketch,
+)
 from wsd_spark.sketches.stored_survey import (
     StoredSurvey,
     SurveyedPart,
@@ -26,21 +34,29 @@ from wsd_spark.sketches.stored_survey import (
     count_lemmas,
     surveyed_parts,
 )
-from wsd_spark.sketches.sums import SUMS, add_up, coded, scored
+from wsd_spark.sketches.strongest import strongest
+from wsd_spark.sketches.sums import Sums, add_up
 from wsd_spark.store.folder import Folder, part_name
-from wsd_spark.store.manifest import DataFile, Output, Result
+from wsd_spark.store.manifest import DataFile, Output
 from wsd_spark.store.store import Snapshot
 
 _TASK_BYTES = 64 << 20  # of compressed text
 _LEAST_TASK_BYTES = 4 << 20
-_BYTES_PER_TAG = 400  # of a shard's memory
+_BYTES_PER_TAG = 200  # of a shard's memory
 _LEAST_SHARD_TAGS = 250_000
-_PENDING_ROWS = 1 << 22
-_ROW_GROUP = 1 << 15
-_LEAST_FOR_EXAMPLES = 2  # the count of a collocate that an example should hold
-_SHARD_TABLES = "sums", "candidates", "examples"
+_PENDING_ENTRIES = 1 << 25
+_PENDING_CANDIDATES = 1 << 19
+_SUMS_FORMAT = {
+    "row_group_size": 1 << 8,
+    "write_statistics": ["word"],
+    "use_dictionary": ["word", "relation", "counts.list.element"],
+    "column_encoding": {"ids.list.element": "DELTA_BINARY_PACKED"},
+}
+_BY_WORD = {"row_group_size": 1 << 14, "write_statistics": ["word"]}
+_SHARD_TABLES = "collocates", "sums", "candidates", "strongest", "examples"
 
-_Source = Callable[[], Iterator[pa.Table]]  # of sums and of candidates
+_Found = Iterator[Sums | pa.Table]  # the tables have candidates
+_Source = Callable[[], _Found]
 
 
 @dataclass(frozen=True)
@@ -132,17 +148,18 @@ def _add_up(
 ) -> Output:
     engine = site.engine
     n_tags = sum(file.rows for part in scope.parts for file in part.tags.files)
-    n_shards = max(
-        math.ceil(n_tags * _BYTES_PER_TAG / engine.memory), min(engine.slots, n_tags // _LEAST_SHARD_TAGS), 1
-    )
+    n_busy = min(engine.slots, max(1, n_tags // _LEAST_SHARD_TAGS))
+    n_shards = n_busy * max(1, math.ceil(n_tags * _BYTES_PER_TAG / engine.memory / n_busy))
     n_shards, sources = min(n_shards, len(scope.words)), list(_sources(survey, scope, earlier, site))
     write = partial(_write_shard, site.out, survey, lemmas)
     shards = engine.shuffle("sketch", partial(_send, n_shards), sources, write, n_shards)
-    tables = dict(zip(_SHARD_TABLES, map(list, zip(*shards, strict=True)), strict=True))
+    tables = dict(
+        zip(_SHARD_TABLES, map(list, zip(*(files for files, _ in shards), strict=True)), strict=True)
+    )
     words = pa.table(list(zip(*sorted(scope.words.items()), strict=True)), ["word", "lesson"])
     return Output(
         tables=tables | {"words": [(site.out / "words").write_table(part_name(0), words)]},
-        counters={"collocations": sum(file.rows for file in tables["sums"])},
+        counters={"collocations": sum(n_entries for _, n_entries in shards)},
     )
 
 
@@ -164,26 +181,25 @@ def _sources(survey: StoredSurvey, scope: _Scope, earlier: _Scope | None, site: 
         gone = [part for part in earlier.parts if _identity(part) not in has]
         yield from of_text([part for part in scope.parts if _identity(part) in had], new_words, 1)
         yield from of_text(gone, kept, -1)
-        for files in zip(site.earlier.tables["sums"], site.earlier.tables["candidates"], strict=True):
-            yield partial(_read_earlier, site.out, *files, kept, [part.documents for part in gone])
+        for shard in range(len(site.earlier.tables["sums"])):
+            files = {name: site.earlier.tables[name][shard] for name in _SHARD_TABLES}
+            yield partial(_read_earlier, site.out, files, kept, [part.documents for part in gone])
 
 
-def _survey(
-    survey: StoredSurvey, parts: list[SurveyedPart], words: list[str], sign: int
-) -> Iterator[pa.Table]:
+def _survey(survey: StoredSurvey, parts: list[SurveyedPart], words: list[str], sign: int) -> _Found:
     best = CANDIDATES.empty_table()
     for part in parts:
         sums, candidates = survey.read(part, words)
-        yield sums.set_column(4, "count", pc.multiply(sums["count"], sign))
-        best = best_candidates(pa.concat_tables([best, candidates])) if sign > 0 else best
+        yield from sums if sign > 0 else (replace(own, counts=-own.counts) for own in sums)
+        best = hopeful(pa.concat_tables([best, candidates])) if sign > 0 else best
     yield best
 
 
 def _read_earlier(
-    folder: Folder, sums: DataFile, candidates: DataFile, words: list[str], gone: list[DataFile]
-) -> Iterator[pa.Table]:
-    yield coded(folder.select(sums, "word", words))
-    rows = folder.select(candidates, "word", words)
+    folder: Folder, files: dict[str, DataFile], words: list[str], gone: list[DataFile]
+) -> _Found:
+    yield read_sums(folder, files["collocates"], files["sums"], words)
+    rows = folder.select(files["candidates"], "word", words)
     for documents in gone:
         rows = rows.filter(
             pc.invert(pc.is_in(rows["doc_key"], folder.peek(documents, ["doc_key"])["doc_key"]))
@@ -192,58 +208,57 @@ def _read_earlier(
 
 
 def _send(n_shards: int, source: _Source) -> Iterator[tuple[int, bytes]]:
-    for rows in filter(None, source()):
-        rows = rows.unify_dictionaries().combine_chunks()
+    """Sums travel as two blocks in a row."""
+    for found in source():
+        rows = found.cells if isinstance(found, Sums) else found.combine_chunks()
         for shard, members in groups(shards_of_words(rows["word"], n_shards)):
-            block = rows.take(members)
-            if "collocate" in block.column_names:  # or each block would carry all the part's words
-                block = block.set_column(3, "collocate", _without_unused(block["collocate"].chunk(0)))
-            yield shard, table_to_block(block)
+            tables = found.take(members).tables() if isinstance(found, Sums) else [rows.take(members)]
+            yield from ((shard, table_to_block(table)) for table in tables)
 
 
-def _without_unused(names: pa.DictionaryArray) -> pa.DictionaryArray:
-    ids = names.indices.to_numpy()
-    is_used = np.bincount(ids, minlength=len(names.dictionary)) > 0
-    return pa.DictionaryArray.from_arrays(
-        np.cumsum(is_used, dtype=np.int32)[ids] - 1, names.dictionary.filter(is_used)
-    )
+def _received(blocks: Iterator[bytes]) -> tuple[Sums, pa.Table]:
+    pending: list[Sums] = []
+    candidates, tables = [CANDIDATES.empty_table()], map(block_to_table, blocks)
+    for rows in tables:
+        if "text" in rows.column_names:
+            candidates.append(rows.cast(CANDIDATES))
+            if sum(map(len, candidates[1:])) > max(_PENDING_CANDIDATES, len(candidates[0])):
+                candidates = [best_candidates(pa.concat_tables(candidates))]
+        else:
+            pending.append(Sums.from_tables(rows, next(tables)))
+            if sum(own.counts.nnz for own in pending[1:]) > max(_PENDING_ENTRIES, pending[0].counts.nnz):
+                pending = [add_up(pending)]
+    return add_up(pending), best_candidates(pa.concat_tables(candidates))
 
 
 def _write_shard(
     out: Folder, survey: StoredSurvey, lemmas: list[DataFile] | None, shard: int, blocks: Iterator[bytes]
-) -> list[DataFile]:
-    pending: list[pa.Table] = []
-    candidates = CANDIDATES.empty_table()
-    for rows in map(block_to_table, blocks):
-        if "text" in rows.column_names:
-            candidates = best_candidates(pa.concat_tables([candidates, rows.cast(CANDIDATES)]))
-            continue
-        pending.append(rows)
-        if sum(map(len, pending[1:])) > max(_PENDING_ROWS, len(pending[0])):
-            pending = [add_up(pending)]
-    sums = add_up(pending)
-    vocabulary = out.read_table(survey.counts.tokens.result.tables["vocabulary"][0])
-    strengths = scored(
-        sums, vocabulary, out.read_table(lemmas[0]) if lemmas else None, min_count=_LEAST_FOR_EXAMPLES
+) -> tuple[list[DataFile], int]:
+    """Its `_SHARD_TABLES`, and the number of its collocations."""
+    (sums, candidates), counts = _received(blocks), survey.counts
+    vocabulary = out.read_table(counts.tokens.result.tables["vocabulary"][0])
+    best = strongest(
+        sums, Scoring(vocabulary, out.read_table(lemmas[0]) if lemmas else None, counts.settings.min_count)
     )
-    tables = sums.cast(SUMS), candidates, choose_examples(candidates, strengths)
-    return [
-        (out / name).write_table(
-            part_name(shard), table, row_group_size=_ROW_GROUP, write_statistics=["word"]
-        )
+    tables = *sums.tables(), candidates, best, choose_examples(candidates, best)
+    formats = {"collocates": {"use_dictionary": False}, "sums": _SUMS_FORMAT}
+    files = [
+        (out / name).write_table(part_name(shard), table, **formats.get(name, _BY_WORD))
         for name, table in zip(_SHARD_TABLES, tables, strict=True)
     ]
+    return files, sums.counts.nnz
 
 
 def _gather_examples(store: Snapshot, changed: list[str], site: Site) -> Output:
-    """The table `examples`, and the table `senses` with them. Both have only a few rows for each sense."""
+    """The tables `examples` and `strongest`, and `senses` with examples. Each has a few rows for a sense."""
 
-    def chosen(result: Result) -> pa.Table:
-        return pa.concat_tables(map(site.out.read_table, result.tables["examples"]))
+    def gathered(table: str) -> pa.Table:
+        rows = site.out.read_tables(store.result(ALL_WORDS).tables[table])
+        rows = rows.filter(~pc.field("word").isin(pa.array(changed, pa.string())))
+        later = [site.out.read_tables(store.result(CHANGED_WORDS).tables[table])] if changed else []
+        return pa.concat_tables([rows, *later]).sort_by("word")
 
-    parts = [chosen(store.result(ALL_WORDS)).filter(~pc.field("word").isin(pa.array(changed, pa.string())))]
-    parts += [chosen(store.result(CHANGED_WORDS))] if changed else []
-    examples = pa.concat_tables(parts).sort_by([(name, "ascending") for name in ("word", "sense", "rank")])
+    examples = gathered("examples")
     texts: dict[tuple[str, int], list[str]] = {}
     for word, sense, text in zip(*examples.select(EXAMPLES.names[:3]).to_pydict().values(), strict=True):
         texts.setdefault((word, sense), []).append(text)
@@ -253,8 +268,11 @@ def _gather_examples(store: Snapshot, changed: list[str], site: Site) -> Output:
     column = senses.schema.field("examples")
     shown = pa.array([texts.get((word, sense), excerpts) for word, sense, excerpts in own], column.type)
     senses = senses.set_column(senses.column_names.index("examples"), column, shown)
-    tables = {"examples": examples, "senses": senses}
+    tables = {"examples": examples, "strongest": gathered("strongest"), "senses": senses}
     return Output(
-        tables={name: [(site.out / name).write_table(part_name(0), rows)] for name, rows in tables.items()},
+        tables={
+            name: [(site.out / name).write_table(part_name(0), rows, **_BY_WORD)]
+            for name, rows in tables.items()
+        },
         counters={"examples": len(examples), "senses without a whole sentence": len(senses) - len(texts)},
     )

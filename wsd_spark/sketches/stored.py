@@ -6,17 +6,23 @@ Sums are kept unpruned, since senses may be merged. A store that has neither is 
 """
 
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.engine.blocks import shards_of_words
 from wsd_spark.errors import InputError
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.counting import CountSettings
-from wsd_spark.sketches.examples import EXAMPLES
-from wsd_spark.sketches.sums import SCORED, SKETCH, SUMS, add_up, scored
-from wsd_spark.store.manifest import Result
+from wsd_spark.sketches.schemas import EXAMPLES
+from wsd_spark.sketches.scores import SCORED, SKETCH, Scoring, scored
+from wsd_spark.sketches.shown import first_collocates
+from wsd_spark.sketches.sums import Sums, add_up
+from wsd_spark.store.folder import Folder
+from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
 
 ALL_WORDS, CHANGED_WORDS, CHOSEN_EXAMPLES = "sketch", "sketch/changed", "examples"
@@ -55,23 +61,31 @@ def read_sketch(store: Snapshot, words: Collection[str] = ()) -> Iterator[pa.Tab
 
 def read_scored(store: Snapshot, words: Collection[str], *, by_sense: bool = True) -> Iterator[pa.Table]:
     """The same as rows of `SCORED`. Unless ``by_sense``, a word's senses are taken together as sense 0."""
-    if reason := why_no_sketch(store):
-        raise InputError(reason)
-    senses, curation = StoredSenses.open(store), Curation.of(store)
-    counts = store.result(f"counts/{senses.count_set}")
-    vocabulary = store.folder.read_table(store.manifest.source(counts, "tokens").tables["vocabulary"][0])
-    targets = sorted(words or set(senses.table(["word"])["word"].to_pylist()))
-    lemmas = _lemmas(store)
-
-    def as_shown(rows: pa.Table) -> pa.Table:
-        if by_sense:
-            return curation.renumbered(rows).filter(pc.field("sense").is_valid())
-        return rows.set_column(1, "sense", pc.subtract(rows["sense"], rows["sense"]))
-
+    scoring = _scoring(store)
     yield SCORED.empty_table()
-    for start in range(0, len(targets), _WORDS_AT_A_TIME):
-        sums = add_up(map(as_shown, _sums(store, targets[start : start + _WORDS_AT_A_TIME])))
-        yield scored(sums, vocabulary, lemmas, min_count=counts.settings(CountSettings).min_count)
+    yield from (scored(sums, scoring) for sums in _curated_sums(store, words, by_sense=by_sense))
+
+
+def read_strongest(store: Snapshot, words: Collection[str], limit: int) -> pa.Table:
+    """The `strongest` rows of ``words``, at most ``limit`` for each sense and relation."""
+    curation, parts, unscored = Curation.of(store), [SCORED.empty_table()], set(words)
+    if has_sketch(store):
+        unscored &= {word for (word, _), into in curation.moves.items() if into is not None}
+        [file] = store.result(CHOSEN_EXAMPLES).tables["strongest"]
+        rows = curation.renumbered(store.folder.select(file, "word", {*words} - unscored))
+        parts.append(rows.filter(pc.field("sense").is_valid()))
+    if unscored:
+        from wsd_spark.sketches.strongest import strongest  # slow to import
+
+        scoring = _scoring(store)
+        parts += [strongest(sums, scoring) for sums in _curated_sums(store, unscored)]
+    return first_collocates(pa.concat_tables(parts), limit)
+
+
+def read_sums(folder: Folder, collocates: DataFile, sums: DataFile, words: Collection[str]) -> Sums:
+    """Those of ``words`` in one shard."""
+    found = Sums.from_tables(folder.read_table(collocates), folder.select(sums, "word", words))
+    return found.take(np.arange(len(found.cells)))
 
 
 def read_examples(store: Snapshot, words: Collection[str] = ()) -> pa.Table:
@@ -96,20 +110,46 @@ def has_sketch(store: Snapshot) -> bool:
     )
 
 
-def _sums(store: Snapshot, words: list[str]) -> Iterator[pa.Table]:
+def _scoring(store: Snapshot) -> Scoring:
+    if reason := why_no_sketch(store):
+        raise InputError(reason)
+    counts = store.result(f"counts/{StoredSenses.open(store).count_set}")
+    vocabulary = store.folder.read_table(store.manifest.source(counts, "tokens").tables["vocabulary"][0])
+    return Scoring(vocabulary, _lemmas(store), counts.settings(CountSettings).min_count)
+
+
+def _curated_sums(store: Snapshot, words: Collection[str], *, by_sense: bool = True) -> Iterator[Sums]:
+    """Those of ``words``, or of all, for some words at a time."""
+    curation = Curation.of(store)
+    targets = sorted(words or set(StoredSenses.open(store).table(["word"])["word"].to_pylist()))
+
+    def as_shown(sums: Sums) -> Sums:
+        cells = sums.cells
+        if not by_sense:
+            return replace(
+                sums, cells=cells.set_column(1, "sense", pc.subtract(cells["sense"], cells["sense"]))
+            )
+        cells = curation.renumbered(cells)
+        return replace(sums, cells=cells).take(np.flatnonzero(cells["sense"].is_valid()))
+
+    for start in range(0, len(targets), _WORDS_AT_A_TIME):
+        yield add_up(map(as_shown, _sums(store, targets[start : start + _WORDS_AT_A_TIME])))
+
+
+def _sums(store: Snapshot, words: list[str]) -> Iterator[Sums]:
     if not has_sketch(store):
         from wsd_spark.sketches.stored_survey import StoredSurvey, surveyed_parts  # slow to import
 
         survey = StoredSurvey.of(store)
-        yield from (survey.read(part, words)[0].cast(SUMS) for part in surveyed_parts(store))
+        yield from (sums for part in surveyed_parts(store) for sums in survey.read(part, words)[0])
         return
     changed = store.manifest.results.get(CHANGED_WORDS)
     own = sketched_words(store, changed).keys() & words if changed else set()
     for name, wanted in (ALL_WORDS, {*words} - own), (CHANGED_WORDS, own):
         if wanted:
-            yield from (
-                store.folder.select(file, "word", wanted) for file in store.result(name).tables["sums"]
-            )
+            tables = store.result(name).tables
+            for shard in np.unique(shards_of_words(pa.chunked_array([[*wanted]]), len(tables["sums"]))):
+                yield read_sums(store.folder, tables["collocates"][shard], tables["sums"][shard], wanted)
 
 
 def _lemmas(store: Snapshot) -> pa.Table | None:

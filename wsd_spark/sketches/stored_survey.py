@@ -12,8 +12,8 @@ import pyarrow.compute as pc
 from wsd_spark.annotation.annotations import SCHEMA, Annotations
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.senses.stored import StoredSenses
-from wsd_spark.sketches.examples import CANDIDATES
-from wsd_spark.sketches.sums import CODED_SUMS
+from wsd_spark.sketches.schemas import CANDIDATES
+from wsd_spark.sketches.sums import Sums
 from wsd_spark.sketches.survey import DOCUMENT_COLUMNS, SketchSurvey
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
@@ -47,16 +47,20 @@ class StoredSurvey:
 
     @property
     def settings(self) -> dict[str, Any]:
-        """All that the sums depend on, beside the text, its tags and its annotations."""
+        """All that the sketch depends on, beside the text, its tags and its annotations."""
         rules = asdict(self.counts.tokens.tokenizer)
-        return {"word_rules": rules, "stop_list": self.counts.stop_words.digest}
+        return {
+            "word_rules": rules,
+            "stop_list": self.counts.stop_words.digest,
+            "min_count": self.counts.settings.min_count,
+        }
 
-    def read(self, part: SurveyedPart, words: Collection[str] | None) -> tuple[pa.Table, pa.Table]:
+    def read(self, part: SurveyedPart, words: Collection[str] | None) -> tuple[list[Sums], pa.Table]:
         """The sums and the candidates of ``words``, or of all."""
         folder = self.counts.tokens.folder
         tags = part.tags.read(folder, words).filter(pc.field("sense").is_valid())
         if not tags:
-            return CODED_SUMS.empty_table(), CANDIDATES.empty_table()
+            return [], CANDIDATES.empty_table()
         documents, annotations = self.text_of(part, tags)
         return self.kernel.read(documents, tags, annotations)
 

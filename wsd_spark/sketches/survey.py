@@ -7,11 +7,15 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.annotation.annotations import Annotations
+from wsd_spark.arrays import run_bounds
+from wsd_spark.counts.runs import Run
+from wsd_spark.selection import lowest
 from wsd_spark.sketches.collocates import CollocateLinks, by_grammar, by_side, in_patterns
-from wsd_spark.sketches.examples import CANDIDATES, N_CANDIDATES
+from wsd_spark.sketches.examples import N_CANDIDATES
 from wsd_spark.sketches.occurrences import TaggedTokens
+from wsd_spark.sketches.schemas import CANDIDATES
 from wsd_spark.sketches.sentences import judge_sentences
-from wsd_spark.sketches.sums import CODED_SUMS, ITSELF, first_of_each
+from wsd_spark.sketches.sums import CELLS, ITSELF, Sums, number_senses
 from wsd_spark.text.marks import CAPITAL
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer
@@ -34,29 +38,29 @@ class SketchSurvey:
 
     def read(
         self, documents: pa.Table, tags: pa.Table, annotations: Annotations | None
-    ) -> tuple[pa.Table, pa.Table]:
-        """Rows of `CODED_SUMS` and of `CANDIDATES`, for one or more tags that all have a sense."""
+    ) -> tuple[list[Sums], pa.Table]:
+        """Sums, and rows of `CANDIDATES`, for one or more tags that all have a sense."""
         tags, places = _in_order(documents, tags)
         tagged, stop = self._tokenised(documents, places)
         links = by_side(tagged, stop) if annotations is None else by_grammar(annotations, *places)
 
-        words = tags["word"].combine_chunks().dictionary_encode()
-        pairs = words.indices.to_numpy().astype(np.int64) << 32 | tags["sense"].to_numpy()
-        senses = pa.array(pairs).dictionary_encode()
+        numbers = number_senses(tags)
+        senses = tags.select(["word", "sense"]).take(lowest(numbers, numbers, 1))
         itself = pa.DictionaryArray.from_arrays(np.zeros(len(tags), np.int32), [ITSELF])
         kinds = links, in_patterns(tagged, stop), CollocateLinks(np.arange(len(tags)), itself, itself)
-        sums = pa.concat_tables(_counted(kind, senses, words.dictionary) for kind in kinds)
+        sums = [_counted(kind, numbers, senses) for kind in kinds]
 
         common = np.array(pc.is_in(tagged.tokens.words, self.common.cast(tagged.tokens.words.type)))
         sentences = judge_sentences(tagged.tokens, tagged.marks, stop, common)
         homes = sentences.numbers[tagged.firsts]
         scores = sentences.scores[homes] + _CONFIDENCE_WEIGHT * tags["confidence"].to_numpy()
         scores = (scores - _NAME_COST * (tagged.marks[tagged.firsts] & CAPITAL)).astype(np.float32)
-        best = _best(senses.indices.to_numpy(), scores)
+        whole = np.flatnonzero(np.isfinite(scores))
+        best = np.sort(whole[lowest(numbers[whole], -scores[whole], N_CANDIDATES)])
         about = documents.select(["source", "date", "title", "doc_id"]).take(places[0][best])
         columns = [
             *tags.select(["word", "sense"]).take(best).columns,
-            pc.replace_substring_regex(sentences.texts(homes[best]), r"\s\s+|\t", " "),
+            sentences.texts(homes[best]),
             *about.columns,
             *tags.select(["doc_key", "start", "end"]).take(best).columns,
             scores[best],
@@ -82,43 +86,30 @@ class SketchSurvey:
 def _in_order(documents: pa.Table, tags: pa.Table) -> tuple[pa.Table, _Places]:
     rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy()
     order = np.argsort(rows.astype(np.int64) << 32 | tags["start"].to_numpy())
-    tags = tags.take(order)
+    words = tags["word"].combine_chunks().dictionary_encode()
+    tags = tags.set_column(tags.column_names.index("word"), "word", words).take(order)
     return tags, (rows[order], tags["start"].to_numpy(), tags["end"].to_numpy())
 
 
-def _counted(links: CollocateLinks, senses: pa.DictionaryArray, words: pa.Array) -> pa.Table:
-    keys = senses.indices.to_numpy()[links.tags].astype(np.int64)
-    for column in links.relations, links.collocates:
-        keys = keys * len(column.dictionary) + column.indices.to_numpy()
-    keys, counts = np.unique(keys, return_counts=True)
-    keys, collocates = np.divmod(keys, max(1, len(links.collocates.dictionary)))
-    keys, relations = np.divmod(keys, max(1, len(links.relations.dictionary)))
-    pairs = senses.dictionary.to_numpy()[keys]
-
-    def coded(ids: np.ndarray, names: pa.Array) -> pa.Array:
-        return pa.DictionaryArray.from_arrays(ids.astype(np.int32), names)
-
-    columns = [
-        coded(pairs >> 32, words),
-        pairs.astype(np.int32),
-        coded(relations, links.relations.dictionary),
-        coded(collocates, links.collocates.dictionary),
-        counts,
-    ]
-    return pa.table(columns, schema=CODED_SUMS)
-
-
-def _best(senses: np.ndarray, scores: np.ndarray) -> np.ndarray:
-    """The tags, in rising order, that may be among their sense's candidates."""
-    whole = np.flatnonzero(np.isfinite(scores))
-    ranked = whole[np.lexsort([-scores[whole], senses[whole]])]
-    return np.sort(ranked[first_of_each(senses[ranked], N_CANDIDATES)])
+def _counted(links: CollocateLinks, numbers: np.ndarray, senses: pa.Table) -> Sums:
+    """Tag i has the word and sense in row ``numbers[i]`` of ``senses``."""
+    relations, collocates = links.relations, links.collocates
+    n_relations = max(1, len(relations.dictionary))
+    keys = (numbers.astype(np.int64) * n_relations)[links.tags]
+    keys += relations.indices.to_numpy()
+    keys <<= 32
+    keys |= collocates.indices.to_numpy()
+    keys, counts = Run.count_keys(keys.view(np.uint64))
+    bounds = run_bounds(keys >> 32)
+    rows, kinds = np.divmod(keys[bounds[:-1]] >> 32, n_relations)
+    cells = pa.table([*senses.take(rows).columns, relations.dictionary.take(kinds)], schema=CELLS)
+    return Sums.of(cells, collocates.dictionary, bounds, keys.astype(np.int32), counts.astype(np.int32))
 
 
 def _collocates_of(tags: np.ndarray, links: CollocateLinks, n_tags: int) -> pa.Array:
+    """A list for each of ``tags``. Both they and the links are in order."""
     is_wanted = np.zeros(n_tags, bool)
     is_wanted[tags] = True
     found = np.flatnonzero(is_wanted[links.tags])
-    found = found[np.argsort(links.tags[found], kind="stable")]
     offsets = np.append(np.searchsorted(links.tags[found], tags), len(found)).astype(np.int32)
     return pa.ListArray.from_arrays(offsets, links.collocates.take(found).dictionary_decode())

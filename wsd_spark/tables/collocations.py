@@ -6,8 +6,9 @@ import pyarrow.compute as pc
 
 from wsd_spark.counts.likelihood import excess, log_likelihood
 from wsd_spark.settings.association import CollocationMeasure
+from wsd_spark.sketches.scores import log_dice
 from wsd_spark.sketches.stored import read_scored, why_no_sketch
-from wsd_spark.sketches.sums import PATTERN, log_dice
+from wsd_spark.sketches.sums import PATTERN
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import words
 from wsd_spark.tables.reading import read_rows

@@ -11,7 +11,7 @@ from wsd_spark.senses.stored_curation import Curation
 from wsd_spark.settings.counting import DEFAULT_SET, CountSettings
 from wsd_spark.settings.viewing import ShowSettings
 from wsd_spark.sketches.shown import shown_sketch
-from wsd_spark.sketches.stored import has_sketch, read_examples, read_sketch
+from wsd_spark.sketches.stored import has_sketch, read_examples, read_strongest
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables import reasons, usage, words
 from wsd_spark.tables.collocations import collocations
@@ -98,11 +98,7 @@ def why_no_collocations(store: Snapshot, word: str, count_set: str, settings: Sh
 def with_evidence(store: Snapshot, senses: list[dict[str, Any]], n_collocates: int) -> list[dict[str, Any]]:
     """Rows of `senses`, each with its "sketch" by relation, and its examples' sources as "citations"."""
     targets, citations = sorted({sense["word"] for sense in senses}), {}
-    sketch = (
-        shown_sketch(pa.concat_tables(read_sketch(store, targets)), n_collocates)
-        if targets and n_collocates
-        else {}
-    )
+    sketch = shown_sketch(read_strongest(store, targets, n_collocates)) if targets and n_collocates else {}
     for row in read_examples(store, targets).to_pylist() if targets else []:
         citations[row.pop("word"), row.pop("sense"), row["text"]] = row
     return [

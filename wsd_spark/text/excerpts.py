@@ -6,7 +6,7 @@ import regex
 
 from wsd_spark.text.scripts import UNSPACED
 
-_CHARACTERS_EACH_SIDE = 100
+CHARACTERS_EACH_SIDE = 100
 _LONG_WORD = re.compile(r"(?<!\S)(\S{250})\S+")  # longer than an excerpt in a script without spaces
 # What may be half a word at the edge of an excerpt. A script without spaces is cut between any two letters.
 _FIRST_WORD = regex.compile(rf"[^ {UNSPACED}]*+ ?\pM*")
@@ -20,10 +20,10 @@ def shortened(text: str) -> str:
 
 def surroundings(text: str, start: int, end: int) -> tuple[str, str]:
     """What stands to the left and right of ``text[start:end]``, in whole words, within its context."""
-    left = text[max(0, start - _CHARACTERS_EACH_SIDE - 1) : start].rpartition("\n")[2]
-    right = text[end : end + _CHARACTERS_EACH_SIDE + 1].partition("\n")[0]
-    if len(left) > _CHARACTERS_EACH_SIDE:
+    left = text[max(0, start - CHARACTERS_EACH_SIDE - 1) : start].rpartition("\n")[2]
+    right = text[end : end + CHARACTERS_EACH_SIDE + 1].partition("\n")[0]
+    if len(left) > CHARACTERS_EACH_SIDE:
         left = "… " + _FIRST_WORD.sub("", left, count=1)
-    if len(right) > _CHARACTERS_EACH_SIDE:
+    if len(right) > CHARACTERS_EACH_SIDE:
         right = _LAST_WORD.sub("", right, count=1) + " …"
     return left, right

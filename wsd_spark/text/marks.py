@@ -1,12 +1,11 @@
 """What tokenising leaves out and a reader still sees: capital letters, and the punctuation between words."""
 
-import sys
 from functools import cache
 
 import numpy as np
-import regex
 from numba import njit
 
+from wsd_spark.text.characters import character_classes, code_point
 from wsd_spark.text.tokens import BREAK, Tokens
 
 # A token's marks are these bits. It has neither of the first two where its case says nothing: at the start
@@ -31,12 +30,7 @@ def token_marks(tokens: Tokens) -> np.ndarray:
 
 @cache
 def _character_marks() -> np.ndarray:
-    characters = np.arange(sys.maxunicode + 1, dtype="<u4").tobytes().decode("utf-32-le", "surrogatepass")
-    classes = np.zeros(len(characters), np.uint8)
-    for mark, pattern in _CLASSES.items():
-        for match in regex.finditer(pattern, characters):
-            classes[match.start() : match.end()] = mark
-    return classes
+    return character_classes(_CLASSES)
 
 
 @njit(cache=True)
@@ -55,25 +49,12 @@ def _marks(
         if token > line_start:
             gap = 0
             for at in range(ends[token - 1], starts[token]):
-                gap |= classes[_code_point(data, at)] & (AFTER_PAUSE | AFTER_STOP)
+                gap |= classes[code_point(data, at)] & (AFTER_PAUSE | AFTER_STOP)
             is_abbreviation = case == CAPITAL and ends[token - 1] - starts[token - 1] <= _LONGEST_ABBREVIATION
             is_within_word = starts[token] - ends[token - 1] == 1  # as in "3.5" and "1,000"
             if is_within_word or (is_abbreviation and gap == AFTER_STOP):
                 gap = 0
-        case = classes[_code_point(data, starts[token])] & (CAPITAL | LOWER_CASE)
+        case = classes[code_point(data, starts[token])] & (CAPITAL | LOWER_CASE)
         is_headline &= case != LOWER_CASE
         marks[token] = gap if gap & AFTER_STOP and case == CAPITAL else gap | case
     return marks
-
-
-@njit(forceinline=True)
-def _code_point(data: np.ndarray, at: int) -> np.int64:
-    """Of the UTF-8 character that starts at this byte; 0 for a byte within one."""
-    code = np.int64(data[at])
-    if code < 0xC0:
-        return code * (code < 0x80)
-    n_more = 1 + (code >= 0xE0) + (code >= 0xF0)
-    code &= 0x3F >> n_more
-    for step in range(n_more):
-        code = (code << 6) | (data[at + 1 + step] & 0x3F)
-    return code

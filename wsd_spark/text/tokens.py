@@ -4,7 +4,6 @@ A compiled loop cuts the text into pieces and numbers the distinct ones. Only th
 may hold other than one word, and spelled. Memory is about five times the text.
 """
 
-import sys
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cache, cached_property
@@ -15,7 +14,9 @@ import pyarrow.compute as pc
 import regex
 from numba import njit
 
+from wsd_spark.selection import count_below
 from wsd_spark.settings.counting import LATEST_RULES, WORD_PATTERN
+from wsd_spark.text.characters import character_classes
 from wsd_spark.text.pieces import PieceRules
 from wsd_spark.text.spelling import Spelling
 from wsd_spark.text.word_index import MISSING, WordIndex, padded_bytes
@@ -60,13 +61,13 @@ class Tokens:
 
         With ``lasts``, each range runs on to the end of that token.
         """
-        text = np.searchsorted(self.text_bounds, positions, side="right") - 1
-        origin = self._characters_before(self.text_offsets[text])
+        text = count_below(self.text_bounds[1:] - 1, positions)
+        origin = self._characters_before(self.text_offsets)[text]
         starts, ends = self.starts[positions], self.ends[positions if lasts is None else lasts]
         return text, self._characters_before(starts) - origin, self._characters_before(ends) - origin
 
     def _characters_before(self, offsets: np.ndarray) -> np.ndarray:
-        return offsets - np.searchsorted(self._continuation_bytes, offsets)
+        return offsets - count_below(self._continuation_bytes, offsets)
 
     @cached_property
     def _continuation_bytes(self) -> np.ndarray:
@@ -178,13 +179,7 @@ def _mend_negations(
 @cache
 def _character_classes(inside: str) -> np.ndarray:
     """The class of every code point, for pieces that are runs of one set of characters."""
-    # The other planes are unassigned or private, like the last code point; searching them would take a while.
-    codes = np.r_[:0x40000, 0xE0000:0xE1000, sys.maxunicode].astype("<u4")
-    found = np.full(len(codes), _OUTSIDE, np.uint8)
-    for match in regex.finditer(inside, codes.tobytes().decode("utf-32-le", "surrogatepass"), regex.V1):
-        found[match.start() : match.end()] = _INSIDE
-    classes = np.full(sys.maxunicode + 1, found[-1])
-    classes[codes] = found
+    classes = character_classes({_INSIDE: inside}, regex.V1)
     classes[ord("\n")] = _NEWLINE
     return classes
 

@@ -4,9 +4,14 @@ const NUMBER_OF = new Map(INDEX.words.map(([name], number) => [name, number]));
 const receivedWords = new Map();
 const loadingScripts = new Map();
 
-/** Every script of words calls this. */
-function receiveWords(script, words) {
-  receivedWords.set(script, words);
+/** Every script of words calls this, with deflated JSON in Base64. */
+function receiveWords(script, packed) {
+  receivedWords.set(script, packed);
+}
+
+function unpack(packed) {
+  const bytes = Uint8Array.from(atob(packed), (character) => character.charCodeAt(0));
+  return new Response(new Response(bytes).body.pipeThrough(new DecompressionStream("deflate"))).json();
 }
 
 function loadScript(name) {
@@ -30,7 +35,7 @@ async function loadWord(name) {
   if (number === undefined) throw new Error(`“${name}” is not among the words of this report.`);
   const script = Math.floor(number / INDEX.wordsPerScript);
   if (!receivedWords.has(script)) await loadScript(`words-${script}.js`);
-  const word = receivedWords.get(script)[number % INDEX.wordsPerScript];
+  const word = (await unpack(receivedWords.get(script)))[number % INDEX.wordsPerScript];
   const rows = (table) => table.sense.map((_, row) => Object.fromEntries(Object.entries(table).map(([column, values]) => [column, values[row]])));
   return { ...word, lines: rows(word.lines), further: rows(word.further) };
 }
