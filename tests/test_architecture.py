@@ -15,7 +15,7 @@ PACKAGE = Path(wsd_spark.__file__).parent
 FILES = sorted(file.relative_to(PACKAGE) for file in PACKAGE.rglob("*.py"))
 # A part may import those of its own line and of the lines above.
 LAYERS = [
-    {"arrays", "errors", "files", "passwords", "prefetch", "temporary"},
+    {"arrays", "errors", "files", "passwords", "prefetch", "selection", "temporary"},
     {"settings", "presets"},
     {"text", "linalg"},
     {"store"},

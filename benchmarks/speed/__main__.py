@@ -12,6 +12,7 @@ BENCHMARKS = {
     "duckdb-260m": counting.versus_duckdb_fourfold,
     "spark-sql": counting.versus_spark_sql,
     "count-650m": counting.tenfold,
+    "count-2b": counting.two_billion,
     "awkward": counting.awkward_input,
     "svd": svd.square,
     "svd-wide": svd.wide,

@@ -1,8 +1,10 @@
 """What the benchmarks share: the data, a work folder, and ways to run and compare programs."""
 
 import shutil
+import subprocess
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
+from itertools import pairwise
 from pathlib import Path
 
 import duckdb
@@ -13,7 +15,8 @@ from wsd_spark.files import Opener
 from wsd_spark.store.store import Snapshot
 from wsd_spark.tables.reading import table_folder
 
-COPIES = 10
+COPIES, MOST_COPIES = 10, 31
+FIRST_RELEASE = "e7b3c96"
 
 
 @dataclass(frozen=True)
@@ -27,8 +30,15 @@ class Bench:
 
     def months(self, copies: int) -> list[Path]:
         """Folders of synthetic newswire, each with as much text as the Wikipedia files."""
-        folder = self.made("months", lambda draft: corpora.write_months(self.wikipedia, draft, COPIES))
-        return [folder / str(copy) for copy in range(copies)]
+        folders = []
+        for own in [
+            range(first, end) for first, end in pairwise([0, 4, COPIES, MOST_COPIES]) if first < copies
+        ]:
+            folder = self.made(
+                f"months-{own.stop}", partial(corpora.write_months, self.wikipedia, copies=own)
+            )
+            folders += [folder / str(copy) for copy in own]
+        return folders[:copies]
 
     def made(self, name: str, write) -> Path:
         """A generated input, which is kept in the work folder for later runs."""
@@ -43,6 +53,18 @@ class Bench:
 
     def ours(self, *arguments) -> Measurement:
         return measure("wsd_spark", "--verbose", *arguments, log=self.work / "log")
+
+    def first_release(self, *arguments) -> Measurement:
+        """The same command by the code of that commit, which this clone must have."""
+
+        def check_out(folder):
+            clone = Path(__file__).parents[2]
+            subprocess.run(["git", "clone", "--quiet", "--no-checkout", clone, folder], check=True)
+            subprocess.run(["git", "-C", folder, "checkout", "--quiet", FIRST_RELEASE], check=True)
+
+        return measure(
+            "wsd_spark", *arguments, log=self.work / "log", source=self.made(FIRST_RELEASE, check_out)
+        )
 
     def other(self, program: str, *arguments, **options) -> Measurement:
         return measure(f"benchmarks.speed.{program}", *arguments, log=self.work / "log", **options)

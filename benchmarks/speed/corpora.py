@@ -5,6 +5,7 @@ import re
 import shutil
 from collections import Counter
 from pathlib import Path
+from string import ascii_lowercase
 
 import numpy as np
 import pyarrow as pa
@@ -26,17 +27,17 @@ def texts(file: Path) -> list[str]:
     return [document.text for document in read_documents(str(file), ReadSettings(), Opener(), Counter())]
 
 
-def write_months(files: list[Path], folder: Path, copies: int):
+def write_months(files: list[Path], folder: Path, copies: range):
     """Each file as gzipped Gigaword months, ``folder/COPY/``, with its rarer words respelled in each copy."""
     common = _common_words(files)
     for number, file in enumerate(files):
         markup = "".join(
             _story(i, text) for i, text in enumerate(_mark_rarer_words(texts(file), common))
         ).encode()
-        for copy in range(copies):
+        for copy in copies:
             year, month = divmod(copy * len(files) + number, 12)
             stamp = f"{2000 + year}{month + 1:02}"
-            ending = f"q{chr(ord('a') + copy)}" if copy else ""
+            ending = "qx"[copy // 26] + ascii_lowercase[copy % 26] if copy else ""
             content = markup.replace(_MARK.encode(), ending.encode()).replace(b"YYYYMM", stamp.encode())
             (folder / str(copy)).mkdir(parents=True, exist_ok=True)
             (folder / str(copy) / f"syn_eng_{stamp}.gz").write_bytes(igzip.compress(content, 1))

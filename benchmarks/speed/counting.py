@@ -1,7 +1,18 @@
-"""Counting beside DuckDB and Spark SQL, at scale, and on awkward input; and the whole job beside counting."""
+"""Counting beside DuckDB and Spark SQL, at scale and on awkward input; the whole job beside its first form."""
 
 from benchmarks.speed import corpora
-from benchmarks.speed.bench import COPIES, Bench, counters, differing_pairs, folder_of, opened, require
+from benchmarks.speed.bench import (
+    COPIES,
+    FIRST_RELEASE,
+    MOST_COPIES,
+    Bench,
+    counters,
+    differing_pairs,
+    folder_of,
+    opened,
+    require,
+)
+from benchmarks.speed.updating import one_night
 
 FLAGS = "--ordered", "--window", 5, "--min-count", 2
 
@@ -43,10 +54,20 @@ def awkward_input(bench: Bench):
     print(f"  run, no stop list, target 'the' ({counters(store, 'tags')['occurrences']:,} tags): {measured}")
 
 
+def two_billion(bench: Bench):
+    _print_sizes(_count(bench, f"synthetic × {MOST_COPIES}", bench.months(MOST_COPIES))[1])
+
+
 def whole_job(bench: Bench):
-    counting, _ = _count(bench, "Wikipedia", bench.wikipedia)
-    running = _run(bench, "Wikipedia", bench.wikipedia)
-    print(f"  run takes {running.seconds / counting.seconds:.1f} times as long as count")
+    ours, store = _run(bench, "Wikipedia", bench.wikipedia)
+    bench.first_release("run", "--sample", "--out", bench.new_store("first"))  # compiles its kernels
+    theirs = bench.first_release(
+        "run", *bench.wikipedia, "--out", (first := bench.new_store("first")), "--top", 10_000
+    )
+    print(f"  {FIRST_RELEASE}: {theirs}")
+    share = sum(_sizes(store).values()) / sum(_sizes(first).values())
+    print(f"  {theirs.seconds / ours.seconds:.2f} times as fast, with a store {share:.2f} times as large")
+    one_night(bench, store)
 
 
 def whole_job_tenfold(bench: Bench):
@@ -72,6 +93,11 @@ def _race(bench, label, inputs, peer):
     print(f"  {peer}: {theirs}")
     print(f"  {theirs.seconds / ours.seconds:.2f} times as fast; {differing:,} pairs differ")
     require(differing <= tolerance * counters(store, "counts/default")["listed"], f"the pairs of {peer}")
+    if peer == "DuckDB":
+        raw = bench.other(program, "--raw", bench.work / out, *inputs)
+        differing = differing_pairs(f"{folder_of(store, 'pairs')}/*.parquet", str(bench.work / files))
+        print(f"  DuckDB from the raw files: {raw}")
+        print(f"  {raw.seconds / ours.seconds:.2f} times as fast; {differing:,} pairs differ")
 
 
 def _run(bench, label, inputs):
@@ -89,13 +115,20 @@ def _run(bench, label, inputs):
     require(
         tags["occurrences"] - tags["left without a sense"] == occurrences, "not every occurrence has a sense"
     )
-    return measured
+    return measured, store
+
+
+def _sizes(store):
+    """In GB, by table. A file that several results name counts for the first."""
+    sizes, seen = {}, set()
+    for name, result in opened(store).manifest.results.items():
+        for table, files in result.tables.items():
+            sizes[f"{name}:{table}"] = sum(file.size for file in files if file.path not in seen) / 1e9
+            seen |= {file.path for file in files}
+    return sizes
 
 
 def _print_sizes(store):
-    sizes = {
-        f"{name}:{table}": sum(file.size for file in files) / 1e9
-        for name, result in opened(store).manifest.results.items()
-        for table, files in result.tables.items()
-    }
-    print("  GB stored: " + ", ".join(f"{name} {size:.2f}" for name, size in sizes.items() if size >= 0.01))
+    sizes = _sizes(store)
+    large = ", ".join(f"{name} {size:.2f}" for name, size in sizes.items() if size >= 0.01)
+    print(f"  GB stored: {sum(sizes.values()):.2f} ({large})")

@@ -1,5 +1,6 @@
 """Runs a program and measures its time and the memory of all its processes."""
 
+import os
 import subprocess
 import sys
 import time
@@ -33,12 +34,16 @@ class Measurement:
         return f"{time}; {memory}" + (f", driver {self.driver:.2f}, JVM {self.jvm:.2f}" if self.jvm else "")
 
 
-def measure(module, *arguments, log: Path, limit=float("inf")) -> Measurement:
-    """Run ``python -m module``, start-up included, for at most ``limit`` seconds."""
+def measure(module, *arguments, log: Path, limit=float("inf"), source: Path | None = None) -> Measurement:
+    """Run ``python -m module``, start-up included, for at most ``limit`` seconds.
+
+    ``source`` is another folder to take the package from.
+    """
+    elsewhere = {"cwd": source, "env": os.environ | {"PYTHONPATH": str(source)}} if source else {}
     result, start = Measurement(), time.perf_counter()
     with log.open("a") as output:
         process = psutil.Popen(
-            [sys.executable, "-m", module, *map(str, arguments)], stdout=output, stderr=output
+            [sys.executable, "-m", module, *map(str, arguments)], stdout=output, stderr=output, **elsewhere
         )
     family = []
     while process.poll() is None and time.perf_counter() - start < limit:

@@ -7,6 +7,7 @@ import statistics
 from benchmarks.speed import corpora
 from benchmarks.speed.bench import Bench, counters, differing_pairs, folder_of, require
 from benchmarks.speed.measure import run_here
+from wsd_spark import SAMPLE
 
 _EARLY, _LATE, _TIMED = 10, 200, 3
 _DUMP_STORIES = 4
@@ -22,6 +23,11 @@ def sixteenth_file(bench: Bench):
     for result in "corpus", "tokens", "counts/default", "counts/frames":
         require(counters(full, result) == counters(grown, result), result)
     require(not differing_pairs(*(f"{folder_of(s, 'pairs')}/*.parquet" for s in (full, grown))), "the pairs")
+
+
+def one_night(bench: Bench, store):
+    """The bundled sample is about as large as one agency's stories of a night."""
+    print(f"  a small update of that store: {bench.ours('update', store, SAMPLE)}")
 
 
 def many_updates(bench: Bench):

@@ -29,6 +29,8 @@ FRAME_REACH = len(_FRAME_DECAY)
 _MARKED_BEFORE = 0.8  # a left side that ends with the sentence says more
 _PAST_PAUSE, _PAST_STOP = 0.5, 0.2  # what is left of a frame's weight beyond punctuation
 _CASE_WEIGHT = 0.3
+_WITH_CASE = (1 + _CASE_WEIGHT**2) ** -0.5
+_AT_ONCE = 4  # words that are added to a topic in one loop
 _FADING = np.arange(1, REACH + 1) ** -0.5
 _TOPIC_DECAY = np.concatenate([_BEFORE * _FADING[::-1], [0], _FADING], dtype=np.float32)
 
@@ -43,9 +45,7 @@ def cut_windows(ids: np.ndarray, starts: np.ndarray, ends: np.ndarray | None = N
 
 def cut_marks(marks: np.ndarray, starts: np.ndarray, ends: np.ndarray, windows: np.ndarray) -> np.ndarray:
     """The uint8 marks (n, 2 * FRAME_REACH + 1) of each match's first token, and of its window's frame."""
-    places = np.hstack([starts[:, None] + np.arange(-FRAME_REACH, 1), ends[:, None] + np.arange(FRAME_REACH)])
-    is_inside = windows[:, REACH - FRAME_REACH : REACH + FRAME_REACH + 1] != BREAK
-    return marks.take(places, mode="clip") * is_inside
+    return _cut_marks(marks, starts.astype(np.int64), ends.astype(np.int64), windows)
 
 
 @dataclass(frozen=True)
@@ -127,20 +127,34 @@ def _fill_topics(
 ) -> None:
     """Write unit topics into the first columns of ``vectors``. Context i aims at ``aims[aim_rows[i]]``."""
     width = topic.shape[1]
-    counted, factors = np.empty(words.shape[1], np.uint32), np.empty(words.shape[1], np.float32)
+    room, nothing = words.shape[1] + 2 * _AT_ONCE, len(topic) - 1
+    counted, factors = np.empty(room, np.uint32), np.empty(room, np.float32)
     for row in range(len(words)):
-        count = 0
+        count, aim = np.uint64(0), aim_rows[row]
         for column in range(words.shape[1]):
-            word = words[row, column]
+            word = min(np.uint32(words[row, column]), np.uint32(nothing))
             counted[count], factors[count] = word, weights[word] * _TOPIC_DECAY[column]
-            count += (factors[count] > 0) & (word != words[row, REACH])  # the target again tells no sense
-        for k in range(count):
-            prefetch_row(topic, counted[min(k + 2, count - 1)])
-            cosine = row_product(topic, counted[k], aims, aim_rows[row], width)
-            factors[k] *= max(cosine, np.float32(0)) + np.float32(unrelated)
-        for k in range(count):
-            _add(vectors, row, 0, factors[k], topic, counted[k])
-        _scale_to(vectors, row, 0, width, 1.0)
+            # The target again tells no sense.
+            count += np.uint64((factors[count] > 0) & (words[row, column] != words[row, REACH]))
+        for spare in range(2 * _AT_ONCE):
+            counted[count + np.uint64(spare)], factors[count + np.uint64(spare)] = nothing, 0
+        for k in range(0, np.int64(count), _AT_ONCE):
+            for ahead in range(_AT_ONCE, 2 * _AT_ONCE):
+                prefetch_row(topic, counted[k + ahead])
+            a, b, c, d = counted[k], counted[k + 1], counted[k + 2], counted[k + 3]
+            of_a = of_b = of_c = of_d = np.float32(0)
+            for i in range(width):
+                of_a += topic[a, i] * aims[aim, i]
+                of_b += topic[b, i] * aims[aim, i]
+                of_c += topic[c, i] * aims[aim, i]
+                of_d += topic[d, i] * aims[aim, i]
+            of_a, of_b = factors[k] * _weight(of_a, unrelated), factors[k + 1] * _weight(of_b, unrelated)
+            of_c, of_d = factors[k + 2] * _weight(of_c, unrelated), factors[k + 3] * _weight(of_d, unrelated)
+            for i in range(width):
+                vectors[row, i] += (
+                    of_a * topic[a, i] + of_b * topic[b, i] + of_c * topic[c, i] + of_d * topic[d, i]
+                )
+        _scale(vectors, row, 0, width, _inverse_root(row_product(vectors, row, vectors, row, width)))
 
 
 @njit(cache=True, fastmath=True)
@@ -157,24 +171,57 @@ def _add_frames(
     middle = start + first.shape[1]
     end = middle + second.shape[1]
     for row in range(len(words)):
-        left, right = before, 1.0
-        for step in range(FRAME_REACH):
-            left *= _passing(marks[row, FRAME_REACH - step])
-            right *= _passing(marks[row, FRAME_REACH + 1 + step])
-            _add(vectors, row, start, left * _FRAME_DECAY[step], first, words[row, REACH - 1 - step])
-            _add(vectors, row, middle, right * _FRAME_DECAY[step], second, words[row, REACH + 1 + step])
-        _scale_to(vectors, row, start, end, _FRAME_WEIGHT)
-        _scale_to(vectors, row, 0, end, 1.0)
+        following = min(row + 1, len(words) - 1)
+        for step in range(1, FRAME_REACH + 1):
+            prefetch_row(first, max(words[following, REACH - step], 0))
+            prefetch_row(second, max(words[following, REACH + step], 0))
+        square = _write_side(vectors, row, start, words, marks, first, -1, before)
+        square += _write_side(vectors, row, middle, words, marks, second, 1, 1.0)
+        to_frame = np.float32(_FRAME_WEIGHT) * _inverse_root(square)
+        whole = _inverse_root(row_product(vectors, row, vectors, row, start) + square * to_frame * to_frame)
         case = marks[row, FRAME_REACH] & (CAPITAL | LOWER_CASE)
-        if case and row_product(vectors, row, vectors, row, end):
-            vectors[row, end] = _CASE_WEIGHT if case == CAPITAL else -_CASE_WEIGHT
-            _scale_to(vectors, row, 0, end + 1, 1.0)
+        if case and whole:
+            whole *= np.float32(_WITH_CASE)
+            vectors[row, end] = _WITH_CASE * (_CASE_WEIGHT if case == CAPITAL else -_CASE_WEIGHT)
+        _scale(vectors, row, 0, start, whole)
+        _scale(vectors, row, start, end, whole * to_frame)
+
+
+@njit(fastmath=True, forceinline=True)
+def _write_side(
+    vectors: np.ndarray,
+    row: int,
+    start: int,
+    words: np.ndarray,
+    marks: np.ndarray,
+    table: np.ndarray,
+    side: int,
+    weight: float,
+) -> np.float32:
+    """Write what the three words on one side expect, and return its squared length."""
+    gap = FRAME_REACH + (side > 0)
+    of_a = np.float32(weight) * _passing(marks[row, gap])
+    of_b = of_a * _passing(marks[row, gap + side])
+    of_c = of_b * _passing(marks[row, gap + 2 * side])
+    of_a, of_b, of_c = of_a * _FRAME_DECAY[0], of_b * _FRAME_DECAY[1], of_c * _FRAME_DECAY[2]
+    a, b, c = words[row, REACH + side], words[row, REACH + 2 * side], words[row, REACH + 3 * side]
+    square = np.float32(0)
+    for i in range(table.shape[1]):
+        value = of_a * table[a, i] + of_b * table[b, i] + of_c * table[c, i]
+        vectors[row, np.uint64(start + i)] = value
+        square += value * value
+    return square
 
 
 @njit(forceinline=True)
-def _passing(marks: int) -> float:
+def _passing(marks: int) -> np.float32:
     """The share of a frame's weight that passes the gap before a token."""
-    return _PAST_STOP if marks & AFTER_STOP else _PAST_PAUSE if marks & AFTER_PAUSE else 1.0
+    return np.float32(_PAST_STOP if marks & AFTER_STOP else _PAST_PAUSE if marks & AFTER_PAUSE else 1.0)
+
+
+@njit(fastmath=True, forceinline=True)
+def _weight(cosine: np.float32, unrelated: float) -> np.float32:
+    return max(cosine, np.float32(0)) + np.float32(unrelated)
 
 
 @njit(fastmath=True, forceinline=True)
@@ -186,18 +233,14 @@ def row_product(left: np.ndarray, left_row: int, right: np.ndarray, right_row: i
     return total
 
 
-@njit(fastmath=True, forceinline=True)
-def _add(vectors: np.ndarray, row: int, start: int, weight: float, table: np.ndarray, word: int) -> None:
-    for i in range(table.shape[1]):
-        vectors[row, np.uint64(start + i)] += np.float32(weight) * table[word, i]
+@njit(fastmath=True, forceinline=True, error_model="numpy")
+def _inverse_root(square: np.float32) -> np.float32:
+    """0 for what is zero but for rounding."""
+    return np.float32(1) / np.sqrt(square) if square > 1e-10 else np.float32(0)
 
 
 @njit(fastmath=True, forceinline=True)
-def _scale_to(vectors: np.ndarray, row: int, start: int, end: int, length: float) -> None:
-    square = np.float32(0)
-    for i in range(np.uint64(start), np.uint64(end)):
-        square += vectors[row, i] * vectors[row, i]
-    factor = np.float32(length / np.sqrt(square) if square > 1e-10 else 0)
+def _scale(vectors: np.ndarray, row: int, start: int, end: int, factor: np.float32) -> None:
     for i in range(np.uint64(start), np.uint64(end)):
         vectors[row, i] *= factor
 
@@ -231,3 +274,13 @@ def _visible(windows: np.ndarray, n_words: int) -> np.ndarray:
                 if word < n_words:
                     words[row, REACH + side * distance] = word
     return words
+
+
+@njit(cache=True)
+def _cut_marks(marks: np.ndarray, starts: np.ndarray, ends: np.ndarray, windows: np.ndarray) -> np.ndarray:
+    found = np.empty((len(starts), 2 * FRAME_REACH + 1), np.uint8)
+    for row in range(len(starts)):
+        for step in range(-FRAME_REACH, FRAME_REACH + 1):
+            at = min(max(ends[row] - 1 + step if step > 0 else starts[row] + step, 0), len(marks) - 1)
+            found[row, FRAME_REACH + step] = marks[at] * (windows[row, REACH + step] != BREAK)
+    return found

@@ -5,10 +5,11 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from wsd_spark.arrays import membership
 from wsd_spark.senses.contexts import Contexts
-from wsd_spark.senses.labels import marking_words, substitutes, typical_rows
-from wsd_spark.senses.tagger import fit_weights
+from wsd_spark.senses.groups import Groups
+from wsd_spark.senses.labels import marking_words, typical_rows
+from wsd_spark.senses.substitutes import substitutes
+from wsd_spark.senses.tagger import weights_from_sums
 
 
 @dataclass(frozen=True)
@@ -33,22 +34,23 @@ def describe_senses(
 
     ``branches`` has each label's place in a tree. Without it, all senses hang from the root.
     """
-    order, members = largest_first(labels)
-    sizes = members.sum(axis=0, dtype=np.float64)
+    order, senses = largest_first(contexts, labels)
     flat = [str(number + 1) for number in range(len(order))] if len(order) > 1 else [""]
     return FoundSenses(
-        shares=sizes / sizes.sum(),
-        markers=marking_words(contexts, members),
-        substitutes=substitutes(contexts, members),
-        examples=typical_rows(contexts, members),
+        shares=senses.sizes / senses.sizes.sum(),
+        markers=marking_words(senses),
+        substitutes=substitutes(senses),
+        examples=typical_rows(senses),
         branches=[branches[label] for label in order] if branches else flat,
-        weights=fit_weights(contexts.vectors, members),
+        weights=weights_from_sums(senses.sums, senses.sizes),
     )
 
 
-def largest_first(labels: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The labels that `describe_senses` makes senses of, in its order, and their `membership`."""
-    members = membership(labels if labels.max() >= 0 else np.zeros_like(labels))
-    sizes = members.sum(axis=0)
-    order = np.argsort(-sizes, kind="stable")[: np.count_nonzero(sizes)]
-    return order, members[:, order]
+def largest_first(contexts: Contexts, labels: np.ndarray) -> tuple[np.ndarray, Groups]:
+    """The labels that `describe_senses` makes senses of, in its order, and those senses."""
+    labels = labels if labels.max() >= 0 else np.zeros_like(labels)
+    sizes = np.bincount(labels[labels >= 0])
+    order = np.argsort(-sizes, kind="stable")
+    return order[: np.count_nonzero(sizes)], Groups.of(
+        contexts, np.append(np.argsort(order), -1)[labels.clip(-1)]
+    )

@@ -13,7 +13,7 @@ import numpy as np
 import pyarrow as pa
 import xxhash
 
-from wsd_spark.arrays import hash_ranks, run_bounds
+from wsd_spark.arrays import first_of_each, hash_ranks, run_bounds
 from wsd_spark.senses.contexts import FRAME_REACH, REACH, cut_marks, cut_windows
 from wsd_spark.senses.targets import Occurrences
 from wsd_spark.text.marks import token_marks
@@ -64,13 +64,18 @@ class Quota:
 
         Of equal contexts in several documents, the same one is kept whatever their order.
         """
-        ranks, targets = records["rank"], records["target"]
-        ties = [records["document"]] if "document" in (records.dtype.names or ()) else []
-        order = np.lexsort((*ties, ranks, targets))
-        order = order[ranks[order] < self.limits[targets[order]]]
-        order = order[(np.diff(ranks[order], prepend=-1) != 0) | (np.diff(targets[order], prepend=-1) != 0)]
-        places = np.arange(len(order)) - np.searchsorted(targets[order], targets[order])
-        return records.take(order[places < self.size])
+        ranks, targets = records["rank"].copy(), records["target"].copy()
+        order = np.flatnonzero(ranks < self.limits[targets])
+        order = order[np.argsort(ranks[order])]
+        narrow = targets[order].astype(np.min_scalar_type(len(self.limits)))  # which NumPy sorts by radix
+        order = order[np.argsort(narrow, kind="stable")]
+        is_repeat = (np.diff(ranks[order], prepend=-1) == 0) & (np.diff(targets[order], prepend=-1) == 0)
+        tied = np.flatnonzero(is_repeat | np.roll(is_repeat, -1))
+        own = order[tied]
+        documents = [records["document"][own]] if "document" in (records.dtype.names or ()) else []
+        order[tied] = own[np.lexsort((own, *documents, ranks[own], targets[own]))]
+        order = order[~is_repeat]
+        return records.take(order[first_of_each(targets[order], self.size)])
 
     def samples(self, records: np.ndarray) -> list[np.ndarray]:
         """The `lowest` records of each target that has any."""

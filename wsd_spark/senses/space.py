@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Self
 
 import numpy as np
@@ -14,7 +15,8 @@ from wsd_spark.settings.induction import TOPIC_DIMENSIONS
 _HALF_WEIGHT_FREQUENCY = 1e-3
 # A smaller corpus fills fewer dimensions with more than noise: 72 at 2.6M tokens, and all 160 at 65M.
 _WIDTH_PER_FOURTH_ROOT, _LEAST_WIDTH = 1.8, 36
-_ROUNDING = 1e-5
+_COMMON_WORDS = 15_000  # rarer words make poor substitutes
+ROUNDING = 1e-5
 
 
 @dataclass(frozen=True)
@@ -39,6 +41,19 @@ class WordSpace:
     def width(self) -> int:
         """The dimensions of a topic and a frame together."""
         return self.topic.shape[1] + self.first.shape[1] + self.second.shape[1]
+
+    @cached_property
+    def common_vectors(self) -> np.ndarray:
+        """For each of the commonest words its topic, first and second, end to end."""
+        return np.hstack(
+            [table[: min(len(self), _COMMON_WORDS)] for table in (self.topic, self.first, self.second)]
+        )
+
+    @cached_property
+    def rough_frames(self) -> np.ndarray:
+        """Their first and second as int8 columns, which stay in the cache from word to word."""
+        frames = self.common_vectors[:, self.topic.shape[1] :].T
+        return np.ascontiguousarray(np.rint(127 * frames), np.int8)
 
     @classmethod
     def build(
@@ -81,7 +96,7 @@ def topic_width(total_tokens: int) -> int:
 def unit(vectors: np.ndarray) -> np.ndarray:
     """Scaled to length 1 along the last axis. What is zero but for rounding becomes zero."""
     lengths = np.sqrt(np.einsum("...i,...i", vectors, vectors))[..., None]
-    return vectors * ((lengths > _ROUNDING) / np.maximum(lengths, _ROUNDING)).astype(vectors.dtype)
+    return vectors * ((lengths > ROUNDING) / np.maximum(lengths, ROUNDING)).astype(vectors.dtype)
 
 
 def _without_common_direction(vectors: np.ndarray, weights: np.ndarray) -> np.ndarray:

@@ -8,9 +8,9 @@ from dataclasses import dataclass
 import numpy as np
 from numba import njit
 
-from wsd_spark.arrays import membership
 from wsd_spark.prefetch import prefetch_row
 from wsd_spark.senses.contexts import Contexts, row_product
+from wsd_spark.senses.groups import group_sums
 from wsd_spark.senses.space import WordSpace, unit
 
 NO_SENSE = -1
@@ -23,7 +23,10 @@ _BATCH = 512  # occurrences at a time, so that their vectors stay in the cache
 
 def fit_weights(vectors: np.ndarray, members: np.ndarray) -> np.ndarray:
     """Weights (senses, d + 2) from the vectors (n, d) of contexts and their `membership` (n, senses)."""
-    sums, sizes = members.T @ vectors, members.sum(axis=0)
+    return weights_from_sums(members.T @ vectors, members.sum(axis=0))
+
+
+def weights_from_sums(sums: np.ndarray, sizes: np.ndarray) -> np.ndarray:
     leanings = np.where(sizes > 0, _LEANING * np.log(sizes.clip(1) / sizes.sum()), -np.inf)
     # The mean cosine of two members, over that of a member and the centre: what a new context can expect.
     squares = np.einsum("ij,ij->i", sums, sums)
@@ -36,13 +39,29 @@ def reassign(vectors: np.ndarray, labels: np.ndarray) -> np.ndarray:
 
     A vector that helped to make a small group's centre would always find that centre near.
     """
-    members = membership(labels)
-    sums = members.T @ vectors
-    products = vectors @ sums.T - members
-    squares = np.einsum("ij,ij->i", sums, sums) - members * (2 * products + 1)
-    leanings = _LEANING * np.log((members.sum(axis=0) - members).clip(1))
-    scores = products / np.sqrt(squares.clip(1)) + leanings
-    return np.unique(scores.argmax(axis=1), return_inverse=True)[1]
+    labels = labels.astype(np.int64)
+    sums = group_sums(vectors, labels, labels.max() + 1)
+    best = _best_without_self(vectors @ sums.T, labels, np.einsum("ij,ij->i", sums, sums))
+    return (np.cumsum(np.bincount(best) > 0) - 1)[best]
+
+
+@njit(cache=True, error_model="numpy")
+def _best_without_self(products: np.ndarray, labels: np.ndarray, squares: np.ndarray) -> np.ndarray:
+    """From each vector's products with the groups' sums, and the squares of those sums."""
+    sizes = np.bincount(labels[labels >= 0])
+    scales, leanings = 1 / np.sqrt(np.maximum(squares, 1)), _LEANING * np.log(np.maximum(sizes, 1))
+    leanings_without = _LEANING * np.log(np.maximum(sizes - 1, 1))
+    best = np.zeros(len(labels), np.int64)
+    for row, own in enumerate(labels):
+        highest, found = -np.inf, 0
+        for group in range(len(squares)):
+            score = products[row, group] * scales[group] + leanings[group]
+            if group == own:
+                product = products[row, own] - 1
+                score = product / np.sqrt(max(squares[own] - 2 * product - 1, 1)) + leanings_without[own]
+            highest, found = (score, group) if score > highest else (highest, found)
+        best[row] = found
+    return best
 
 
 @dataclass(frozen=True)

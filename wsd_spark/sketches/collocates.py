@@ -50,15 +50,16 @@ def _within_reach(
 ) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """Every word is written and only listed ones are kept, which is faster than a branch."""
     tags, sides, words = np.empty((3, 2 * REACH * len(firsts)), np.int32)
-    size = 0
+    size = np.uint64(0)
     for tag in range(len(firsts)):
-        for side, edge, step in (0, firsts[tag], -1), (1, lasts[tag], 1):
+        for side in range(2):
+            at, step = (lasts[tag], 1) if side else (firsts[tag], -1)
             for distance in range(1, REACH + 1):
-                at = edge + step * distance
-                if at >= len(ids) or ids[at] == BREAK:  # as the last token is, which stands before the first
+                at += step
+                if at < 0 or at >= len(ids) or (word := ids[np.uint64(at)]) == BREAK:
                     break
-                tags[size], sides[size], words[size] = tag, side + 2 * (distance > 1), ids[at]
-                size += is_listed[ids[at]]
+                tags[size], sides[size], words[size] = tag, side + 2 * (distance > 1), word
+                size += np.uint64(is_listed[np.uint32(word)])
     return tags[:size], sides[:size], words[:size]
 
 

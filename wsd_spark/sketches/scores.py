@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.sketches.sums import CELLS, ITSELF, PATTERN, Sums, number_senses
+from wsd_spark.sketches.sums import CELLS, ITSELF, PATTERN, CollocateSums, number_senses
 
 SKETCH = pa.schema([*CELLS, ("collocate", pa.string()), ("count", pa.int64()), ("log_dice", pa.float64())])
 SCORED = pa.schema([*SKETCH, ("n1p", pa.int64()), ("np1", pa.int64())])  # with the frequencies of both
@@ -29,8 +29,8 @@ class Scoring(NamedTuple):
         return found
 
 
-class Entries(NamedTuple):
-    """Elements of a matrix of `Sums`, with the frequencies of their sense and their collocate."""
+class Collocations(NamedTuple):
+    """Elements of a matrix of `CollocateSums`, with the frequencies of their sense and their collocate."""
 
     cells: np.ndarray
     ids: np.ndarray
@@ -39,7 +39,7 @@ class Entries(NamedTuple):
     np1: np.ndarray
 
     @classmethod
-    def listed(cls, sums: Sums, scoring: Scoring) -> Self:
+    def listed(cls, sums: CollocateSums, scoring: Scoring) -> Self:
         """Those that are frequent enough, of the result of `add_up`."""
         matrix, senses = sums.counts, number_senses(sums.cells)
         is_own = pc.equal(sums.cells["relation"], ITSELF).to_numpy()
@@ -58,7 +58,7 @@ class Entries(NamedTuple):
     def take(self, places: np.ndarray) -> Self:
         return self._make(column[places] for column in self)
 
-    def rows(self, sums: Sums, scoring: Scoring) -> pa.Table:
+    def rows(self, sums: CollocateSums, scoring: Scoring) -> pa.Table:
         """Rows of `SCORED`, in which a pattern has its word."""
         cells, collocates = sums.cells.take(self.cells), sums.collocates.take(self.ids)
         is_pattern = pc.equal(cells["relation"], PATTERN).combine_chunks()
@@ -76,9 +76,9 @@ def log_dice(together: np.ndarray, first: np.ndarray, second: np.ndarray) -> np.
     return 14 + np.log2(2 * together / (first + second))
 
 
-def scored(sums: Sums, scoring: Scoring) -> pa.Table:
+def scored(sums: CollocateSums, scoring: Scoring) -> pa.Table:
     """Rows of `SCORED` for the result of `add_up`, each sense's strongest first."""
-    entries = Entries.listed(sums, scoring)
+    entries = Collocations.listed(sums, scoring)
     rows = entries.rows(sums, scoring)
     keys = [number_senses(sums.cells)[entries.cells], -entries.log_dice, rows["collocate"], rows["relation"]]
     return rows.take(pc.sort_indices(pa.table(keys, list("abcd")), [(key, "ascending") for key in "abcd"]))

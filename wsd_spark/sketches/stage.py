@@ -35,7 +35,7 @@ from wsd_spark.sketches.stored_survey import (
     surveyed_parts,
 )
 from wsd_spark.sketches.strongest import strongest
-from wsd_spark.sketches.sums import Sums, add_up
+from wsd_spark.sketches.sums import CollocateSums, add_up
 from wsd_spark.store.folder import Folder, part_name
 from wsd_spark.store.manifest import DataFile, Output
 from wsd_spark.store.store import Snapshot
@@ -55,7 +55,7 @@ _SUMS_FORMAT = {
 _BY_WORD = {"row_group_size": 1 << 14, "write_statistics": ["word"]}
 _SHARD_TABLES = "collocates", "sums", "candidates", "strongest", "examples"
 
-_Found = Iterator[Sums | pa.Table]  # the tables have candidates
+_Found = Iterator[CollocateSums | pa.Table]  # the tables have candidates
 _Source = Callable[[], _Found]
 
 
@@ -208,16 +208,18 @@ def _read_earlier(
 
 
 def _send(n_shards: int, source: _Source) -> Iterator[tuple[int, bytes]]:
-    """Sums travel as two blocks in a row."""
+    """CollocateSums travel as two blocks in a row."""
     for found in source():
-        rows = found.cells if isinstance(found, Sums) else found.combine_chunks()
+        rows = found.cells if isinstance(found, CollocateSums) else found.combine_chunks()
         for shard, members in groups(shards_of_words(rows["word"], n_shards)):
-            tables = found.take(members).tables() if isinstance(found, Sums) else [rows.take(members)]
+            tables = (
+                found.take(members).tables() if isinstance(found, CollocateSums) else [rows.take(members)]
+            )
             yield from ((shard, table_to_block(table)) for table in tables)
 
 
-def _received(blocks: Iterator[bytes]) -> tuple[Sums, pa.Table]:
-    pending: list[Sums] = []
+def _received(blocks: Iterator[bytes]) -> tuple[CollocateSums, pa.Table]:
+    pending: list[CollocateSums] = []
     candidates, tables = [CANDIDATES.empty_table()], map(block_to_table, blocks)
     for rows in tables:
         if "text" in rows.column_names:
@@ -225,7 +227,7 @@ def _received(blocks: Iterator[bytes]) -> tuple[Sums, pa.Table]:
             if sum(map(len, candidates[1:])) > max(_PENDING_CANDIDATES, len(candidates[0])):
                 candidates = [best_candidates(pa.concat_tables(candidates))]
         else:
-            pending.append(Sums.from_tables(rows, next(tables)))
+            pending.append(CollocateSums.from_tables(rows, next(tables)))
             if sum(own.counts.nnz for own in pending[1:]) > max(_PENDING_ENTRIES, pending[0].counts.nnz):
                 pending = [add_up(pending)]
     return add_up(pending), best_candidates(pa.concat_tables(candidates))

@@ -2,7 +2,7 @@
 
 The result `ALL_WORDS` has the words that were targets when it was first made, as the method tagged them.
 `CHANGED_WORDS` has those that were added or taught since, so that such a change leaves the large one alone.
-Sums are kept unpruned, since senses may be merged. A store that has neither is surveyed on request.
+CollocateSums are kept unpruned, since senses may be merged. A store that has neither is surveyed on request.
 """
 
 from collections.abc import Collection, Iterator
@@ -20,7 +20,7 @@ from wsd_spark.settings.counting import CountSettings
 from wsd_spark.sketches.schemas import EXAMPLES
 from wsd_spark.sketches.scores import SCORED, SKETCH, Scoring, scored
 from wsd_spark.sketches.shown import first_collocates
-from wsd_spark.sketches.sums import Sums, add_up
+from wsd_spark.sketches.sums import CollocateSums, add_up
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Result
 from wsd_spark.store.store import Snapshot
@@ -82,9 +82,9 @@ def read_strongest(store: Snapshot, words: Collection[str], limit: int) -> pa.Ta
     return first_collocates(pa.concat_tables(parts), limit)
 
 
-def read_sums(folder: Folder, collocates: DataFile, sums: DataFile, words: Collection[str]) -> Sums:
+def read_sums(folder: Folder, collocates: DataFile, sums: DataFile, words: Collection[str]) -> CollocateSums:
     """Those of ``words`` in one shard."""
-    found = Sums.from_tables(folder.read_table(collocates), folder.select(sums, "word", words))
+    found = CollocateSums.from_tables(folder.read_table(collocates), folder.select(sums, "word", words))
     return found.take(np.arange(len(found.cells)))
 
 
@@ -118,12 +118,14 @@ def _scoring(store: Snapshot) -> Scoring:
     return Scoring(vocabulary, _lemmas(store), counts.settings(CountSettings).min_count)
 
 
-def _curated_sums(store: Snapshot, words: Collection[str], *, by_sense: bool = True) -> Iterator[Sums]:
+def _curated_sums(
+    store: Snapshot, words: Collection[str], *, by_sense: bool = True
+) -> Iterator[CollocateSums]:
     """Those of ``words``, or of all, for some words at a time."""
     curation = Curation.of(store)
     targets = sorted(words or set(StoredSenses.open(store).table(["word"])["word"].to_pylist()))
 
-    def as_shown(sums: Sums) -> Sums:
+    def as_shown(sums: CollocateSums) -> CollocateSums:
         cells = sums.cells
         if not by_sense:
             return replace(
@@ -136,7 +138,7 @@ def _curated_sums(store: Snapshot, words: Collection[str], *, by_sense: bool = T
         yield add_up(map(as_shown, _sums(store, targets[start : start + _WORDS_AT_A_TIME])))
 
 
-def _sums(store: Snapshot, words: list[str]) -> Iterator[Sums]:
+def _sums(store: Snapshot, words: list[str]) -> Iterator[CollocateSums]:
     if not has_sketch(store):
         from wsd_spark.sketches.stored_survey import StoredSurvey, surveyed_parts  # slow to import
 

@@ -13,7 +13,7 @@ from wsd_spark.annotation.annotations import SCHEMA, Annotations
 from wsd_spark.counts.stored import CountSet
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.sketches.schemas import CANDIDATES
-from wsd_spark.sketches.sums import Sums
+from wsd_spark.sketches.sums import CollocateSums
 from wsd_spark.sketches.survey import DOCUMENT_COLUMNS, SketchSurvey
 from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile
@@ -55,7 +55,7 @@ class StoredSurvey:
             "min_count": self.counts.settings.min_count,
         }
 
-    def read(self, part: SurveyedPart, words: Collection[str] | None) -> tuple[list[Sums], pa.Table]:
+    def read(self, part: SurveyedPart, words: Collection[str] | None) -> tuple[list[CollocateSums], pa.Table]:
         """The sums and the candidates of ``words``, or of all."""
         folder = self.counts.tokens.folder
         tags = part.tags.read(folder, words).filter(pc.field("sense").is_valid())

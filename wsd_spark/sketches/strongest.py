@@ -5,19 +5,19 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.selection import lowest
-from wsd_spark.sketches.scores import Entries, Scoring
-from wsd_spark.sketches.sums import PATTERN, Sums, number_senses
+from wsd_spark.sketches.scores import Collocations, Scoring
+from wsd_spark.sketches.sums import PATTERN, CollocateSums, number_senses
 
 MOST_COLLOCATES = 10  # of a sense in one relation
 _MOST_RELATIONS = 8  # of a sense, beside its patterns
 
 
-def strongest(sums: Sums, scoring: Scoring) -> pa.Table:
+def strongest(sums: CollocateSums, scoring: Scoring) -> pa.Table:
     """Rows of `SCORED` for the result of `add_up`: each sense's commonest relations, and the best in each.
 
     Patterns go by their count, and figures are left out.
     """
-    entries, senses = Entries.listed(sums, scoring), number_senses(sums.cells)
+    entries, senses = Collocations.listed(sums, scoring), number_senses(sums.cells)
     is_pattern = pc.equal(sums.cells["relation"], PATTERN).to_numpy()
     has_letter = np.array(pc.match_substring_regex(sums.collocates, r"\pL"), bool)
     entries = entries.take(np.flatnonzero(has_letter[entries.ids]))

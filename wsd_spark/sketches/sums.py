@@ -17,7 +17,7 @@ LEFT, RIGHT, FURTHER_LEFT, FURTHER_RIGHT = SIDES = "left 1", "right 1", "left 2-
 
 
 @dataclass(frozen=True)
-class Sums:
+class CollocateSums:
     """``counts`` has a row for each of ``cells``, and a column for each of ``collocates``."""
 
     cells: pa.Table
@@ -54,13 +54,16 @@ class Sums:
         return self.of(self.cells.take(cells), self.collocates.filter(is_used), own.indptr, ids, own.data)
 
 
-def add_up(parts: Iterable[Sums]) -> Sums:
+def add_up(parts: Iterable[CollocateSums]) -> CollocateSums:
     """Without repeats or zeros, and with sorted cells and collocates."""
     none = np.zeros(0, np.int32)
-    parts = [Sums.of(CELLS.empty_table(), pa.array([], pa.string()), np.zeros(1), none, none), *parts]
+    parts = [
+        CollocateSums.of(CELLS.empty_table(), pa.array([], pa.string()), np.zeros(1), none, none),
+        *parts,
+    ]
     collocates, columns = _sorted_distinct(pa.concat_arrays([part.collocates for part in parts]))
     own_columns = np.split(columns, np.cumsum([len(part.collocates) for part in parts]))
-    stacked = Sums.of(
+    stacked = CollocateSums.of(
         pa.concat_tables(part.cells for part in parts),
         collocates,
         np.cumsum(np.concatenate([[0], *(np.diff(part.counts.indptr) for part in parts)])),
@@ -77,7 +80,9 @@ def add_up(parts: Iterable[Sums]) -> Sums:
     places = rows.astype(np.int32), np.arange(len(rows), dtype=np.int32)
     totals = sparse.csr_array((np.ones_like(rows), places), (len(firsts), len(rows))) @ stacked.counts
     totals.sort_indices()
-    return Sums(stacked.cells.take(firsts), collocates, totals).take(np.flatnonzero(np.diff(totals.indptr)))
+    return CollocateSums(stacked.cells.take(firsts), collocates, totals).take(
+        np.flatnonzero(np.diff(totals.indptr))
+    )
 
 
 def number_senses(rows: pa.Table) -> np.ndarray:

@@ -15,7 +15,7 @@ from wsd_spark.sketches.examples import N_CANDIDATES
 from wsd_spark.sketches.occurrences import TaggedTokens
 from wsd_spark.sketches.schemas import CANDIDATES
 from wsd_spark.sketches.sentences import judge_sentences
-from wsd_spark.sketches.sums import CELLS, ITSELF, Sums, number_senses
+from wsd_spark.sketches.sums import CELLS, ITSELF, CollocateSums, number_senses
 from wsd_spark.text.marks import CAPITAL
 from wsd_spark.text.stop_words import StopWords
 from wsd_spark.text.tokens import Tokenizer
@@ -38,8 +38,8 @@ class SketchSurvey:
 
     def read(
         self, documents: pa.Table, tags: pa.Table, annotations: Annotations | None
-    ) -> tuple[list[Sums], pa.Table]:
-        """Sums, and rows of `CANDIDATES`, for one or more tags that all have a sense."""
+    ) -> tuple[list[CollocateSums], pa.Table]:
+        """CollocateSums, and rows of `CANDIDATES`, for one or more tags that all have a sense."""
         tags, places = _in_order(documents, tags)
         tagged, stop = self._tokenised(documents, places)
         links = by_side(tagged, stop) if annotations is None else by_grammar(annotations, *places)
@@ -91,7 +91,7 @@ def _in_order(documents: pa.Table, tags: pa.Table) -> tuple[pa.Table, _Places]:
     return tags, (rows[order], tags["start"].to_numpy(), tags["end"].to_numpy())
 
 
-def _counted(links: CollocateLinks, numbers: np.ndarray, senses: pa.Table) -> Sums:
+def _counted(links: CollocateLinks, numbers: np.ndarray, senses: pa.Table) -> CollocateSums:
     """Tag i has the word and sense in row ``numbers[i]`` of ``senses``."""
     relations, collocates = links.relations, links.collocates
     n_relations = max(1, len(relations.dictionary))
@@ -103,7 +103,9 @@ def _counted(links: CollocateLinks, numbers: np.ndarray, senses: pa.Table) -> Su
     bounds = run_bounds(keys >> 32)
     rows, kinds = np.divmod(keys[bounds[:-1]] >> 32, n_relations)
     cells = pa.table([*senses.take(rows).columns, relations.dictionary.take(kinds)], schema=CELLS)
-    return Sums.of(cells, collocates.dictionary, bounds, keys.astype(np.int32), counts.astype(np.int32))
+    return CollocateSums.of(
+        cells, collocates.dictionary, bounds, keys.astype(np.int32), counts.astype(np.int32)
+    )
 
 
 def _collocates_of(tags: np.ndarray, links: CollocateLinks, n_tags: int) -> pa.Array:

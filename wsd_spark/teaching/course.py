@@ -22,7 +22,9 @@ import pyarrow.compute as pc
 from wsd_spark.arrays import groups, membership
 from wsd_spark.errors import InputError
 from wsd_spark.senses.contexts import Contexts
-from wsd_spark.senses.labels import marking_words, substitutes, typical_rows
+from wsd_spark.senses.groups import Groups
+from wsd_spark.senses.labels import marking_words, typical_rows
+from wsd_spark.senses.substitutes import substitutes
 from wsd_spark.teaching.classifier import Classifier
 from wsd_spark.teaching.neighbours import Neighbourhood
 from wsd_spark.teaching.passages import PASSAGES, PassageReader, as_shown
@@ -116,14 +118,18 @@ class Course:
         rows = pa.concat_tables([self.sample, labelled])
         senses = np.append(self.sample_senses, labelled["sense"].to_numpy())
         ids = np.unique(self.labelled["sense"])
-        contexts, members = self.contexts(rows), (senses[:, None] == ids).astype(np.float32)
+        contexts, labels = (
+            self.contexts(rows),
+            np.where(np.isin(senses, ids), np.searchsorted(ids, senses), -1),
+        )
+        groups = Groups(contexts, labels, len(ids))
         is_use = pc.not_equal(rows["match"], "").to_numpy()
         words = contexts.space.words
         for sense, markers, others, examples in zip(
             ids.tolist(),
-            marking_words(contexts, members),
-            substitutes(contexts, members),
-            typical_rows(contexts, members * is_use[:, None]),
+            marking_words(groups),
+            substitutes(groups),
+            typical_rows(Groups(contexts, np.where(is_use, labels, -1), len(ids))),
             strict=True,
         ):
             yield {

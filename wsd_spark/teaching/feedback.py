@@ -9,7 +9,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from wsd_spark.arrays import membership
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.labels import marking_words, typical_rows
 from wsd_spark.teaching.asking import most_telling
 from wsd_spark.teaching.classifier import left_out_senses
@@ -72,10 +72,8 @@ def _candidates(course: Course, unfit: np.ndarray) -> list[Candidate]:
     contexts, count = course.around.contexts, min(_MOST_CANDIDATES, len(unfit) // _LINES_PER_CANDIDATE)
     labels = np.zeros(len(contexts), np.int64)  # the uses that have a sense, which the others are set against
     labels[unfit] = 1 + (Neighbourhood(contexts.select(unfit)).divide(count) if count > 1 else 0)
-    members = membership(labels)
-    described = zip(
-        members.mean(axis=0), marking_words(contexts, members), typical_rows(contexts, members), strict=True
-    )
+    groups = Groups.of(contexts, labels)
+    described = zip(groups.sizes / len(labels), marking_words(groups), typical_rows(groups), strict=True)
     return [
         Candidate(
             float(share),

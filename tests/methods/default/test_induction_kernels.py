@@ -5,14 +5,20 @@ import pyarrow as pa
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from scipy.cluster.hierarchy import fcluster, ward
 
 from wsd_spark.arrays import membership
 from wsd_spark.methods.default.focus_merging import _Cued, _products
-from wsd_spark.methods.default.graph import divide_graph, neighbour_graph
+from wsd_spark.methods.default.graph import _diffusion_map, divide_graph, neighbour_graph
 from wsd_spark.methods.default.instances import smooth
+from wsd_spark.methods.default.merging import _MeanOdds
+from wsd_spark.methods.default.usages import _are_copies
+from wsd_spark.methods.default.ward import ward_groups
+from wsd_spark.senses.agglomeration import Sums
 from wsd_spark.senses.contexts import REACH, Contexts, cut_windows
-from wsd_spark.senses.labels import _is_form_of
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.space import WordSpace, unit
+from wsd_spark.senses.substitutes import _is_form_of, substitute_fits
 from wsd_spark.senses.tagger import fit_weights, reassign
 
 WORDS = ["the", "1987", "j", "river", "loan", "water", "money", "bank"]
@@ -111,6 +117,56 @@ def test_smoothing_adds_the_nearest_others(n_vectors, n_others):
 )
 def test_a_short_ending_makes_a_form_and_no_substitute(word, form, expected):
     assert _is_form_of(word, ["river", form]) == expected
+
+
+@given(st.integers(2, 80), st.integers(1, 20))
+def test_wards_groups_equal_scipys(size, n_groups):
+    points = 3 * np.random.default_rng(size).standard_normal((size, 6), np.float32)
+    ours, theirs = ward_groups(points, n_groups), fcluster(ward(points), n_groups, "maxclust")
+    assert len(set(zip(ours, theirs, strict=True))) == ours.max() + 1 == theirs.max()
+
+
+@given(st.integers(3, 16))
+def test_the_diffusion_map_of_a_small_graph_is_that_of_its_eigenvectors(size):
+    graph = neighbour_graph(np.random.default_rng(size).random((size, size), np.float32))
+    roots = np.sqrt(graph.toarray().sum(axis=1))
+    values, vectors = np.linalg.eigh(graph.toarray() / np.outer(roots, roots))
+    expected, found = unit(vectors[:, :-1] * values[:-1].clip(0) ** 4), _diffusion_map(graph, 18)
+    np.testing.assert_allclose(found @ found.T, expected @ expected.T, atol=0.01)
+
+
+@given(st.integers(0, 1000))
+def test_copies_are_found_as_by_comparing_whole_vectors(seed):
+    rng = np.random.default_rng(seed)
+    others = unit(rng.standard_normal((20, 50), np.float32))
+    vectors = unit(
+        others + np.linspace(0, 0.1, 20, dtype="f4")[:, None] * rng.standard_normal((20, 50), "f4")
+    )
+    assert _are_copies(vectors, others).tolist() == (vectors @ others.T > 0.95).any(axis=1).tolist()
+
+
+@given(st.integers(1, 12), st.integers(0, 30))
+def test_the_compiled_merges_equal_the_general_ones(size, min_size):
+    rng = np.random.default_rng(size)
+    odds = rng.standard_normal((size, size))
+    sums = _MeanOdds(rng.integers(1, 40, size).astype(float), (odds + odds.T)[None])
+    np.testing.assert_allclose(list(sums.merges(min_size)), list(Sums.merges(sums, min_size)))
+
+
+@given(st.integers(0, 1000), st.integers(1, 12))
+def test_sums_over_groups_equal_naive_ones(seed, least):
+    rng = np.random.default_rng(seed)
+    windows, labels = rng.integers(-1, 30, (20, 2 * REACH + 1), np.int32), np.arange(20) % 3 - 1
+    windows[:, REACH] = WORDS.index("bank")
+    contexts = Contexts.of(windows, SPACE)
+    groups, members = Groups.of(contexts, labels), membership(labels)
+    np.testing.assert_allclose(groups.sums, members.T @ contexts.vectors, atol=1e-5)
+    np.testing.assert_allclose(groups.unit_sums(5, 15)[0], members.T @ unit(contexts.frames), atol=1e-5)
+    held = np.array([[word in window for word in range(3, 7)] for window in contexts.words.tolist()])
+    counts, (words, found) = members.T @ held, groups.word_counts(least=least)
+    assert words.tolist() == (3 + np.flatnonzero(counts.sum(axis=0) >= least)).tolist()
+    assert found.tolist() == counts[:, words - 3].tolist()
+    np.testing.assert_array_equal(substitute_fits(groups)[0], SPACE.topic[3:7])
 
 
 def test_no_usage_spans_two_clouds():

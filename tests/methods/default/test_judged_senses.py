@@ -17,6 +17,7 @@ from wsd_spark.methods.default.judges import Judge, fitted_judges
 from wsd_spark.methods.default.kinds import sense_kinds
 from wsd_spark.methods.default.merging import WordCues, merge_usages
 from wsd_spark.methods.default.training import train_space
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.sampling import CONTEXT, estimated_count
 from wsd_spark.senses.space import unit
 from wsd_spark.settings.induction import CORPUS_SENSE_SHARE, InductionSettings
@@ -84,7 +85,7 @@ def test_a_few_contexts_make_one_sense(toy, size):
 )
 def test_names_and_phrases_are_marked(toy, written, kinds):
     contexts = contexts_of(toy, [("money", each) for each in written * 20])
-    assert sense_kinds(contexts, membership(np.arange(len(contexts)) % len(written))) == kinds
+    assert sense_kinds(Groups.of(contexts, np.arange(len(contexts)) % len(written))) == kinds
 
 
 @given(st.lists(st.tuples(st.integers(0, 2), st.integers(0, 5)), max_size=30))
@@ -94,7 +95,7 @@ def test_a_context_shares_one_meeting_among_the_others_of_its_document(rows):
     for i, j in permutations(range(len(usages)), 2):
         if documents[i] == documents[j]:
             expected[usages[i], usages[j]] += 1 / (np.sum(documents == documents[i]) - 1)
-    np.testing.assert_allclose(_meetings(membership(usages), documents), expected, atol=1e-6)
+    np.testing.assert_allclose(_meetings(usages, documents), expected, atol=1e-6)
 
 
 def test_discourse_joins_usages_that_meet_and_says_nothing_without_documents():
@@ -107,7 +108,7 @@ def test_discourse_joins_usages_that_meet_and_says_nothing_without_documents():
 @given(st.integers(0, 1000))
 def test_the_length_of_a_mean_leaves_out_each_vector_with_itself(seed):
     vectors, labels = unit(np.random.default_rng(seed).random((12, 5))), np.arange(12) % 2
-    lengths = _mean_cosines(vectors, membership(labels))[1]
+    lengths = _mean_cosines(membership(labels).T @ vectors, np.full(2, 6), np.full(2, 6))[1]
     for label in range(2):
         products = [first @ second for first, second in permutations(vectors[labels == label], 2)]
         assert lengths[label] ** 2 == pytest.approx(np.mean(products))

@@ -14,6 +14,7 @@ from wsd_spark.methods.default.usages import Grain, Usages
 from wsd_spark.senses.agglomeration import Clusters
 from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.description import FoundSenses, describe_senses, largest_first
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.sampling import estimated_count
 from wsd_spark.senses.space import WordSpace
 from wsd_spark.settings.induction import InductionSettings
@@ -38,7 +39,9 @@ class Evidence:
         usages = Usages.of(contexts, _GRAIN)
         labels, rows = usages.refined(_GRAIN), usages.originals
         sizes = np.bincount(labels)
-        cues = pair_cues(contexts.select(rows), labels, sample["document"][rows]) if len(sizes) > 1 else None
+        of_originals = np.full(len(contexts), -1)
+        of_originals[rows] = labels
+        cues = pair_cues(Groups.of(contexts, of_originals), sample["document"]) if len(sizes) > 1 else None
         return cls(usages.spread(labels), sizes, cues, estimated_count(sample) / contexts.space.total_tokens)
 
     def cluster(self, settings: InductionSettings, judges: Judges) -> Clusters:
@@ -62,4 +65,4 @@ def induce_senses(
     else:
         found = Evidence.of(sample, contexts).cluster(settings, fitted_judges())
     senses = describe_senses(contexts, found.labels, branches=found.branches)
-    return senses, sense_kinds(contexts, largest_first(found.labels)[1])
+    return senses, sense_kinds(largest_first(contexts, found.labels)[1])

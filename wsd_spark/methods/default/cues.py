@@ -7,12 +7,11 @@ words could replace the target in both, the same words keep it company, and they
 from typing import NamedTuple
 
 import numpy as np
-from scipy import sparse
 
-from wsd_spark.arrays import membership
-from wsd_spark.senses.contexts import REACH, Contexts
-from wsd_spark.senses.labels import substitute_fits, word_counts
+from wsd_spark.senses.contexts import REACH
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.space import unit
+from wsd_spark.senses.substitutes import substitute_fits
 
 _SUBSTITUTE_SHARPNESS = 3
 _LEAST_COLLOCATE_COUNT = 3
@@ -43,74 +42,80 @@ class PairCues(NamedTuple):
     sample: np.ndarray  # the log of the sample's size: a large one falls into purer usages
 
 
-def pair_cues(contexts: Contexts, usages: np.ndarray, documents: np.ndarray) -> PairCues:
-    """``usages`` number the contexts from 0, and each has at least two. ``documents`` are any ids."""
-    members = membership(usages)
-    sizes, topics = members.sum(axis=0), unit(contexts.topics)
-    frames = unit(contexts.frames)
-    topic_cosines, narrowness = _mean_cosines(topics, members)
-    meetings = _meetings(members, documents)
-    met, capitals = np.log1p(meetings.sum(axis=0)), capital_shares(contexts, members)
+def pair_cues(usages: Groups, documents: np.ndarray) -> PairCues:
+    """Each usage has at least two contexts. ``documents`` are any ids, one for each context."""
+    contexts, space, rows, sizes = usages.contexts, usages.contexts.space, usages.rows, usages.sizes
+    topics, frames = (
+        usages.unit_sums(0, space.topic.shape[1]),
+        usages.unit_sums(space.topic.shape[1], space.width),
+    )
+    topic_cosines, narrowness = _mean_cosines(*topics, sizes)
+    meetings = _meetings(usages.labels[rows], documents[rows])
+    met, capitals = np.log1p(meetings.sum(axis=0)), capital_shares(usages)
     everywhere = np.ones_like(topic_cosines)
     return PairCues(
-        _correlations(unit(members.T @ contexts.vectors) @ contexts.vectors.T),
+        _correlations((contexts.vectors @ unit(usages.sums).T)[rows].T),
         topic_cosines,
-        _mean_cosines(frames, members)[0],
-        *_substitute_cosines(contexts, members),
-        *_collocate_cosines(contexts, members),
-        discourse=_discourse(meetings, sizes / len(contexts)),
+        _mean_cosines(*frames, sizes)[0],
+        *_substitute_cosines(usages),
+        *_collocate_cosines(usages),
+        discourse=_discourse(meetings, sizes / len(rows)),
         meetings=np.minimum.outer(met, met),
         less_narrow=np.minimum.outer(narrowness, narrowness),
         more_narrow=np.maximum.outer(narrowness, narrowness),
         capitals=np.minimum.outer(capitals, capitals),
         case_difference=np.abs(np.subtract.outer(capitals, capitals)),
-        share=np.log(np.minimum.outer(sizes, sizes) / len(contexts)),
-        topicality=everywhere * np.linalg.norm(topics.mean(axis=0)),
-        fixity=everywhere * np.linalg.norm(frames.mean(axis=0)),
-        particles=everywhere * np.mean(contexts.space.weights[contexts.words[:, REACH + 1]] == 0),
-        sample=everywhere * np.log(len(contexts)),
+        share=np.log(np.minimum.outer(sizes, sizes) / len(rows)),
+        topicality=everywhere * np.linalg.norm(topics[0].sum(axis=0)) / len(rows),
+        fixity=everywhere * np.linalg.norm(frames[0].sum(axis=0)) / len(rows),
+        particles=everywhere * np.mean(space.weights[contexts.words[rows, REACH + 1]] == 0),
+        sample=everywhere * np.log(len(rows)),
     )
 
 
-def capital_shares(contexts: Contexts, members: np.ndarray) -> np.ndarray:
+def capital_shares(groups: Groups) -> np.ndarray:
     """For each group, of the contexts whose case tells anything. One with none gets the word's share."""
-    is_capital, is_told = contexts.cases > 0, contexts.cases != 0
-    overall = is_capital.sum() / max(is_told.sum(), 1)
-    return (is_capital @ members + 0.5 * overall) / (is_told @ members + 0.5)
+    cases = groups.contexts.cases
+    capitals, told = groups.totals(cases > 0), groups.totals(cases != 0)
+    return (capitals + 0.5 * capitals.sum() / max(told.sum(), 1)) / (told + 0.5)
 
 
-def _mean_cosines(vectors: np.ndarray, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The cosines of the groups' means, and the means' lengths.
+def _mean_cosines(
+    totals: np.ndarray, squares: np.ndarray, sizes: np.ndarray
+) -> tuple[np.ndarray, np.ndarray]:
+    """The cosines of the groups' means, and the means' lengths, from the sums of vectors and their squares.
 
     No vector is paired with itself, so the noise of a small group neither lengthens nor turns its mean.
     """
-    totals, sizes = members.T @ vectors, members.sum(axis=0)
-    products = totals @ totals.T - np.diag(np.einsum("ij,ij->i", vectors, vectors) @ members)
+    products = totals @ totals.T - np.diag(squares)
     products /= np.outer(sizes, sizes) - np.diag(sizes)
     lengths = np.sqrt(products.diagonal().clip(2e-3))
     return (products / np.outer(lengths, lengths)).clip(-0.3, 1.1), lengths
 
 
-def _substitute_cosines(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    words, fits = substitute_fits(contexts, members)
+def _substitute_cosines(usages: Groups) -> tuple[np.ndarray, np.ndarray]:
+    topics, fits = substitute_fits(usages)
     odds = np.exp(_SUBSTITUTE_SHARPNESS * (fits - fits.max(axis=1, keepdims=True, initial=0)))
-    return _cosines(odds), _cosines(odds @ contexts.space.topic[words])
+    return _cosines(odds), _cosines(odds @ topics)
 
 
-def _collocate_cosines(contexts: Contexts, members: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    words, counts = word_counts(contexts, members, least=_LEAST_COLLOCATE_COUNT)
-    by_chance = contexts.space.frequencies[words] * np.count_nonzero(contexts.words >= 0)
-    attraction = np.log(counts.sum(axis=0) / by_chance).clip(0)
-    topics = (counts * attraction**2).astype(np.float32) @ contexts.space.topic[words]
+def _collocate_cosines(usages: Groups) -> tuple[np.ndarray, np.ndarray]:
+    space, (words, counts) = usages.contexts.space, usages.word_counts(least=_LEAST_COLLOCATE_COUNT)
+    n_words = np.float32(np.count_nonzero(usages.contexts.words[usages.rows] >= 0))
+    attraction = np.log(counts.sum(axis=0) / (space.frequencies[words] * n_words))
+    kept = np.flatnonzero(attraction > 0)
+    counts, attraction = counts.take(kept, axis=1), attraction[kept]
+    topics = (counts * attraction**2) @ space.topic.take(words[kept], axis=0)
     return _cosines(np.sqrt(counts) * attraction), _cosines(topics)
 
 
-def _meetings(members: np.ndarray, documents: np.ndarray) -> np.ndarray:
+def _meetings(usages: np.ndarray, documents: np.ndarray) -> np.ndarray:
     """How often each two usages meet. A context counts once, shared out among its document's others."""
-    rows = np.unique(documents, return_inverse=True)[1]
-    counts = sparse.csr_array((np.ones(len(rows)), (rows, np.arange(len(rows))))) @ members
-    counts = counts[counts.sum(axis=1) > 1]
-    shared = counts / (counts.sum(axis=1, keepdims=True) - 1)
+    _, rows, sizes = np.unique(documents, return_inverse=True, return_counts=True)
+    n_usages, numbers = usages.max() + 1, np.cumsum(sizes > 1)
+    cells = ((numbers - 1)[rows] * n_usages + usages)[sizes[rows] > 1]
+    counts = np.bincount(cells, minlength=numbers[-1] * n_usages).reshape(-1, n_usages).astype(np.float64)
+    shared = counts / (sizes[sizes > 1, None] - 1)
     return (shared.T @ counts - np.diag(shared.sum(axis=0))).clip(0)
 
 

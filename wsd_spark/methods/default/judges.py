@@ -23,9 +23,10 @@ class Judge:
 
     def log_odds(self, cues: Mapping[str, Any]) -> np.ndarray:
         """The cues are arrays of one shape, which the answer has too."""
-        values = np.stack([cues[name] for name in self.cue_weights], axis=-1)
-        units = np.tanh(values @ np.array(list(self.cue_weights.values())) + self.unit_biases)
-        return np.asarray(units @ self.unit_weights + self.bias)
+        values = np.stack([cues[name] for name in self.cue_weights], axis=-1, dtype=np.float32)
+        weights = np.array(list(self.cue_weights.values()), np.float32)
+        units = np.tanh(values.reshape(-1, len(weights)) @ weights + np.array(self.unit_biases, np.float32))
+        return np.reshape(units @ self.unit_weights + self.bias, values.shape[:-1])
 
 
 class Judges(NamedTuple):

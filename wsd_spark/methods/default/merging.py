@@ -4,6 +4,7 @@ Any word's contexts fall into topics, so the least alike usages of a word with o
 senses. The word is therefore judged as a whole too, and one that seems to have one meaning is merged further.
 """
 
+from collections.abc import Iterable
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from scipy.special import logit
 
 from wsd_spark.methods.default.cues import PairCues
 from wsd_spark.methods.default.judges import Judge
-from wsd_spark.senses.agglomeration import Clusters, Sums, agglomerate
+from wsd_spark.senses.agglomeration import Clusters, Merge, Sums, agglomerate
 
 _EVEN = logit(0.56)  # at this granularity, groups merge down to even odds
 _STEEPNESS = 1.5
@@ -38,6 +39,31 @@ class WordCues(NamedTuple):
 class _MeanOdds(Sums):
     def affinities(self) -> np.ndarray:
         return _mean_odds(self.tables[0], self.sizes)
+
+    def merges(self, min_size: float) -> Iterable[Merge]:
+        """Compiled, since every word of a corpus needs them twice."""
+        return map(Merge._make, _merges(self.tables[0].copy(), self.sizes.copy(), float(min_size)))
+
+
+@njit(cache=True)
+def _merges(sums: np.ndarray, sizes: np.ndarray, min_size: float) -> list[tuple[int, int, float]]:
+    merges = [(0, 0, 0.0) for _ in range(0)]
+    for n in range(len(sizes), 1, -1):
+        odds, is_forced = _mean_odds(sums[:n, :n], sizes[:n]), sizes[:n].min() < min_size
+        highest, kept, gone = -np.inf, 0, 1
+        for row in range(n):
+            for other in range(n if sizes[row] < min_size or not is_forced else 0):
+                if other != row and odds[row, other] > highest:
+                    highest, kept, gone = odds[row, other], min(row, other), max(row, other)
+        merges.append((kept, gone, np.nan if is_forced else highest))
+        sizes[kept] += sizes[gone]
+        sums[kept] += sums[gone]
+        sums[:, kept] += sums[:, gone]
+        for row in range(n - 1):
+            sizes[row] = sizes[row + (row >= gone)]
+            for other in range(n - 1):
+                sums[row, other] = sums[row + (row >= gone), other + (other >= gone)]
+    return merges
 
 
 @njit(cache=True)

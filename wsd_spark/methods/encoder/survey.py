@@ -18,6 +18,7 @@ from wsd_spark.methods.encoder.senses import MOST_CLUSTERED, EncoderTagger, find
 from wsd_spark.methods.encoder.teaching import most_doubtful, teach
 from wsd_spark.senses.contexts import Contexts
 from wsd_spark.senses.description import FoundSenses, describe_senses
+from wsd_spark.senses.groups import Groups
 from wsd_spark.senses.labels import typical_rows
 from wsd_spark.senses.tagger import best_senses_of_word
 from wsd_spark.settings.induction import InductionSettings
@@ -59,7 +60,9 @@ class Surveyor:
         labels = np.argsort(order)[labels]
         senses = describe_senses(contexts, labels, branches=[found.branches[sense] for sense in order])
         members = membership(labels)
-        examples = [read[rows] for rows in typical_rows(contexts.select(read), members[read])]
+        examples = [
+            read[rows] for rows in typical_rows(Groups(contexts.select(read), labels[read], members.shape[1]))
+        ]
         return Survey(
             replace(senses, weights=pupil.weights[order], examples=examples),
             reader.substitutes(readings, members[:n_random], forms),
