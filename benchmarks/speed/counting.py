@@ -1,4 +1,4 @@
-"""Counting beside DuckDB and Spark SQL, at scale and on awkward input; the whole job beside its first form."""
+"""Counting beside DuckDB and Spark SQL, at scale and on awkward input; and the whole job."""
 
 from benchmarks.speed import corpora
 from benchmarks.speed.bench import (

@@ -8,6 +8,7 @@ open it as it was written is the point.
 
 import shutil
 import tempfile
+from contextlib import nullcontext
 from pathlib import Path
 from unittest.mock import patch
 
@@ -15,7 +16,6 @@ import fsspec
 
 import wsd_spark
 from wsd_spark.engine.in_process import InProcessEngine
-from wsd_spark.engine.job import Job
 from wsd_spark.store.lock import SPARE
 from wsd_spark.store.manifest import FORMAT
 
@@ -44,7 +44,7 @@ def make_store(store):
         ["vacuum", store, "--keep", "2"],
     ]
     with (
-        patch.object(Job, "_start_spark", lambda job, inputs: InProcessEngine()),
+        patch("wsd_spark.engine.starting.start_spark", lambda *_: nullcontext(InProcessEngine())),
         patch("wsd_spark.store.lock.this_machine", lambda: ("host", "kernel")),
     ):
         for command in commands:

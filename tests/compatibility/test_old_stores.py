@@ -68,9 +68,11 @@ def test_its_senses_tag_as_they_did(store, wsd, rows, tmp_path):
 
 def test_it_is_updated_and_refreshed(store, wsd, tmp_path):
     archive = [SAMPLE / name for name in (*CORPUS, ONLY_TAGGED)]
+    word_rules = 1 if json.loads(wsd("status", store, "--json").out)["format"] == 1 else 2
     plan = wsd("update", store, *archive, "--refresh").err
     assert (plan.count("only moved: "), plan.count("new: ")) == (2, 1)
-    wsd("count", *archive, "--out", tmp_path / "new", "--word-rules", 1)
+    assert json.loads(wsd("status", store, "--json").out)["format"] == FORMAT
+    wsd("count", *archive, "--out", tmp_path / "new", "--word-rules", word_rules)
     assert_same_results(store, tmp_path / "new", tables=["vocabulary", "pairs"])
     assert SENSE_NAME in wsd("curate", "list", store).out
     wsd("verify", store)

@@ -85,6 +85,6 @@ def test_arrays_of_different_lengths_come_back(url, compress):
 
 
 def test_a_store_from_a_later_release_is_refused(url):
-    (new_store(url).folder / "manifests").write_bytes("00000001.json", json.dumps({"format": 2}).encode())
-    with pytest.raises(InputError, match="format 2"):
+    (new_store(url).folder / "manifests").write_bytes("00000001.json", json.dumps({"format": 99}).encode())
+    with pytest.raises(InputError, match="format 99"):
         Snapshot.open(url, Opener())

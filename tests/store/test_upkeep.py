@@ -42,7 +42,7 @@ def flip_a_bit(file):
 
 def test_status(store, wsd, status, rows):
     found, n_documents = status(store), len(rows(store, "documents"))
-    assert (found["format"], found["version"], versions(found), found["running"]) == (1, 2, [2, 1], None)
+    assert (found["format"], found["version"], versions(found), found["running"]) == (2, 2, [2, 1], None)
     assert found["versions"][1]["documents"] < found["versions"][0]["documents"] == n_documents
     assert found["inputs"] == [
         {"file": str(file), "size": file.stat().st_size, "state": "read"} for file in (FIRST, SECOND)
@@ -290,12 +290,12 @@ def commands_on_a_store(group, store, words=()):
 def test_every_command_refuses_a_newer_format(store, wsd, snapshot, monkeypatch, tmp_path):
     monkeypatch.chdir(tmp_path)
     Path("instances.tsv").write_text("id\tword\tcontext\n1\tbank\tthe river bank\n")
-    (store / "manifests/00000003.json").write_text('{"format": 2, "results": "anything"}')
+    (store / "manifests/00000003.json").write_text('{"format": 99, "results": "anything"}')
     before = snapshot(store)
     calls = list(commands_on_a_store(cli, store))
     assert {"run", "update", "curate", "status", "verify", "rollback", "vacuum"} < {call[0] for call in calls}
     for call in calls:
-        assert "has store format 2, and this release reads up to 1" in wsd(*call, status=2).err, call
+        assert "has store format 99, and this release reads up to 2" in wsd(*call, status=2).err, call
     assert snapshot(store) == before
 
 

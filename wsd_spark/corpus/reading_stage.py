@@ -112,12 +112,14 @@ def _to_table(rows: list[tuple], further: Sequence[str]) -> pa.Table:
     *usual, fields = zip(*rows, strict=True)
     columns = [*usual, *([own.get(name) if own else None for own in fields] for name in further)]
     schema = pa.schema([*DOCUMENTS, *((name, pa.string()) for name in further)])
+    return pa.table(list(map(_to_array, columns, schema.types)), schema=schema)
+
+
+def _to_array(values: Sequence, kind: pa.DataType) -> pa.Array:
+    if isinstance(values[0], bytes):  # encoded here, so Arrow need not check it
+        return pa.array(values, pa.binary()).view(kind)
     # Most columns of plain text are empty, and seeing that is quicker than converting them.
-    arrays = [
-        pa.nulls(len(rows), kind) if column[0] is None and not any(column) else pa.array(column, kind)
-        for column, kind in zip(columns, schema.types, strict=True)
-    ]
-    return pa.table(arrays, schema=schema)
+    return pa.nulls(len(values), kind) if values[0] is None and not any(values) else pa.array(values, kind)
 
 
 def _rows(

@@ -15,6 +15,7 @@ from wsd_spark.counts.nsp_patterns import CuttingTokenizer, with_patterns_read
 from wsd_spark.counts.pairs import Marginals, PairTable
 from wsd_spark.counts.runs import Run
 from wsd_spark.counts.stored_spelling import spelling_of
+from wsd_spark.counts.stored_tokens import read_tokens
 from wsd_spark.settings.base import Settings
 from wsd_spark.settings.counting import (
     DEFAULT_SET,
@@ -89,7 +90,7 @@ class TokenisedCorpus:
 
     def stream(self, part: DataFile, index: WordIndex) -> np.ndarray:
         """One part's tokens, numbered by ``index``."""
-        ids, words = self.folder.read_arrays(part, ["ids", "words"])
+        ids, words = read_tokens(self.folder, part)
         return renumber(ids, words, index)
 
     def streams(self, parts: list[DataFile]) -> tuple[np.ndarray, pa.Array, Iterator[np.ndarray]]:
@@ -98,7 +99,7 @@ class TokenisedCorpus:
             vocabulary = self.vocabulary
             streams = (self.stream(part, vocabulary.index) for part in parts)
             return np.arange(self.n_words), vocabulary.words, streams
-        own, held = WordIndex(), [self.folder.read_arrays(part, ["ids", "words"]) for part in parts]
+        own, held = WordIndex(), [read_tokens(self.folder, part) for part in parts]
         places = [own.add(words) for _, words in held]
         ids = np.full(len(own), self.n_words, np.int32)
         for start, words in self._pieces():

@@ -7,12 +7,13 @@ from collections.abc import Iterator
 from functools import partial
 
 from wsd_spark.counts.stored import TokenisedCorpus, tokenizer_for
+from wsd_spark.counts.stored_tokens import write_tokens
 from wsd_spark.counts.vocabulary_stage import build_vocabulary
 from wsd_spark.engine.job import Job, Site
 from wsd_spark.engine.parts import Derived, Growth, NumberedParts, growth, map_parts
 from wsd_spark.errors import InputError
 from wsd_spark.settings.counting import TokenSettings
-from wsd_spark.store.folder import Folder, part_name
+from wsd_spark.store.folder import Folder
 from wsd_spark.store.manifest import DataFile, Output, Recipe
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.tokens import Tokenizer
@@ -61,7 +62,4 @@ def _tokenize(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Ou
 def _tokenize_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> Iterator[Derived]:
     for number, part in parts:
         tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
-        counts = tokens.word_counts()
-        arrays = {"ids": tokens.ids, "words": tokens.words, "counts": counts}
-        name = part_name(number, "arrow")
-        yield {"tokens": out.write_arrays(name, arrays, rows=int(counts.sum()), compress=True)}
+        yield {"tokens": write_tokens(out, number, tokens.ids, tokens.words, tokens.word_counts())}

@@ -13,6 +13,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.counts.stored_tokens import read_tokens
 from wsd_spark.index.matching import Slot, find_phrase
 from wsd_spark.settings.counting import TokenSettings
 from wsd_spark.store.folder import Folder
@@ -54,8 +55,7 @@ class PartReader:
         """The tokens as positions in the part's own words, and those words. A negative id ends a context."""
         if not self._part.tokens:
             return self.tokenised.ids, self.tokenised.words
-        ids, words = self._folder.read_arrays(self._part.tokens, ["ids", "words"])
-        return ids, words
+        return read_tokens(self._folder, self._part.tokens)
 
     @cached_property
     def bounds(self) -> np.ndarray:

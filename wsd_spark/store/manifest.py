@@ -9,7 +9,7 @@ from pydantic import BaseModel
 
 from wsd_spark.settings.base import Group
 
-FORMAT = 1
+FORMAT = 2
 
 
 class DataFile(BaseModel, frozen=True):

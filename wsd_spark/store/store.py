@@ -23,7 +23,7 @@ from wsd_spark.errors import DamagedStoreError, InputError, StoreBusyError, WsdS
 from wsd_spark.files import STORE_MARKER, Opener, legible, make_folder
 from wsd_spark.store.folder import Folder, numbered_name
 from wsd_spark.store.journal import check_lock
-from wsd_spark.store.manifest import Manifest, Recipe, Result
+from wsd_spark.store.manifest import FORMAT, Manifest, Recipe, Result
 from wsd_spark.store.report_page import update_report_page
 from wsd_spark.store.versions import MANIFESTS, files_of, read_manifest, version_numbers
 from wsd_spark.store.writing import naming_a_full_disk, sync_folder
@@ -137,7 +137,7 @@ class Snapshot:
     def publish(self, *, restores: int | None = None) -> "Snapshot":
         """Make this manifest the next version, in one write that fails if another run got there first."""
         version = self.manifest.version + 1
-        stamp = {"version": version, "published": datetime.now(UTC), "restores": restores}
+        stamp = {"format": FORMAT, "version": version, "published": datetime.now(UTC), "restores": restores}
         manifest = self.manifest.model_copy(update=stamp)
         content = manifest.model_dump_json(indent=1).encode()
         self.folder.sync_names(files_of(manifest).keys() - self._published_files())

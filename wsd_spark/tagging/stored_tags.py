@@ -20,7 +20,11 @@ from wsd_spark.store.store import Snapshot
 
 ADDED_TAGS = "added_tags"
 
-_FORMAT = {"use_dictionary": ["doc_key", "word", "sense"], "write_statistics": ["word"]}
+_FORMAT = {
+    "use_dictionary": ["word", "sense"],
+    "column_encoding": dict.fromkeys(["start", "end"], "DELTA_BINARY_PACKED"),
+    "write_statistics": ["word"],
+}
 _ROW_GROUP = 1 << 15
 
 
