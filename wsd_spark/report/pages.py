@@ -134,8 +134,12 @@ def _templates() -> jinja2.Environment:
         auto_reload=False,
     )
     filters: dict[str, Callable[[Any], str]] = {"number": _number, "percent": _percent, "setting": _setting}
-    environment.filters |= filters | {"quoted": quote_plus}
+    environment.filters |= filters | {"quoted": quote_plus, "without": _without}
     return environment
+
+
+def _without(words: str, word: str) -> str:
+    return " ".join(other for other in words.split() if other != word)
 
 
 def _number(value: float | str) -> str:

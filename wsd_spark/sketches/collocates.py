@@ -56,7 +56,8 @@ def _within_reach(
             at, step = (lasts[tag], 1) if side else (firsts[tag], -1)
             for distance in range(1, REACH + 1):
                 at += step
-                if at < 0 or at >= len(ids) or (word := ids[np.uint64(at)]) == BREAK:
+                word = ids[np.uint64(at)] if 0 <= at < len(ids) else np.int32(BREAK)
+                if word == BREAK:
                     break
                 tags[size], sides[size], words[size] = tag, side + 2 * (distance > 1), word
                 size += np.uint64(is_listed[np.uint32(word)])

@@ -27,7 +27,9 @@ def tally(tags: pa.Table, documents: pa.Table) -> pa.Table:
     """
     rows = pc.index_in(tags["doc_key"], documents["doc_key"]).to_numpy().astype(np.int64)
     words = pc.dictionary_encode(tags["word"].combine_chunks())
-    story = pc.dictionary_encode(rows * len(words.dictionary) + words.indices.to_numpy()).indices.to_numpy()
+    keys = words.indices.to_numpy().astype(np.int64) * len(documents) + rows
+    order, story = np.argsort(keys, kind="stable"), np.empty_like(keys)  # stored tags are nearly in order
+    story[order] = np.cumsum(np.diff(keys[order], prepend=0) > 0)
     size = np.bincount(story)[story]
     confidence = tags["confidence"].to_numpy().astype(np.float64)
     vote = confidence / size
