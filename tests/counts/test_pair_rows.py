@@ -20,7 +20,7 @@ def test_the_index_gives_the_rows_that_a_scan_would(tmp_path, ordered, min_count
     folder = Folder(Opener(), str(tmp_path))
     listed = folder.read_table(write_pair_rows(folder, "pairs", pairs, WORDS.take)).to_pylist()
     tables = {
-        PAIR_INDEX: [write_pair_index(folder, "index", pairs)],
+        PAIR_INDEX: [write_pair_index(folder, "index", *pairs[:3])],
         "marginals": [write_marginals(folder, "marginals", pairs.marginals)],
     }
     counts = Result(

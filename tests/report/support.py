@@ -1,5 +1,6 @@
 import base64
 import json
+import re
 import zlib
 from urllib.parse import quote
 
@@ -28,3 +29,9 @@ def words_of(store):
 
 def unpacked(script):
     return json.loads(zlib.decompress(base64.b64decode(script.split('"')[1])))
+
+
+def page_text(file):
+    """A page, and the data of the words that it holds."""
+    text = file.read_text()
+    return text + "".join(str(unpacked(script)) for script in re.findall(r'receiveWords\(\d+, "[^"]*"', text))

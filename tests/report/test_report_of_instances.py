@@ -1,5 +1,7 @@
 import pytest
 
+from tests.report.support import page_text
+
 TOPICS = ["loan interest cash credit", "water mud reeds fish"]
 METHOD = ["--vectors", "first-order", "--features", "unigrams", "--clusters", 2]
 
@@ -26,7 +28,7 @@ def test_gold_from_a_key_is_scored_and_changes_no_cluster(instances, wsd, tmp_pa
         tmp_path / "gold.key",
     )
     assert (tmp_path / "a.key").read_text() == (tmp_path / "b.key").read_text()
-    without, with_gold = ((tmp_path / name).read_text() for name in ("a.html", "b.html"))
+    without, with_gold = (page_text(tmp_path / name) for name in ("a.html", "b.html"))
     assert "Against the gold senses" not in without
     assert "joined by average link" in without
     assert with_gold.partition("these clusters")[2].partition("</tr>")[0].count("100.0") == 4
@@ -43,7 +45,7 @@ def test_the_report_holds_the_settings_but_no_storage_option(instances, wsd, tmp
         "--storage-option",
         "secret=s3cr3t",
     )
-    page = (tmp_path / "a.html").read_text()
+    page = page_text(tmp_path / "a.html")
     assert "<dt>features</dt><dd>unigrams</dd>" in page
     assert "s3cr3t" not in page
 

@@ -8,8 +8,9 @@ from pathlib import Path
 import pytest
 
 from benchmarks.speed.cluster import traced
+from benchmarks.speed.object_store import ObjectStore
 from tests.deployment.results import TARGETS, assert_same_results
-from wsd_spark import SAMPLE
+from wsd_spark import SAMPLE, Store
 from wsd_spark.corpus.reading import read_documents
 from wsd_spark.files import Opener
 from wsd_spark.settings.reading import ReadSettings
@@ -103,6 +104,21 @@ def test_an_update_of_many_parts_counts_as_one_run(archive, on_two, tmp_path):
     trace = traced("update", store, growing, "--forget-missing", "--master", "local", slots=40)
     assert "add up words" in [step.label for step in trace.steps]
     assert_same_results(store, on_two, tables=("vocabulary", "pairs"))
+
+
+@pytest.mark.usefixtures("no_least_size")
+@pytest.mark.parametrize("flags", [[], ["--ordered"]])
+def test_a_words_pairs_are_found_in_two_of_many_files(archive, tmp_path, flags):
+    traced("count", archive, "--out", tmp_path / "store", *flags, slots=40)
+    store, words = Store(metered(tmp_path / "store")), ["bank", "river", "central"]
+    pairs = store.table("pairs")
+    expected = pairs[pairs["word1"].isin(words) | pairs["word2"].isin(words)]
+    assert sorted(store.table("pairs", words=words).fillna(0).values.tolist()) == sorted(
+        expected.fillna(0).values.tolist()
+    )
+    before = ObjectStore.traffic.reads
+    assert len(store.table("pairs", words="bank")) > 10
+    assert ObjectStore.traffic.reads - before < 10
 
 
 def test_each_input_is_read_once(archive, tmp_path):

@@ -4,7 +4,7 @@ import io
 import math
 import re
 import time
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import suppress
 from itertools import groupby
 from typing import IO, TypeVar
@@ -18,6 +18,8 @@ from wsd_spark.files import Opener
 
 # A file that is empty or cut off is taken for an upload this long after its last change, and then for bad.
 UPLOAD_SECONDS = 24 * 3600
+BLOCK_BYTES = 64 << 20  # of a file that many tasks read; its digest depends on this
+BY_BLOCKS = "blocks:"
 
 _Answer = TypeVar("_Answer")
 
@@ -67,6 +69,22 @@ def digest(url: str, opener: Opener) -> str:
     """It is empty if the file is not there, which reading will report."""
     with suppress(InputError), open_input(url, opener) as file:
         return DigestingFile(file, url).digest()
+    return ""
+
+
+def block_digest(block: bytes | memoryview) -> bytes:
+    return xxhash.xxh3_128_digest(block)
+
+
+def joined(digests: Iterable[bytes]) -> str:
+    """The digest of a file that was hashed in blocks."""
+    return BY_BLOCKS + xxhash.xxh3_128_hexdigest(b"".join(digests))
+
+
+def digest_by_blocks(url: str, opener: Opener) -> str:
+    """As `digest`."""
+    with suppress(InputError), open_input(url, opener) as file:
+        return joined(map(block_digest, iter(lambda: file.read(BLOCK_BYTES), b"")))
     return ""
 
 

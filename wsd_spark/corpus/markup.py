@@ -37,7 +37,7 @@ def boundary(name: str) -> re.Pattern[str]:
 
 def split_documents(stream: Stream, tags: re.Pattern[str]) -> Iterator[tuple[int, str, str]]:
     """The number, attributes and content of each document. ``tags`` is like the result of ``boundary``."""
-    number = 0
+    number = stream.n_before
     opened: str | None = None  # the attributes of the document that is being read
     earlier = Pieces(stream)
     for text in _whole_tags(stream):

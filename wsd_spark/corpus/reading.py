@@ -21,7 +21,7 @@ from wsd_spark.settings.reading import Format, ReadSettings
 from wsd_spark.text.hyphens import join_hyphenated
 from wsd_spark.text.languages import language_code
 
-__all__ = ["Document", "documents_of", "format_of", "open_streams", "read_documents"]
+__all__ = ["Document", "divider_of", "documents_of", "format_of", "open_streams", "read_documents"]
 
 _FORMATS = get_args(Format)[1:]
 
@@ -91,6 +91,12 @@ def format_of(stream: Stream) -> str:
     if chosen not in ("parquet", "wet", "text"):
         refuse_binary(stream)
     return chosen
+
+
+def divider_of(name: str, settings: ReadSettings) -> bytes | None:
+    """In a format that has one, a line feed and what follows it wherever a document is sure to begin."""
+    divider: Callable[[ReadSettings], bytes | None] | None = getattr(_module(name), "divider", None)
+    return divider(settings) if divider else None
 
 
 @cache

@@ -1,6 +1,6 @@
 """The first half of ingest: tasks stream input files into parts of like size, in the scratch folder.
 
-A task holds one part. A huge file is read by one task, and every later stage works on its parts in parallel.
+A task holds one part. A compressed file is read by one task, and later stages work on its parts in parallel.
 """
 
 from collections import Counter
@@ -16,9 +16,10 @@ from wsd_spark.corpus.arrivals import UPLOAD_SECONDS, age, digest, has_changed
 from wsd_spark.corpus.inputs import CutOffError, InputFile
 from wsd_spark.corpus.reading import Document, documents_of, open_streams
 from wsd_spark.corpus.resent_stage import write_documents
+from wsd_spark.corpus.sections_stage import divide_large_files
 from wsd_spark.corpus.stored import DOCUMENT_BITS, DOCUMENTS
 from wsd_spark.corpus.stories import fingerprint
-from wsd_spark.corpus.stream import Stream
+from wsd_spark.corpus.stream import Section, Stream
 from wsd_spark.engine.job import Site
 from wsd_spark.errors import InputError, WsdSparkError
 from wsd_spark.files import Opener
@@ -54,6 +55,15 @@ class Reading:
     n_texts: int = 0  # files that are not empty, with those in archives
 
 
+class _Piece(NamedTuple):
+    """What a task reads in one go: a file, or a section of it, in which case its format is known."""
+
+    number: int
+    file: InputFile
+    section: Section | None = None
+    format: str | None = None
+
+
 @dataclass(frozen=True)
 class _Rules:
     settings: IngestSettings
@@ -71,21 +81,43 @@ def read_files(
     expect_uploads: bool,
 ) -> Reading:
     """The documents get a column for each of the further ``fields``."""
-    sizes = [file.size + _FILE_BYTES for file in files.values()]
-    batches = site.engine.share_out(list(files.items()), sizes, _TASK_BYTES)
+    divided = divide_large_files(site.engine, files, settings, site.scratch.opener)
+    pieces, sizes = [], []
+    for number, file in files.items():
+        own = [_Piece(number, file)]
+        if number in divided:
+            own = [
+                _Piece(number, file, section, divided[number].format) for section in divided[number].sections
+            ]
+        pieces += own
+        sizes += [file.size // len(own) + _FILE_BYTES] * len(own)
+    batches = site.engine.share_out(pieces, sizes, _TASK_BYTES)
     rules = _Rules(settings, fields, site.engine.memory // _MEMORY_PER_BYTE, expect_uploads)
-    whole = Reading()
+    whole = Reading(digests={number: file.digest for number, file in divided.items()})
     for reading in site.engine.map("read", partial(_read_batch, site.scratch, rules), batches):
         whole.parts += reading.parts
         whole.skipped += reading.skipped
         whole.digests |= reading.digests
         whole.n_texts += reading.n_texts
-        whole.bad |= reading.bad
+        whole.bad = reading.bad | whole.bad  # a file's first fault stands
         whole.unfinished |= reading.unfinished
+    whole.skipped = _by_file(whole.skipped, whole.bad.keys() | whole.unfinished.keys())
     return whole
 
 
-def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile]]) -> Reading:
+def _by_file(skipped: list[Skipped], left_out: set[int]) -> list[Skipped]:
+    """The sections' counts added up. Of a reason's details, the first is kept."""
+    rows: dict[tuple[int | None, str], Skipped] = {}
+    for row in (row for row in skipped if row.file_number not in left_out):
+        key = (
+            row.file_number,
+            row.reason if row.reason.startswith("bad file") else row.reason.partition(": ")[0],
+        )
+        rows[key] = rows[key]._replace(how_many=rows[key].how_many + row.how_many) if key in rows else row
+    return list(rows.values())
+
+
+def _read_batch(scratch: Folder, rules: _Rules, pieces: list[_Piece]) -> Reading:
     reading = Reading()
     rows: list[tuple] = []
     size = 0
@@ -93,11 +125,12 @@ def _read_batch(scratch: Folder, rules: _Rules, files: list[tuple[int, InputFile
     def write_part() -> None:
         table = _to_table(rows, rules.fields)
         rows.clear()
-        name = f"read-{files[0][0]}-{len(reading.parts)}.parquet"
+        number, _, section, _ = pieces[0]
+        name = f"read-{number}-{section.start if section else 0}-{len(reading.parts)}.parquet"
         reading.parts.append(write_documents(scratch, name, table))
 
-    for number, file in files:
-        for row_size, row in _rows(number, file, rules, scratch.opener, reading):
+    for piece in pieces:
+        for row_size, row in _rows(piece, rules, scratch.opener, reading):
             if rows and size + row_size > rules.part_bytes:
                 write_part()
                 size = 0
@@ -122,13 +155,13 @@ def _to_array(values: Sequence, kind: pa.DataType) -> pa.Array:
     return pa.nulls(len(values), kind) if values[0] is None and not any(values) else pa.array(values, kind)
 
 
-def _rows(
-    number: int, file: InputFile, rules: _Rules, opener: Opener, reading: Reading
-) -> Iterator[tuple[int, tuple]]:
+def _rows(piece: _Piece, rules: _Rules, opener: Opener, reading: Reading) -> Iterator[tuple[int, tuple]]:
     """Each document's size and its row, in the order of the table's columns, with its further fields last."""
     tally: Counter[str] = Counter()
-    on_digest, fault = partial(reading.digests.__setitem__, number), None
-    keys, segments = count(number << DOCUMENT_BITS), rules.settings.segmenter != "none"
+    number, file, section, known_format = piece
+    on_digest, fault = None if section else partial(reading.digests.__setitem__, number), None
+    keys = count((number << DOCUMENT_BITS) + (section.first_key if section else 0))
+    segments = rules.settings.segmenter != "none"
 
     def on_bad_member(error: InputError) -> None:
         if not rules.settings.skip_bad_files:
@@ -138,9 +171,12 @@ def _rows(
     try:
         with open_streams(file.url, rules.settings, opener, tally, on_bad_member, on_digest) as streams:
             for stream in streams:
+                if section:
+                    stream.keep_to(section)
                 reading.n_texts += bool(stream.head)
                 url, may_skip = stream.url, stream.archive and rules.settings.skip_bad_files
-                documents = _unless_bad(stream, on_bad_member) if may_skip else documents_of(stream)
+                name = known_format if stream.n_before else None  # recognising it notes the file's oddities
+                documents = _unless_bad(stream, on_bad_member) if may_skip else documents_of(stream, name)
                 for document, key in zip(documents, keys, strict=False):
                     doc_id, date, source, language, title, spelled, conllu, precision, fields = document
                     text = spelled.encode(errors="replace")
@@ -163,7 +199,8 @@ def _rows(
                     )
     except InputError as error:
         fault = error
-        on_digest(digest(file.url, opener))
+        if on_digest:
+            on_digest(digest(file.url, opener))
 
     if rules.expect_uploads and has_changed(file, opener):
         reading.unfinished[number] = "it changed while it was read"

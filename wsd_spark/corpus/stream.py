@@ -12,9 +12,9 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import cached_property
 from pathlib import PurePosixPath
-from typing import IO
+from typing import IO, NamedTuple
 
-from wsd_spark.corpus.compression import read_chunks
+from wsd_spark.corpus.compression import CHUNK_BYTES, read_chunks
 from wsd_spark.corpus.document import MAX_DOCUMENT_BYTES
 from wsd_spark.corpus.inputs import CutOffError
 from wsd_spark.errors import InputError
@@ -39,6 +39,15 @@ def _replace_and_count(error: UnicodeError) -> tuple[str, int]:
 
 _COUNTING = "wsd_spark.replace_and_count"
 codecs.register_error(_COUNTING, _replace_and_count)
+
+
+class Section(NamedTuple):
+    """A range of a file's bytes, or of its row groups, that holds whole documents."""
+
+    start: int
+    end: int
+    n_before: int  # lines, rows or marked documents
+    first_key: int  # above the keys that earlier sections can need
 
 
 class Stream:
@@ -67,7 +76,22 @@ class Stream:
         self.head = first[:HEAD_BYTES]
         self.chunks: Iterator[bytes] = itertools.chain([first], rest)
         self.encoding = self._declared_encoding() or settings.encoding
+        self.section: Section | None = None
         self._is_in_unended_line = False
+
+    def keep_to(self, section: Section) -> None:
+        """Read only this section of an uncompressed file. ``head`` stays the file's."""
+
+        def chunks() -> Iterator[bytes]:
+            self._file.seek(section.start)
+            while chunk := self._file.read(min(CHUNK_BYTES, section.end - self._file.tell())):
+                yield chunk
+
+        self.section, self.chunks = section, chunks()
+
+    @property
+    def n_before(self) -> int:
+        return self.section.n_before if self.section else 0
 
     @cached_property
     def name(self) -> PurePosixPath:
@@ -161,7 +185,7 @@ class Stream:
 
     def lines(self) -> Iterator[tuple[int, list[str]]]:
         """Runs of lines without their ends, each run with the number of its first line."""
-        number = 1
+        number = self.n_before + 1
         unfinished = Pieces(self)
         for text in self.text():
             lines = text.split("\n")

@@ -9,7 +9,14 @@ from dataclasses import dataclass, field
 from typing import Literal, NamedTuple
 
 from wsd_spark.corpus.archives import overlap
-from wsd_spark.corpus.arrivals import ask_about, digest, final_name, why_unfinished
+from wsd_spark.corpus.arrivals import (
+    BY_BLOCKS,
+    ask_about,
+    digest,
+    digest_by_blocks,
+    final_name,
+    why_unfinished,
+)
 from wsd_spark.corpus.inputs import InputFile, Listing, split_selection
 from wsd_spark.errors import InputError
 from wsd_spark.files import Opener, legible
@@ -121,8 +128,13 @@ def _match_contents(
     for held in absent.values():
         if held.state == "read" or held.file not in urls:  # touching a bad file has it tried again
             by_content.setdefault(held.digest, {})[held.file] = held
-    sizes = {held.size for held in absent.values()}
-    digests = ask_about([file for file in arrived if file.size in sizes], digest, opener)
+    ways = {
+        held.size: digest_by_blocks if held.digest.startswith(BY_BLOCKS) else digest
+        for held in absent.values()
+    }
+    digests: dict[InputFile, str] = {}
+    for way in digest, digest_by_blocks:
+        digests |= ask_about([file for file in arrived if ways.get(file.size) is way], way, opener)
     pairs = []
     for file in sorted(digests, key=lambda file: file.url not in by_content.get(digests[file], ())):
         if digests[file] and (equals := by_content.get(digests[file])):

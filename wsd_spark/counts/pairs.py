@@ -1,8 +1,6 @@
 """Exact counts of word pairs in a window.
 
-A pair is one uint64: the first word's id, scrambled, above the second word's id. Scrambling spreads the
-frequent words evenly over the keys, so any equal ranges of keys make balanced shards, and the pairs of
-one first word stay together. Memory is 16 bytes for each pair of a run, whatever the input's size.
+Memory is 16 bytes for each pair of a run, whatever the input's size.
 """
 
 from collections.abc import Iterable, Iterator
@@ -12,12 +10,11 @@ from typing import Literal, NamedTuple
 import numpy as np
 from numba import njit
 
+from wsd_spark.counts.keys import SCRAMBLE, join_keys, lowest_keys, split_keys
 from wsd_spark.counts.likelihood import log_likelihood
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.text.tokens import BREAK
 
-_SCRAMBLE = np.uint32(0x9E3779B1)  # odd, so that multiplying by it can be undone
-_UNSCRAMBLE = np.uint32(pow(int(_SCRAMBLE), -1, 1 << 32))
 _STRETCH = 1 << 14  # tokens paired at a time, so that their scratch arrays stay in the cache
 
 
@@ -116,31 +113,25 @@ def pair_runs(streams: Iterable[np.ndarray], rule: PairRule, *, run_size: int) -
         yield Run.count_keys(keys[:filled])
 
 
-def split_keys(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
-    """The int32 ids of the first and second words."""
-    first = (keys >> np.uint64(32)).astype(np.uint32) * _UNSCRAMBLE
-    return first.view(np.int32), keys.astype(np.int32)
-
-
 def renumber_run(run: Run, new_ids: np.ndarray, *, ordered: bool) -> Run:
     """The same counts for another numbering of the words, without the pairs of words that have no id."""
     first, second = (new_ids[ids] for ids in split_keys(run.keys))
     kept = np.flatnonzero((first >= 0) & (second >= 0))
     if not ordered:
         first, second = np.minimum(first, second), np.maximum(first, second)
-    keys = (first[kept].view(np.uint32) * _SCRAMBLE).astype(np.uint64) << np.uint64(32) | second[kept].view(
-        np.uint32
-    )
+    return sorted_run(first[kept], second[kept], run.counts[kept])
+
+
+def sorted_run(first: np.ndarray, second: np.ndarray, counts: np.ndarray) -> Run:
+    """Of distinct pairs of int32 ids."""
+    keys = join_keys(first, second)
     order = np.argsort(keys)
-    return Run(keys[order], run.counts[kept[order]])
+    return Run(keys[order], counts[order].astype(np.int64, copy=False))
 
 
 def split_by_shard(run: Run, n_shards: int) -> Iterator[tuple[int, Run]]:
     """The non-empty parts of a run in each of ``n_shards`` equal ranges of keys."""
-    lowest_keys = (
-        (np.arange(n_shards, dtype=np.uint64) << np.uint64(32)) // np.uint64(n_shards)
-    ) << np.uint64(32)
-    bounds = np.append(np.searchsorted(run.keys, lowest_keys), len(run.keys))
+    bounds = np.append(np.searchsorted(run.keys, lowest_keys(n_shards)), len(run.keys))
     for shard in np.flatnonzero(np.diff(bounds)):
         yield int(shard), run.select(slice(bounds[shard], bounds[shard + 1]))
 
@@ -173,7 +164,7 @@ def _fill(
             first, second = words[here], words[there]
             if not ordered:
                 first, second = min(first, second), max(first, second)
-            keys[filled] = ((np.uint64(first) * np.uint64(_SCRAMBLE)) << np.uint64(32)) | np.uint64(second)
+            keys[filled] = ((np.uint64(first) * np.uint64(SCRAMBLE)) << np.uint64(32)) | np.uint64(second)
             is_near = np.uint32(places[there] - places[here]) < np.uint32(window)
             filled += np.uint64(is_near & (stops[here] & stops[there] == 0))
     return int(filled)

@@ -14,10 +14,17 @@ from functools import partial
 
 import numpy as np
 
-from wsd_spark.counts.pairs import Marginals, PairRule, pair_runs, renumber_run, split_by_shard
+from wsd_spark.counts.keys import split_keys
+from wsd_spark.counts.pairs import Marginals, PairRule, pair_runs, renumber_run, sorted_run, split_by_shard
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus, read_pairs, sum_marginals, write_marginals
-from wsd_spark.counts.stored_pairs import PAIR_INDEX, write_pair_index, write_pair_rows
+from wsd_spark.counts.stored_pairs import (
+    MIRRORED_INDEX,
+    PAIR_INDEX,
+    read_pair_index,
+    write_pair_index,
+    write_pair_rows,
+)
 from wsd_spark.counts.tokens_stage import tokenize
 from wsd_spark.engine.engine import Engine
 from wsd_spark.engine.job import Job, Site
@@ -32,6 +39,7 @@ from wsd_spark.text.stop_words import StopWords
 _RUN_BYTES = 64
 _SHARD_BYTES = 32
 _RUNS_PER_TASK = 8
+_MOST_SEARCHED = 32  # shards; with more, a look-up needs the mirrored index
 
 _Source = Callable[[], Iterator[Run]]
 
@@ -79,8 +87,11 @@ def _count(before: Snapshot, counter: _Counter, site: Site) -> Output:
     )
     score = partial(_score_shard, site.out, tokens, settings, marginals)
     pairs, index = map(list, zip(*engine.map("score pairs", score, list(enumerate(shards))), strict=True))
+    tables = {"pairs": pairs, PAIR_INDEX: index, "runs": list(shards), "marginals": [marginals]}
+    if n_shards > _MOST_SEARCHED:
+        tables[MIRRORED_INDEX] = _mirror(site, index)
     return Output(
-        tables={"pairs": pairs, PAIR_INDEX: index, "runs": list(shards), "marginals": [marginals]},
+        tables=tables,
         counters={
             "pairs": n_pairs,
             "distinct": sum(shard.rows for shard in shards),
@@ -165,5 +176,24 @@ def _score_shard(
     pairs = read_pairs(out, file, marginals, settings)
     return (
         write_pair_rows(out / "pairs", part_name(number), pairs, tokens.words_for(pairs.first, pairs.second)),
-        write_pair_index(out / PAIR_INDEX, part_name(number, "arrow"), pairs),
+        write_pair_index(out / PAIR_INDEX, part_name(number, "arrow"), *pairs[:3]),
     )
+
+
+def _mirror(site: Site, index: list[DataFile]) -> list[DataFile]:
+    batches = site.engine.share_out(index, [file.rows for file in index], site.engine.memory // _RUN_BYTES)
+    sources: list[_Source] = [partial(_mirrored_run, site.out, batch) for batch in batches]
+    write = partial(_write_mirrored, site.out / MIRRORED_INDEX)
+    return site.engine.shuffle("mirror pairs", partial(_send_runs, len(index)), sources, write, len(index))
+
+
+def _mirrored_run(folder: Folder, files: list[DataFile]) -> Iterator[Run]:
+    yield merge_runs(
+        sorted_run(seconds, np.repeat(firsts, np.diff(bounds)), n11)
+        for firsts, bounds, seconds, n11 in folder.at_once(partial(read_pair_index, folder), files)
+    )
+
+
+def _write_mirrored(out: Folder, shard: int, blocks: Iterator[bytes]) -> DataFile:
+    run = merge_runs(map(Run.unpack, blocks))
+    return write_pair_index(out, part_name(shard, "arrow"), *split_keys(run.keys), run.counts)

@@ -2,6 +2,7 @@
 
 The index holds the listed pairs as bare ids and counts, about 8 bytes a pair. It is written from the arrays
 at hand, unsorted and uncompressed, so it costs counting next to nothing; a search maps it and compares ids.
+A set of many shards also has it by second word, so that a search opens two files instead of all.
 """
 
 from collections.abc import Callable, Collection, Iterator
@@ -13,6 +14,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from wsd_spark.arrays import ranges, run_bounds
+from wsd_spark.counts.keys import shards_of_first_words
 from wsd_spark.counts.likelihood import excess, log_likelihood
 from wsd_spark.settings.counting import CountSettings
 from wsd_spark.store.folder import Folder
@@ -34,7 +36,7 @@ PAIRS = pa.schema(
 if TYPE_CHECKING:  # a look-up has no time to import Numba
     from wsd_spark.counts.pairs import PairTable
 
-PAIR_INDEX = "pair_index"
+PAIR_INDEX, MIRRORED_INDEX = "pair_index", "mirrored_index"
 
 _Spell = Callable[[np.ndarray], pa.Array]  # the words of some ids
 
@@ -45,34 +47,56 @@ def write_pair_rows(folder: Folder, name: str, pairs: "PairTable", spell: _Spell
     return folder.write_table(name, table, use_dictionary=["word2", "n11", "np1"])
 
 
-def write_pair_index(folder: Folder, name: str, pairs: "PairTable") -> DataFile:
-    bounds = run_bounds(pairs.first)
-    n11 = pairs.n11.astype(np.min_scalar_type(pairs.n11.max(initial=0)))
-    arrays = {"firsts": pairs.first[bounds[:-1]], "bounds": bounds, "seconds": pairs.second, "n11": n11}
+def write_pair_index(
+    folder: Folder, name: str, first: np.ndarray, second: np.ndarray, n11: np.ndarray
+) -> DataFile:
+    bounds, n11 = run_bounds(first), n11.astype(np.min_scalar_type(n11.max(initial=0)))
+    arrays = {"firsts": first[bounds[:-1]], "bounds": bounds, "seconds": second, "n11": n11}
     return folder.write_arrays(name, arrays, rows=len(n11))
+
+
+def read_pair_index(folder: Folder, file: DataFile) -> list[np.ndarray]:
+    return folder.read_arrays(file, ["firsts", "bounds", "seconds", "n11"])
 
 
 def rows_about(
     folder: Folder, counts: Result, words: pa.Array, wanted: Collection[str]
 ) -> Iterator[pa.Table]:
-    """The rows with a ``wanted`` word in each file of a count set's pairs. ``words`` is its vocabulary."""
+    """The rows of a count set's pairs that have a ``wanted`` word. ``words`` is its vocabulary."""
     ids = pc.indices_nonzero(pc.is_in(words, pa.array(wanted, words.type))).to_numpy().astype(np.int32)
     as_first, as_second, [npp] = folder.read_arrays(
         counts.tables["marginals"][0], ["as_first", "as_second", "total"]
     )
-    read = partial(folder.read_arrays, names=["firsts", "bounds", "seconds", "n11"])
-    for firsts, bounds, seconds, n11 in folder.at_once(read, counts.tables[PAIR_INDEX]):
-        is_wanted, runs = np.isin(seconds, ids, kind="sort"), np.flatnonzero(np.isin(firsts, ids))
-        is_wanted[ranges(bounds[runs], bounds[runs + 1] - bounds[runs])] = True
-        found = np.flatnonzero(is_wanted)
-        yield _rows(
-            firsts[np.searchsorted(bounds, found, side="right") - 1],
-            seconds[found],
-            n11[found].astype(np.int64),
-            (as_first, as_second, npp),
-            words.take,
-            ordered=counts.settings(CountSettings).ordered,
+    totals, ordered = (as_first, as_second, npp), counts.settings(CountSettings).ordered
+    for first, second, n11 in _pairs_with(folder, counts, ids):
+        yield _rows(first, second, n11.astype(np.int64), totals, words.take, ordered=ordered)
+
+
+def _pairs_with(folder: Folder, counts: Result, ids: np.ndarray) -> Iterator[tuple[np.ndarray, ...]]:
+    files, mirrored = counts.tables[PAIR_INDEX], counts.tables.get(MIRRORED_INDEX)
+    if not mirrored or not len(ids):
+        yield from folder.at_once(
+            partial(_search, folder, ids, either=True), files if len(ids) else files[:1]
         )
+        return
+    shards, search = (
+        np.unique(shards_of_first_words(ids, len(files))),
+        partial(_search, folder, ids, either=False),
+    )
+    yield from folder.at_once(search, [files[shard] for shard in shards])
+    for second, first, n11 in folder.at_once(search, [mirrored[shard] for shard in shards]):
+        is_new = ~np.isin(first, ids)
+        yield first[is_new], second[is_new], n11[is_new]
+
+
+def _search(folder: Folder, ids: np.ndarray, file: DataFile, *, either: bool) -> tuple[np.ndarray, ...]:
+    """The pairs whose first word, or ``either`` word, is among ``ids``."""
+    firsts, bounds, seconds, n11 = read_pair_index(folder, file)
+    is_wanted = np.isin(seconds, ids, kind="sort") if either else np.zeros(len(seconds), bool)
+    runs = np.flatnonzero(np.isin(firsts, ids))
+    is_wanted[ranges(bounds[runs], bounds[runs + 1] - bounds[runs])] = True
+    found = np.flatnonzero(is_wanted)
+    return firsts[np.searchsorted(bounds, found, side="right") - 1], seconds[found], n11[found]
 
 
 def _rows(

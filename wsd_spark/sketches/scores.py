@@ -56,7 +56,7 @@ class Collocations(NamedTuple):
         return log_dice(self.counts, self.n1p, self.np1)
 
     def take(self, places: np.ndarray) -> Self:
-        return self._make(column[places] for column in self)
+        return type(self)(*(column[places] for column in self))
 
     def rows(self, sums: CollocateSums, scoring: Scoring) -> pa.Table:
         """Rows of `SCORED`, in which a pattern has its word."""

@@ -8,6 +8,7 @@ import math
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import partial
+from typing import Any
 
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -243,7 +244,7 @@ def _write_shard(
         sums, Scoring(vocabulary, out.read_table(lemmas[0]) if lemmas else None, counts.settings.min_count)
     )
     tables = *sums.tables(), candidates, best, choose_examples(candidates, best)
-    formats = {"collocates": {"use_dictionary": False}, "sums": _SUMS_FORMAT}
+    formats: dict[str, dict[str, Any]] = {"collocates": {"use_dictionary": False}, "sums": _SUMS_FORMAT}
     files = [
         (out / name).write_table(part_name(shard), table, **formats.get(name, _BY_WORD))
         for name, table in zip(_SHARD_TABLES, tables, strict=True)

@@ -7,7 +7,7 @@ import pytest
 from tests.methods.pcnma.support import block, documents
 from wsd_spark.annotation.annotations import Annotations
 from wsd_spark.annotation.treebank import own_annotations
-from wsd_spark.counts.pairs import split_keys
+from wsd_spark.counts.keys import split_keys
 from wsd_spark.errors import InputError
 from wsd_spark.methods.pcnma.lexicon import Chooser, add_up, tally
 from wsd_spark.methods.pcnma.matrices import count_matrices, layouts, rows_and_columns

@@ -9,6 +9,7 @@ from wsd_spark.corpus import markup
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
 from wsd_spark.corpus.wrapping import rejoined_markup
+from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.text.dates import parse_date
 
 _DOC = markup.boundary("DOC")
@@ -26,6 +27,10 @@ def recognises(stream: Stream) -> bool:
     return markup.has_start_tag(
         stream, r"(?i:DOC\s[^<>]*\b(?:id|type)\s*=[^<>]*>\s*<(?:HEADLINE|DATELINE|TEXT)\s*>)"
     )
+
+
+def divider(settings: ReadSettings) -> bytes | None:
+    return b"\n<DOC "
 
 
 def read(stream: Stream) -> Iterator[Document]:

@@ -9,6 +9,7 @@ from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.formats.json import DECODER, without_half_pairs
 from wsd_spark.corpus.records import to_documents
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.settings.reading import ReadSettings
 
 _START = re.compile(r'\{\s*"')
 
@@ -18,6 +19,10 @@ def recognises(stream: Stream) -> bool:
     # Where most lines are objects, the first is a bad one, which `read` will name.
     is_mostly_objects = '\n{"' in head and 2 * head.count('\n{"') >= len(stream.head_lines)
     return bool(_START.match(head)) or (is_mostly_objects and not head.startswith("<"))
+
+
+def divider(settings: ReadSettings) -> bytes | None:
+    return b"\n"
 
 
 def read(stream: Stream) -> Iterator[Document]:

@@ -21,7 +21,7 @@ def recognises(stream: Stream) -> bool:
 
 def read(stream: Stream) -> Iterator[Document]:
     with stream.seekable() as file:
-        yield from to_documents(stream, enumerate(_rows(stream, file), 1), unit="row")
+        yield from to_documents(stream, enumerate(_rows(stream, file), stream.n_before + 1), unit="row")
 
 
 def _rows(stream: Stream, file: IO[bytes]) -> Iterator[dict[str, Any]]:
@@ -30,7 +30,8 @@ def _rows(stream: Stream, file: IO[bytes]) -> Iterator[dict[str, Any]]:
             file, buffer_size=CHUNK_BYTES, pre_buffer=False, page_checksum_verification=True
         )
         columns = sorted(find_columns(stream, table.schema_arrow.names))
-        for batch in table.iter_batches(_BATCH_ROWS, columns=columns, use_threads=False):
+        groups = stream.section and range(stream.section.start, stream.section.end)
+        for batch in table.iter_batches(_BATCH_ROWS, row_groups=groups, columns=columns, use_threads=False):
             yield from batch.to_pylist()
     except (pa.ArrowException, OSError, ValueError, OverflowError) as error:
         if getattr(error, "errno", None):  # the storage failed, which says nothing about the file

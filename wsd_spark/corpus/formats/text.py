@@ -8,6 +8,7 @@ from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.foreign import note_doubts, refuse_foreign_text
 from wsd_spark.corpus.stream import Pieces, Stream
 from wsd_spark.corpus.wrapping import joined_lines, rejoined
+from wsd_spark.settings.reading import ReadSettings
 from wsd_spark.text.hyphens import is_hyphenated
 
 _as_document = partial(tuple.__new__, Document)  # Document._make, without a call of Python for each line
@@ -20,8 +21,18 @@ def recognises(stream: Stream) -> bool:
     return True
 
 
+def divider(settings: ReadSettings) -> bytes | None:
+    return (
+        b"\n"
+        if settings.text_unit == "line" and not (settings.paragraphs or settings.join_hyphenated)
+        else None
+    )
+
+
 def read(stream: Stream) -> Iterator[Document]:
-    if not stream.settings.join_hyphenated and is_hyphenated("\n".join(stream.head_lines)):
+    if not (stream.settings.join_hyphenated or stream.n_before) and is_hyphenated(
+        "\n".join(stream.head_lines)
+    ):
         stream.note("text files with words divided at the ends of lines", "--join-hyphenated joins them")
     if stream.settings.text_unit == "file":
         by_paragraph = stream.settings.paragraphs

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from wsd_spark.corpus import markup
 from wsd_spark.corpus.document import Document
 from wsd_spark.corpus.stream import Stream
+from wsd_spark.settings.reading import ReadSettings
 
 # Articles are not escaped, so a <doc> or </doc> in the middle of one is text.
 _DOC = re.compile(r"<(?:doc(\s+(?:id|url|title)=[^<>]*)>|/doc>(?:(?<=\n</doc>)|(?=\s*(?:<doc\s|\Z))))")
@@ -33,6 +34,10 @@ def recognises(stream: Stream) -> bool:
     if [name for name in named if name != "revid"] == ["id", "url", "title"] and first_line[:1] != "<":
         return True
     return bool(title) and (first_line == title or "curid=" in named.get("url", ""))
+
+
+def divider(settings: ReadSettings) -> bytes | None:
+    return b"\n<doc id="
 
 
 def read(stream: Stream) -> Iterator[Document]:

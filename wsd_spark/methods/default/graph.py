@@ -158,5 +158,5 @@ def _ranked(similarities: np.ndarray, floors: np.ndarray, count: int) -> np.ndar
                 place += np.int32(
                     (values[rival] > values[own]) | ((values[rival] == values[own]) & (rival < own))
                 )
-            nearest[row, min(place, count)] = others[own]
+            nearest[row, np.minimum(place, count)] = others[own]
     return np.ascontiguousarray(nearest[:, :count])

@@ -15,7 +15,7 @@ from scipy import sparse
 
 from wsd_spark.annotation.stored import read_annotations
 from wsd_spark.arrays import groups
-from wsd_spark.counts.pairs import split_keys
+from wsd_spark.counts.keys import split_keys
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.engine.blocks import block_to_table, shards_of_words, table_blocks
 from wsd_spark.engine.engine import Engine
