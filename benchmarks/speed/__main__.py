@@ -4,7 +4,7 @@ from pathlib import Path
 
 import click
 
-from benchmarks.speed import counting, svd, updating
+from benchmarks.speed import counting, projection, svd, updating
 from benchmarks.speed.bench import Bench
 
 BENCHMARKS = {
@@ -21,6 +21,8 @@ BENCHMARKS = {
     "run-650m": counting.whole_job_tenfold,
     "update": updating.sixteenth_file,
     "updates": updating.many_updates,
+    "gigaword": projection.gigaword,
+    "few-cores": projection.on_few_cores,
 }
 
 

@@ -8,8 +8,9 @@ import heapq
 import io
 import pickle
 import time
+from collections import Counter
 from contextlib import contextmanager, nullcontext, redirect_stderr
-from dataclasses import dataclass, field
+from dataclasses import astuple, dataclass, field
 from unittest.mock import patch
 
 from pyspark import cloudpickle
@@ -24,6 +25,7 @@ from wsd_spark.senses import stored_space
 SECONDS_PER_REQUEST = 0.03
 BYTES_PER_SECOND = 80e6
 SECONDS_PER_TASK = 0.1  # Spark's own
+_SLOWEST = 6
 
 
 @dataclass
@@ -35,6 +37,10 @@ class Cost:
     def seconds(self, *, remote=True) -> float:
         moving = (self.traffic.bytes + self.shuffled) / BYTES_PER_SECOND
         return self.processor + remote * (self.traffic.waits * SECONDS_PER_REQUEST + moving)
+
+    def times(self, factor: float) -> "Cost":
+        traffic = Traffic(*(factor * amount for amount in astuple(self.traffic)))
+        return Cost(factor * self.processor, traffic, round(factor * self.shuffled))
 
 
 @dataclass
@@ -132,6 +138,24 @@ def traced(*arguments, slots: int, memory: int = 1 << 30) -> Trace:
         raise SystemExit(printed.getvalue())
     trace.driver.processor -= sum(task.processor for task in trace.tasks)
     return trace
+
+
+def describe(trace: Trace):
+    traffic, seconds = trace.traffic, trace.seconds()
+    processor = trace.driver.processor + sum(task.processor for task in trace.tasks)
+    yield (
+        f"{len(trace.tasks):,} tasks; {traffic.requests:,.0f} requests, of which {traffic.reads:,.0f} read; "
+        f"{traffic.bytes / 1e6:,.0f} MB; {processor:,.0f} s of processor time"
+    )
+    busy = (trace.driver.seconds() + sum(task.seconds() for task in trace.tasks)) / seconds / trace.slots
+    on_disk = trace.seconds(remote=False)
+    yield f"projected: {seconds:,.0f} s, with the slots {busy:.0%} busy; {on_disk:,.0f} s on a disk"
+    steps, serial = Counter(), Counter(driver=trace.driver.seconds())
+    for step in trace.steps:
+        (serial if len(step.tasks) == 1 else steps)[step.label] += step.seconds(trace.slots)
+    for name, times in ("serial", serial), ("parallel", steps):
+        slowest = ", ".join(f"{label} {own:.1f}" for label, own in times.most_common(_SLOWEST))
+        yield f"{name}: {times.total():,.1f} s ({slowest})"
 
 
 @contextmanager

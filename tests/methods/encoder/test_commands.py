@@ -1,3 +1,4 @@
+import json
 import shutil
 import subprocess
 import sys
@@ -122,6 +123,26 @@ def test_a_broken_run_reads_no_finished_word_again(
         wsd("tag", store)
     for table in "senses", "tags":
         assert rows(broken, table) == rows(whole, table)
+
+
+@pytest.mark.usefixtures("model", "in_process")
+def test_the_encoder_ranks_a_changed_word_above_a_steady_one(sample_store, wsd, tmp_path):
+    """The sample's lines with both words, dated so that bank moves from rivers to money."""
+    stories = []
+    for number, text in enumerate(Store(sample_store).table("documents")["text"]):
+        for line in text.split("\n"):
+            is_money, is_river = "loan" in line or "rate" in line, "river" in line
+            if " bank" in line and is_money != is_river:
+                stories.append({"date": "2020" if is_money else "1990", "text": line})
+            elif " court" in line:
+                stories.append({"date": ("1990", "2020")[number % 2], "text": line})
+    (tmp_path / "news.jsonl").write_text("\n".join(map(json.dumps, stories)))
+    flags = "--preset", "encoder-fast", "--targets", "bank,court"
+    wsd("run", tmp_path / "news.jsonl", "--out", tmp_path / "store", *flags)
+    found = Store(tmp_path / "store").changes(earlier=1990, later=2020, rank=True, rank_by="encoder")
+    bank, court = found.ranking
+    assert (bank.word, court.word) == ("bank", "court")
+    assert court.score < bank.low
 
 
 def test_the_fast_preset_needs_no_torch(model):
