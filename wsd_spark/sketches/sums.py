@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
-from scipy import sparse
+
+if TYPE_CHECKING:
+    from scipy.sparse import csr_array
 
 CELLS = pa.schema({"word": pa.string(), "sense": pa.int32(), "relation": pa.string()})
 
@@ -22,7 +24,7 @@ class CollocateSums:
 
     cells: pa.Table
     collocates: pa.Array
-    counts: sparse.csr_array
+    counts: "csr_array"
 
     @classmethod
     def of(
@@ -30,7 +32,7 @@ class CollocateSums:
     ) -> Self:
         """Cell i has the collocates ``ids[bounds[i]:bounds[i + 1]]``."""
         bounds = bounds.astype(np.int32 if len(ids) < 1 << 31 else np.int64)
-        return cls(cells, collocates, sparse.csr_array((counts, ids, bounds), (len(cells), len(collocates))))
+        return cls(cells, collocates, _matrix((counts, ids, bounds), (len(cells), len(collocates))))
 
     @classmethod
     def from_tables(cls, collocates: pa.Table, rows: pa.Table) -> Self:
@@ -78,7 +80,7 @@ def add_up(parts: Iterable[CollocateSums]) -> CollocateSums:
         keys = keys * len(values) + ranks
     _, firsts, rows = np.unique(keys, return_index=True, return_inverse=True)
     places = rows.astype(np.int32), np.arange(len(rows), dtype=np.int32)
-    totals = sparse.csr_array((np.ones_like(rows), places), (len(firsts), len(rows))) @ stacked.counts
+    totals = _matrix((np.ones_like(rows), places), (len(firsts), len(rows))) @ stacked.counts
     totals.sort_indices()
     return CollocateSums(stacked.cells.take(firsts), collocates, totals).take(
         np.flatnonzero(np.diff(totals.indptr))
@@ -95,6 +97,12 @@ def number_senses(rows: pa.Table) -> np.ndarray:
         .dictionary_encode()
         .indices.to_numpy()
     )
+
+
+def _matrix(entries: tuple[Any, ...], shape: tuple[int, int]) -> "csr_array":
+    from scipy.sparse import csr_array  # slow to import, and most look-ups need no sums
+
+    return csr_array(entries, shape)
 
 
 def _sorted_distinct(values: pa.Array) -> tuple[pa.Array, np.ndarray]:
