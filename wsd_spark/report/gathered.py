@@ -16,6 +16,7 @@ from wsd_spark.report.context_map import ContextMap
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.likeness import LineComparer
 from wsd_spark.report.word import FURTHER_LINES, LINES, N_COLLOCATIONS, Word
+from wsd_spark.trends.findings import ChangeEvidence
 from wsd_spark.trends.shares import KEYS, trend_rows
 from wsd_spark.trends.tallies import add_up
 
@@ -33,10 +34,11 @@ class Gathered:
     senseless: dict[int, int]
     time: ChartedTime | None
     further: dict[int, pa.Table]
+    evidence: dict[int, ChangeEvidence]
 
     @classmethod
     def of(cls, rows: Mapping[str, pa.Table], draw: SenseDraw | None, time: ChartedTime | None) -> Self:
-        """From any of candidate "lines", "further" and "pairs", and the counts "periods" and "senseless"."""
+        """From any of candidate "lines", "further" and "pairs", "periods", "senseless" and "evidence"."""
         lines = _by_word(_distinct(draw.drawn(rows["lines"]))) if draw and "lines" in rows else {}
         pairs = _by_word(rows["pairs"].sort_by(_STRONGEST_FIRST)) if "pairs" in rows else {}
         trends = {}
@@ -46,7 +48,9 @@ class Gathered:
         further = {}
         if draw and "further" in rows:
             further = _by_word(draw.drawn_further(rows["further"]).sort_by(_FURTHER_ORDER))
-        return cls(lines, pairs, trends, {row["word"]: row["count"] for row in sums}, time, further)
+        explained = rows["evidence"].to_pylist() if "evidence" in rows else []
+        evidence = {row["word"]: ChangeEvidence.model_validate_json(row["evidence"]) for row in explained}
+        return cls(lines, pairs, trends, {row["word"]: row["count"] for row in sums}, time, further, evidence)
 
     def complete(
         self, numbers: Sequence[int], words: Sequence[Word], comparer: LineComparer

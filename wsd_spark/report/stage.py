@@ -22,7 +22,7 @@ from wsd_spark.report.change import ChartedTime, ShownChange
 from wsd_spark.report.context_map import most_ambiguous
 from wsd_spark.report.drawing import SenseDraw
 from wsd_spark.report.gathered import Gathered
-from wsd_spark.report.stored_changes import all_changes, changed_words, charted_time, explained
+from wsd_spark.report.stored_changes import all_changes, changed_words, charted_time, explain
 from wsd_spark.report.stored_collocates import draw_collocates
 from wsd_spark.report.stored_overview import Holdings, describe_store
 from wsd_spark.report.stored_scripts import (
@@ -44,6 +44,7 @@ from wsd_spark.trends.stored import tallied_parts
 
 _TASK_BYTES = 64 << 20  # of compressed files
 _TASK_FILES = 200  # of which only small columns are read
+_TASK_CHANGES = 100  # words, for which a task reads a sample of both periods' text
 _BYTES_PER_LINE = 2000  # of a task's memory, for all its copies of a line
 
 _Sized = TypeVar("_Sized", DataFile, Layers)
@@ -78,7 +79,7 @@ def _report(reported: ReportedStore, earlier: Result | None, site: Site) -> Outp
     names = pa.array([word.name for word in listed], pa.string())
     draw = reported.draw(names)
     time, n_lines = charted_time(reported.store), draw.sizes.tolist() if draw else [0] * len(listed)
-    [changes] = engine.map("changes", all_changes, [reported.store]) if time else [None]
+    changes = all_changes(engine, reported.store) if time else None
     digests = script_digests(
         reported.store, names.to_pylist(), n_lines, time.unit if time else None, changed_words(changes)
     )
@@ -125,6 +126,10 @@ def _pickers(plan: _Plan, names: pa.Array, engine: Engine) -> Iterator[_Picker]:
 
     store, counts = plan.reported.store, plan.reported.counts
     documents = store.result("corpus").tables["documents"]
+    changes = changed_words(plan.changes)
+    changed = [changes[word.name] for word in plan.listed if word.name in changes]
+    for first in range(0, len(changed), _TASK_CHANGES):  # these take longest, so they start first
+        yield partial(explain, store, names, changed[first : first + _TASK_CHANGES])
     if plan.draw:
         parts = tagged_parts(store, "corpus")
         for batch in engine.share_out(parts, [file.size for file in documents], _TASK_BYTES):
@@ -167,16 +172,17 @@ def _write_scripts(
 ) -> tuple[dict[int, DataFile], dict[str, WordSummary]]:
     numbers = np.flatnonzero(plan.shards_of(np.arange(len(plan.listed))) == shard)
     words, comparer = plan.reported.words([plan.listed[n] for n in numbers]), plan.reported.comparer()
-    changed = explained(plan.reported.store, plan.changes, {word.name for word in words})
+    changed = changed_words(plan.changes)
     scripts, summaries, whole = {}, {}, gathered.complete(numbers.tolist(), words, comparer)
     for place, members in groups(numbers // pages.WORDS_PER_SCRIPT):
         script, completed = plan.scripts[place], []
         for member in members:
             word, ambiguity = next(whole)
             if plan.changes and plan.time and word.name in changed:
-                trends = gathered.trends[int(numbers[member])]
+                number = int(numbers[member])
+                found = changed[word.name].model_copy(update=dict(gathered.evidence[number]))
                 word = replace(
-                    word, change=ShownChange.of(changed[word.name], plan.changes, trends, plan.time)
+                    word, change=ShownChange.of(found, plan.changes, gathered.trends[number], plan.time)
                 )
             summaries[word.name] = WordSummary(word.count, ambiguity)
             completed.append(word)

@@ -9,6 +9,7 @@ prove a change. The test is G², on the numbers of independent trials that would
 from dataclasses import dataclass
 
 import numpy as np
+import pandas as pd
 from scipy import stats
 
 from wsd_spark.counts.likelihood import log_likelihood
@@ -19,27 +20,20 @@ _TINY = 1e-12
 
 @dataclass(frozen=True)
 class Differences:
-    """For each test, the two means, and what the later less the earlier amounts to."""
+    """For each test, what the later mean less the earlier amounts to."""
 
-    earlier: np.ndarray
-    later: np.ndarray
     p_of_rise: np.ndarray
     p_of_fall: np.ndarray
     margin: np.ndarray  # half the width of a 95% interval
 
 
-def compare_means(
-    tests: np.ndarray,
-    is_later: np.ndarray,
-    stories: np.ndarray,
-    sums: np.ndarray,
-    squares: np.ndarray,
-    *,
-    drift: float = 0,
-) -> Differences:
+def measure_means(
+    tests: np.ndarray, is_later: np.ndarray, stories: np.ndarray, sums: np.ndarray, squares: np.ndarray
+) -> pd.DataFrame:
     """The arrays have an entry for each stretch of each test: its stories, their values' sum and squares.
 
-    Tests are numbered from 0, and each has stories in both periods. A difference of ``drift`` is no change.
+    Tests are numbered from 0, and each has stories in both periods. The answer has a row for each,
+    with its means ``earlier`` and ``later``, and whatever else `compare_means` needs.
     """
     n_tests = tests.max(initial=-1) + 1
 
@@ -57,13 +51,20 @@ def compare_means(
     variance = story_variance / size + lumpiness * _burst_variance(excess, size * (1 - lumpiness), freedom)
 
     trials = pooled * (1 - pooled) / variance
-    hits = trials * np.array([means[0], (means[1] - drift).clip(0, 1)])
+    columns = {"earlier": means[0], "later": means[1], "earlier_trials": trials[0], "later_trials": trials[1]}
+    return pd.DataFrame(columns | {"freedom": freedom.sum(axis=0), "error": np.sqrt(variance.sum(axis=0))})
+
+
+def compare_means(means: pd.DataFrame, *, drift: float = 0) -> Differences:
+    """A difference of ``drift`` is no change."""
+    earlier, later, freedom, error = means[["earlier", "later", "freedom", "error"]].to_numpy(float).T
+    trials = means[["earlier_trials", "later_trials"]].to_numpy(float).T
+    hits = trials * np.array([earlier, (later - drift).clip(0, 1)])
     g2 = log_likelihood(hits[1], trials[1], hits.sum(axis=0), trials.sum(axis=0))
     # Where each period is a single stretch, nothing is known of bursts, and only stories count.
-    student = stats.t(freedom.sum(axis=0) + _SPARE_FREEDOM) if freedom.any() else stats.norm()
-    score = np.sign(means[1] - drift - means[0]) * np.sqrt(np.nan_to_num(g2, posinf=0))
-    margin = student.isf(0.025) * np.sqrt(variance.sum(axis=0))
-    return Differences(means[0], means[1], student.sf(score), student.cdf(score), margin)
+    student = stats.t(freedom + _SPARE_FREEDOM) if freedom.any() else stats.norm()
+    score = np.sign(later - drift - earlier) * np.sqrt(np.nan_to_num(g2, posinf=0))
+    return Differences(student.sf(score), student.cdf(score), student.isf(0.025) * error)
 
 
 def _burst_variance(excess: np.ndarray, weight: np.ndarray, freedom: np.ndarray) -> np.ndarray:

@@ -1,15 +1,17 @@
 """Ranks the words whose senses shifted between two periods, and those whose uses fit them less well.
 
-Memory is about 300 bytes for each sense in each stretch of days.
+Words are measured apart, at about 300 bytes for each sense in each stretch of days, and tested together.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import NamedTuple
 
 import numpy as np
 import pandas as pd
 from scipy.stats import false_discovery_control
 
-from wsd_spark.trends.means import Differences, compare_means
+from wsd_spark.trends.means import compare_means, measure_means
 
 _MIN_STORIES = 10  # in each period; with fewer a word has no chance, and only raises the bar for the others
 MIN_STRETCHES = 3  # likewise, if the period has as many
@@ -29,10 +31,17 @@ class Shifts:
     ``q`` is the lowest false discovery rate at which a list has the word (Benjamini and Hochberg 1995).
     """
 
-    senses: pd.DataFrame  # word, sense, and its shares: earlier, later
     shifted: pd.DataFrame  # word, q, shift: the share of its uses that moved to other senses
     unfit: pd.DataFrame  # word, q, the unfit shares earlier and later, and the fall in mean confidence
     drift: float  # the median word's change in mean confidence, which counts as none
+
+
+class WordMeasures(NamedTuple):
+    """``senses`` and ``fit`` are rows of `measure_means`, for the words with enough stories."""
+
+    spread: pd.DataFrame  # word, is_later, and its number of stretches
+    senses: pd.DataFrame  # of shares, by word and sense
+    fit: pd.DataFrame  # of confidence, by word; with the shares earlier_unfit and later_unfit
 
 
 def stretch_length(n_days: int) -> int:
@@ -40,16 +49,38 @@ def stretch_length(n_days: int) -> int:
     return min(max(n_days // _STRETCHES_WANTED, 1), _LONGEST_STRETCH)
 
 
-def find_shifts(tallies: pd.DataFrame, *, are_long: bool = False) -> Shifts:
+def measure_words(tallies: pd.DataFrame, *, are_long: bool = False) -> WordMeasures:
     """``tallies`` has a row for each word, sense, is_later and stretch. A sense of 0 is none.
 
     If the documents are few and ``are_long``, a word's further uses in one of them count for something.
     """
     votes = _with_further_uses(tallies) if are_long else tallies
-    is_tested = tallies["word"].isin(_testable_words(votes, are_long))
-    senses = _compare_senses(votes[is_tested], _stretches(votes[is_tested]))
-    unfit, drift = _compare_fit(_stretches(tallies[is_tested]))
-    by_word = senses.assign(moved=(senses["later"] - senses["earlier"]).abs()).groupby("word")
+    periods = votes.groupby(["word", "is_later"])
+    is_enough = periods["stories"].sum().round(6) >= (
+        _MIN_VOTES_OF_LONG_DOCUMENTS if are_long else _MIN_STORIES
+    )
+    is_measured = tallies["word"].isin(_in_both_periods(is_enough))
+    return WordMeasures(
+        periods["stretch"].nunique().reset_index(name="stretches"),
+        _measure_senses(votes[is_measured], _stretches(votes[is_measured])),
+        _measure_fit(_stretches(tallies[is_measured])),
+    )
+
+
+def find_shifts(measures: Iterable[WordMeasures], *, are_long: bool = False) -> Shifts:
+    """From the measures of different words. One that comes up in a single burst is not tested."""
+    spread, senses, fit = (pd.concat(frames, ignore_index=True) for frames in zip(*measures, strict=True))
+    stretches = spread.set_index(["word", "is_later"])["stretches"]
+    possible = stretches.groupby("is_later").transform("max").clip(upper=MIN_STRETCHES)
+    tested = _in_both_periods(stretches >= (MIN_STRETCHES if are_long else possible))
+    unfit, drift = _compare_fit(fit[fit["word"].isin(tested)].set_index("word").sort_index())
+    return Shifts(_ranked(_compare_senses(senses[senses["word"].isin(tested)])), _ranked(unfit), drift)
+
+
+def _compare_senses(senses: pd.DataFrame) -> pd.DataFrame:
+    found, moved = compare_means(senses), (senses["later"] - senses["earlier"]).abs()
+    p = 2 * np.minimum(found.p_of_rise, found.p_of_fall)
+    by_word = senses.assign(moved=moved, p=p, least=moved - found.margin).groupby("word")
     # Of two senses, one test says all; of more, Bonferroni's correction pays for picking the best.
     n_tests = by_word.size().replace(2, 1)
     shifted = pd.DataFrame(
@@ -60,7 +91,18 @@ def find_shifts(tallies: pd.DataFrame, *, are_long: bool = False) -> Shifts:
         }
     )[by_word.size() > 1]
     shifted["p"] = shifted["p"].where(shifted["shift"] >= _LEAST_CHANGE, 1)
-    return Shifts(senses[["word", "sense", "earlier", "later"]], _ranked(shifted), _ranked(unfit), drift)
+    return shifted
+
+
+def _compare_fit(fit: pd.DataFrame) -> tuple[pd.DataFrame, float]:
+    """Tests mean confidence, which finds more planted senses than the share below any one threshold."""
+    fall = fit["earlier"] - fit["later"]
+    # Text that the senses were not learnt from fits all words a little worse.
+    drift = float((fit["later"] - fit["earlier"]).median()) if len(fit) >= _WORDS_FOR_DRIFT else 0
+    found = compare_means(fit, drift=drift)
+    p = np.where(fall + drift >= _LEAST_CHANGE, found.p_of_fall, 1)
+    columns = {"p": p, "least": fall - found.margin, "fall": fall}
+    return pd.DataFrame(columns | {"earlier": fit["earlier_unfit"], "later": fit["later_unfit"]}), drift
 
 
 def _stretches(tallies: pd.DataFrame) -> pd.DataFrame:
@@ -77,53 +119,35 @@ def _with_further_uses(tallies: pd.DataFrame) -> pd.DataFrame:
     return tallies.assign(stories=tallies["stories"] * size / (1 + _LIKENESS_IN_A_DOCUMENT * (size - 1)))
 
 
-def _testable_words(tallies: pd.DataFrame, are_long: bool) -> pd.Index:
-    """Those with enough stories in both periods, and not all of them in one burst."""
-    periods = tallies.groupby(["word", "is_later"])
-    stretches = periods["stretch"].nunique()
-    possible = stretches.groupby("is_later").transform("max").clip(upper=MIN_STRETCHES)
-    spread, votes = (MIN_STRETCHES, _MIN_VOTES_OF_LONG_DOCUMENTS) if are_long else (possible, _MIN_STORIES)
-    is_enough = (stretches >= spread) & (periods["stories"].sum().round(6) >= votes)
-    n_periods = is_enough.groupby("word").sum()
+def _in_both_periods(holds: pd.Series) -> pd.Index:
+    """The words of which something ``holds`` in both."""
+    n_periods = holds.groupby("word").sum()
     return n_periods.index[n_periods == 2]
 
 
-def _compare_senses(tallies: pd.DataFrame, stretches: pd.DataFrame) -> pd.DataFrame:
+def _measure_senses(tallies: pd.DataFrame, stretches: pd.DataFrame) -> pd.DataFrame:
     keys = ["word", "sense", "is_later", "stretch"]
     senses = tallies[["word", "sense"]].drop_duplicates().sort_values(["word", "sense"], ignore_index=True)
     grid = senses.reset_index(names="test").merge(stretches, on="word", how="inner")
     votes = grid[keys].merge(tallies, on=keys, how="left")["stories"].fillna(0).to_numpy()
     # A story's share of a sense is taken to be 0 or 1, which gives the largest variance possible.
-    found = _compare(grid["test"].to_numpy(), grid, votes, votes)
-    return senses.assign(
-        earlier=found.earlier,
-        later=found.later,
-        p=2 * np.minimum(found.p_of_rise, found.p_of_fall),
-        least=np.abs(found.later - found.earlier) - found.margin,
-    )
+    return senses.join(_measure(grid["test"].to_numpy(), grid, votes, votes))
 
 
-def _compare_fit(stretches: pd.DataFrame) -> tuple[pd.DataFrame, float]:
-    """Tests mean confidence, which finds more planted senses than the share below any one threshold."""
+def _measure_fit(stretches: pd.DataFrame) -> pd.DataFrame:
     sums = stretches.groupby(["is_later", "word"]).sum()
     tests, words = pd.factorize(stretches["word"], sort=True)
-    means = (sums["confidence"] / sums["stories"]).to_numpy().reshape(2, len(words))
-    shares = (sums["unfit"] / sums["count"]).to_numpy().reshape(2, len(words))
-    # Text that the senses were not learnt from fits all words a little worse.
-    drift = float(np.median(means[1] - means[0])) if len(words) >= _WORDS_FOR_DRIFT else 0
+    earlier, later = (sums["unfit"] / sums["count"]).to_numpy().reshape(2, len(words))
     values = stretches["confidence"].to_numpy(), stretches["confidence_squared"].to_numpy()
-    found = _compare(tests, stretches, *values, drift=drift)
-    fall = found.earlier - found.later
-    p = np.where(fall + drift >= _LEAST_CHANGE, found.p_of_fall, 1)
-    columns = {"p": p, "least": fall - found.margin, "fall": fall}
-    return pd.DataFrame(columns | {"earlier": shares[0], "later": shares[1]}, words.rename("word")), drift
+    return _measure(tests, stretches, *values).assign(word=words, earlier_unfit=earlier, later_unfit=later)
 
 
-def _compare(
-    tests: np.ndarray, stretches: pd.DataFrame, sums: np.ndarray, squares: np.ndarray, *, drift: float = 0
-) -> Differences:
-    is_later, stories = stretches["is_later"].to_numpy(), stretches["stories"].to_numpy()
-    return compare_means(tests, is_later, stories, sums, squares, drift=drift)
+def _measure(
+    tests: np.ndarray, stretches: pd.DataFrame, sums: np.ndarray, squares: np.ndarray
+) -> pd.DataFrame:
+    return measure_means(
+        tests, stretches["is_later"].to_numpy(), stretches["stories"].to_numpy(), sums, squares
+    )
 
 
 def _ranked(words: pd.DataFrame) -> pd.DataFrame:

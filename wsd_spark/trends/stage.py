@@ -93,8 +93,8 @@ def _count_parts(out: Folder, tokenised: list[TextPart], parts: NumberedParts) -
 def _trends(parts: list[TalliedPart], settings: TrendSettings, site: Site) -> Output:
     unit = settings.period
     if unit == "auto":
-        unit = Timeline.of(documents_by_day(part.read_days() for part in parts)).unit
-    days = pa.concat_tables(part.read_volumes() for part in parts)
+        unit = Timeline.of(documents_by_day(site.out.at_once(TalliedPart.read_days, parts))).unit
+    days = pa.concat_tables(site.out.at_once(TalliedPart.read_volumes, parts))
     volumes = words_by_period(days, unit, by_source=settings.by_source)
     tallies = [part.tallies for part in parts]
     sizes = [sum(file.rows for file in layers.files) * _ROW_BYTES for layers in tallies]

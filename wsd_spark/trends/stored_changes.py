@@ -1,4 +1,4 @@
-"""What differs between two periods or parts of a store: lists of words, with evidence. No Spark."""
+"""What differs between two periods or parts of a store: lists of words, with evidence."""
 
 from collections.abc import Iterator
 from typing import Any
@@ -7,6 +7,8 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.in_process import InProcessEngine
 from wsd_spark.errors import InputError
 from wsd_spark.settings.changes import ChangeSettings
 from wsd_spark.settings.counting import DEFAULT_SET
@@ -16,19 +18,22 @@ from wsd_spark.tables.reading import read_rows
 from wsd_spark.tables.reasons import why_no_rows
 from wsd_spark.trends.findings import Changes, Period, SenseShares, ShiftedWord, UnfitWord
 from wsd_spark.trends.keywords import find_keywords
-from wsd_spark.trends.shifts import Shifts, find_shifts
+from wsd_spark.trends.shifts import Shifts
+from wsd_spark.trends.shifts_stage import compare_sides
 from wsd_spark.trends.stored import tallied_parts
 from wsd_spark.trends.stored_evidence import with_evidence
 from wsd_spark.trends.stored_keywords import count_words
 from wsd_spark.trends.stored_sides import Comparison, Side
-from wsd_spark.trends.tallies import SEEN, add_up
+from wsd_spark.trends.tallies import add_up
 
 _DECIMALS = 4
 _WORDS_NAMED = 10
 
 
-def find_changes(store: Snapshot, settings: ChangeSettings | None = None) -> Changes:
-    """Raises InputError unless the store has tagged documents on both sides."""
+def find_changes(
+    store: Snapshot, settings: ChangeSettings | None = None, engine: Engine | None = None
+) -> Changes:
+    """Raises InputError unless the store has tagged documents on both sides. It needs no ``engine``."""
     settings = settings or ChangeSettings()
     comparison, targets = Comparison.of(store, settings), known.targets(store).to_pylist()
     has_keywords = settings.part is not None if settings.keywords is None else settings.keywords
@@ -36,7 +41,7 @@ def find_changes(store: Snapshot, settings: ChangeSettings | None = None) -> Cha
     if named and len(faults) == len(named) and not has_keywords:
         raise InputError(f"--words: {faults[0]}")
     words = sorted(set(named).intersection(targets)) if named else targets
-    found = _compare_senses(comparison, settings, words)
+    found = _compare_senses(engine or InProcessEngine(), comparison, settings, words)
     more: dict[str, Any] = {"notes": faults + found.notes}
     if settings.rank:
         from wsd_spark.trends.stored_ranking import rank_words  # slow to import
@@ -64,18 +69,17 @@ def _named_words(store: Snapshot, settings: ChangeSettings, targets: set[str]) -
     ]
 
 
-def _compare_senses(comparison: Comparison, settings: ChangeSettings, words: list[str]) -> Changes:
+def _compare_senses(
+    engine: Engine, comparison: Comparison, settings: ChangeSettings, words: list[str]
+) -> Changes:
     """All targets are tested, so that a word's q does not depend on which ``words`` are listed."""
-    tallies = comparison.tallies()
-    found = find_shifts(
-        tallies.drop_columns(list(SEEN)).to_pandas(), are_long=comparison.has_few_long_documents
-    )
+    found, totals = compare_sides(engine, comparison)
     shifted, unfit = (
         rows[(rows["q"] <= settings.false_discovery_rate) & rows["word"].isin(words)]
         for rows in (found.shifted, found.unfit)
     )
     top_shifted, top_unfit = (_records(rows.head(settings.limit)) for rows in (shifted, unfit))
-    senses = _senses(comparison, tallies, [row["word"] for row in top_shifted])
+    senses = _senses(comparison, totals, [row["word"] for row in top_shifted])
     shifted_words = [
         ShiftedWord(
             word=row["word"], q=row["q"], shift=_moved(senses[row["word"]]), senses=senses[row["word"]]
@@ -151,7 +155,7 @@ def _moved(senses: list[SenseShares]) -> float:
     return round(sum(abs(sense.later - sense.earlier) for sense in senses) / 2, _DECIMALS)
 
 
-def _senses(comparison: Comparison, tallies: pa.Table, words: list[str]) -> dict[str, list[SenseShares]]:
+def _senses(comparison: Comparison, totals: pa.Table, words: list[str]) -> dict[str, list[SenseShares]]:
     """Each word's senses, the one that grew most first. Shares are of occurrences, as in the trends."""
     if not words:
         return {}
@@ -159,18 +163,13 @@ def _senses(comparison: Comparison, tallies: pa.Table, words: list[str]) -> dict
     names = {
         (row["word"], row["sense"]): {"name": row.get("name"), "label": row["label"]} for row in described
     }
-    tallies = tallies.filter(pc.field("word").isin(words))
-    later = pc.if_else(tallies["is_later"], tallies["count"], 0)
-    counts = {"earlier": pc.subtract(tallies["count"], later), "later": later}
-    sums = add_up(
-        pa.table({name: tallies[name] for name in ("word", "sense", *SEEN)} | counts), ["word", "sense"]
-    )
-    totals = {row["word"]: row for row in add_up(sums.select(["word", *counts]), ["word"]).to_pylist()}
+    sums, sides = totals.filter(pc.field("word").isin(words)), ("earlier", "later")
+    of_words = {row["word"]: row for row in add_up(sums.select(["word", *sides]), ["word"]).to_pylist()}
     senses: dict[str, list[SenseShares]] = {word: [] for word in words}
     for row in sums.sort_by("sense").to_pylist():
         word, sense = row.pop("word"), row.pop("sense") or None
-        for side, n_words in zip(counts, comparison.n_words, strict=True):
+        for side, n_words in zip(sides, comparison.n_words, strict=True):
             row[f"{side}_per_million"] = round(1e6 * row[side] / n_words, 2)
-            row[side] = round(row[side] / totals[word][side], _DECIMALS)
+            row[side] = round(row[side] / of_words[word][side], _DECIMALS)
         senses[word].append(SenseShares(sense=sense, **row, **names.get((word, sense), {})))
     return {word: sorted(own, key=lambda sense: sense.earlier - sense.later) for word, own in senses.items()}

@@ -3,7 +3,7 @@
 import datetime
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Self
 
 import pyarrow as pa
@@ -20,10 +20,17 @@ from wsd_spark.trends.parts import Selection, as_stored, parse_selection
 from wsd_spark.trends.periods import Span, choose_spans, parse_span
 from wsd_spark.trends.shifts import MIN_STRETCHES, stretch_length
 from wsd_spark.trends.stored import TalliedPart, documents_by_day, tallied_parts
-from wsd_spark.trends.tallies import SEEN, VOTES, add_up, add_up_parts, tally, with_column
+from wsd_spark.trends.tallies import SEEN, VOTES, add_up, tally, with_column
 from wsd_spark.trends.timeline import Timeline, period_name
 
-_KEYS = ("word", "sense", "is_later", "stretch")
+STRETCH_KEYS = ("word", "sense", "is_later", "stretch")
+STRETCHES = pa.schema(
+    dict(zip(STRETCH_KEYS, [pa.string(), pa.int32(), pa.bool_(), pa.int64()], strict=True))
+    | dict.fromkeys(["count", "unfit"], pa.int64())
+    | dict.fromkeys(VOTES, pa.float64())
+    | dict.fromkeys(SEEN, pa.date32())
+)
+
 _TALLIED_FIELDS = {"date", "source"}
 _OWN_FIELDS = ("source", "language", "file", "title", "doc_id")
 _FEW_DOCUMENTS, _LONG_DOCUMENT = 200, 1000  # the second in words
@@ -58,10 +65,11 @@ class Comparison:
         """Raises InputError unless the store has documents on both sides."""
         typed = {"--earlier": settings.earlier, "--later": settings.later}
         spans = [None if text is None else parse_span(text, flag) for flag, text in typed.items()]
-        days = {part: part.read_days() for part in tallied_parts(store)}
+        parts = tallied_parts(store)
+        days = dict(zip(parts, store.folder.at_once(TalliedPart.read_days, parts), strict=True))
         if settings.part is not None:
             timeline = Timeline.of(documents_by_day(days.values()))
-            sides = _two_parts(store, list(days), settings, spans)
+            sides = _two_parts(store, parts, settings, spans)
             return cls(store, Curation.of(store), timeline, *sides, are_periods=False)
 
         in_sources = _in_sources(settings, (table["source"] for table in days.values()), "dated document")
@@ -85,7 +93,10 @@ class Comparison:
     @cached_property
     def n_words(self) -> tuple[int, int]:
         """Of running text, on the earlier side and on the later."""
-        earlier, later = (sum(self._words(s, part) for part in s.parts) for s in (self.earlier, self.later))
+        earlier, later = (
+            sum(self.store.folder.at_once(partial(self._words, side), side.parts))
+            for side in (self.earlier, self.later)
+        )
         return earlier, later
 
     @property
@@ -103,34 +114,32 @@ class Comparison:
         renumbered = self.curation.renumbered(rows)
         return renumbered.filter(pc.or_(rows["sense"].is_null(), renumbered["sense"].is_valid()))
 
-    def tallies(self) -> pa.Table:
-        """As `find_shifts` takes them, and with `SEEN`. Only the parts that the sides lie in are read."""
-        return add_up_parts(self._tallies_by_part(), _KEYS)
+    def tallies(self, part: TalliedPart) -> Iterator[pa.Table]:
+        """`STRETCHES` for each of the two sides that has documents in the part."""
+        length = stretch_length(min(len(self.earlier.days), len(self.later.days)))
+        if self.timeline.unit in ("year", "decade") and self.has_few_long_documents:
+            length = 1  # such documents lie far apart, and longer stretches would leave too few
+        for side in (side for side in (self.earlier, self.later) if part in side.parts):
+            days = pa.array(sorted(side.days), pa.date32())
+            by_document = self.has_few_long_documents and len(days) < MIN_STRETCHES
+            by_document &= side.n_documents < _FEW_DOCUMENTS
+            rows = self.curated(self._tallies_of(side, part, by_document))
+            by_date = pc.divide(pc.index_in(rows["date"], days), length).fill_null(-1)
+            keys = {
+                "word": rows["word"],
+                "sense": rows["sense"].fill_null(0),
+                "is_later": pa.repeat(side is self.later, len(rows)),
+                "stretch": (rows["source"] if by_document else by_date).cast(pa.int64()),
+            }
+            values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
+            yield add_up(pa.table(keys | values | dict.fromkeys(SEEN, rows["date"])), STRETCH_KEYS).cast(
+                STRETCHES
+            )
 
     def _words(self, side: Side, part: TalliedPart) -> int:
         if self.are_periods:
             return pc.sum(part.read_volumes().filter(side.chosen)["words"], min_count=0).as_py()
         return int(PartReader(part.tokens).sizes[self.documents(side, part)["part_row"].to_numpy()].sum())
-
-    def _tallies_by_part(self) -> Iterator[pa.Table]:
-        length = stretch_length(min(len(self.earlier.days), len(self.later.days)))
-        if self.timeline.unit in ("year", "decade") and self.has_few_long_documents:
-            length = 1  # such documents lie far apart, and longer stretches would leave too few
-        for side in self.earlier, self.later:
-            days = pa.array(sorted(side.days), pa.date32())
-            by_document = self.has_few_long_documents and len(days) < MIN_STRETCHES
-            by_document &= side.n_documents < _FEW_DOCUMENTS
-            for part in side.parts:
-                rows = self.curated(self._tallies_of(side, part, by_document))
-                by_date = pc.divide(pc.index_in(rows["date"], days), length).fill_null(-1)
-                keys = {
-                    "word": rows["word"],
-                    "sense": rows["sense"].fill_null(0),
-                    "is_later": pa.repeat(side is self.later, len(rows)),
-                    "stretch": (rows["source"] if by_document else by_date).cast(pa.int64()),
-                }
-                values = {name: rows[name] for name in ("count", "unfit", *VOTES)}
-                yield add_up(pa.table(keys | values | dict.fromkeys(SEEN, rows["date"])), _KEYS)
 
     def _tallies_of(self, side: Side, part: TalliedPart, by_document: bool) -> pa.Table:
         """Stored ones if they serve. ``by_document``, each document is its own source."""
