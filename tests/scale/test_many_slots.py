@@ -57,6 +57,24 @@ def no_least_size(monkeypatch):
     monkeypatch.setattr("wsd_spark.vectors.svd_stage._STRIPS_OF_LARGE", 1)
 
 
+@pytest.mark.usefixtures("no_least_size")
+def test_the_uses_of_phrases_are_added_up_by_tasks(archive, tmp_path):
+    traced("count", archive, "--out", tmp_path / "store", slots=48)
+    for slots in 1, 48:
+        trace = traced(
+            "export",
+            tmp_path / "store",
+            "phrases",
+            "--to",
+            tmp_path / f"{slots}.tsv",
+            "--master",
+            "local",
+            slots=slots,
+        )
+    assert 1 < len(trace.steps[-1].tasks) <= len(trace.steps[-2].tasks) / 8
+    assert (tmp_path / "1.tsv").read_text() == (tmp_path / "48.tsv").read_text()
+
+
 def test_a_small_corpus_is_not_shredded_by_a_large_cluster(archive, on_two, tmp_path):
     traced("run", archive, "--out", metered(tmp_path / "store"), *TARGETS, "--top", 40, slots=100)
     assert n_files(tmp_path / "store") <= 2 * n_files(on_two)

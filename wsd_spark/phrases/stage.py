@@ -3,6 +3,8 @@
 The driver holds at most `_MOST_CANDIDATES` of them. Nothing is written to the store.
 """
 
+import io
+import math
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 from functools import partial, reduce
@@ -14,7 +16,7 @@ import pyarrow.compute as pc
 from wsd_spark.counts.pairs import split_by_shard
 from wsd_spark.counts.runs import Run, merge_runs
 from wsd_spark.counts.stored import StopList, TokenisedCorpus
-from wsd_spark.engine.engine import Engine
+from wsd_spark.engine.engine import FAN_IN, Engine
 from wsd_spark.phrases.candidates import PhraseUses, add_uses, runs, word_kinds
 from wsd_spark.phrases.ranking import rank_phrases
 from wsd_spark.store.manifest import DataFile
@@ -66,10 +68,11 @@ def phrase_uses(engine: Engine, store: Snapshot, count_set: str) -> tuple[Phrase
         merge_runs(engine.shuffle("count phrases", send, batches, receive, n_shards)), _MOST_CANDIDATES
     )
     batches = engine.share_out(store.result("corpus").tables["documents"], sizes, sum(sizes))
-    uses = PhraseUses.zeros(len(candidates.keys))
-    for found in engine.map("read phrases", partial(_read_uses, finder, candidates.keys), batches):
-        uses.add(found)
-    return uses, tokens, least
+    n_ranges = math.ceil(len(batches) / FAN_IN)
+    send = partial(_send_uses, finder, candidates.keys, n_ranges)
+    ranges = engine.shuffle("read phrases", send, batches, _add_up_uses, n_ranges)
+    words, counts = np.vstack([own.words for own in ranges]), np.hstack([own.counts for own in ranges])
+    return PhraseUses(words, counts), tokens, least
 
 
 def _send_runs(finder: _Finder, n_shards: int, parts: list[DataFile]) -> Iterator[tuple[int, bytes]]:
@@ -94,7 +97,10 @@ def _commonest(run: Run, limit: int) -> Run:
     return run.select(np.flatnonzero(run.counts > np.sort(run.counts)[-limit - 1]))
 
 
-def _read_uses(finder: _Finder, keys: np.ndarray, documents: list[DataFile]) -> PhraseUses:
+def _send_uses(
+    finder: _Finder, keys: np.ndarray, n_ranges: int, documents: list[DataFile]
+) -> Iterator[tuple[int, bytes]]:
+    """A block for each range of the candidates."""
     corpus, kinds, uses = finder.tokens, finder.kinds(), PhraseUses.zeros(len(keys))
     for part in documents:
         tokens = corpus.tokenizer.tokenize(corpus.folder.read_table(part, ["text"])["text"])
@@ -104,4 +110,14 @@ def _read_uses(finder: _Finder, keys: np.ndarray, documents: list[DataFile]) -> 
         )
         ids = renumber(tokens.ids, tokens.words, corpus.vocabulary.index)
         add_uses(uses, pa.array(keys), ids, token_marks(tokens), is_glued, kinds)
+    for shard, own in enumerate(np.array_split(np.arange(len(keys)), n_ranges)):
+        np.savez(block := io.BytesIO(), words=uses.words[own], counts=uses.counts[:, own])
+        yield shard, block.getvalue()
+
+
+def _add_up_uses(_: int, blocks: Iterator[bytes]) -> PhraseUses:
+    found = (PhraseUses(**np.load(io.BytesIO(block))) for block in blocks)
+    uses = next(found)
+    for other in found:
+        uses.add(other)
     return uses
