@@ -18,7 +18,7 @@ def gigaword(bench: Bench):
 def on_few_cores(bench: Bench):
     """A trace leaves Spark's start out, so that is measured on a corpus of a few words, and added."""
     (tiny := bench.work / "tiny.txt").write_text("The river bank flooded. The river bank dried.\n")
-    job = "run", bench.wikipedia[0], bench.wikipedia[1], "--top", 1000
+    job = "run", bench.wikipedia[0], "--top", 500
     traced("run", "--sample", "--out", bench.new_store(), slots=2)  # loads the kernels
     for cores in 1, 2:
         local = "--master", f"local[{cores}]"
