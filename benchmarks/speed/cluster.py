@@ -14,6 +14,7 @@ from dataclasses import astuple, dataclass, field
 from unittest.mock import patch
 
 from pyspark import cloudpickle
+from threadpoolctl import threadpool_limits
 
 from benchmarks.speed.object_store import ObjectStore, Traffic
 from wsd_spark import main
@@ -130,6 +131,7 @@ def traced(*arguments, slots: int, memory: int = 1 << 30) -> Trace:
     with (
         patch("wsd_spark.engine.starting.start_spark", lambda *_: nullcontext(engine)),
         patch.object(Opener, "at_once", _at_once),
+        threadpool_limits(1),  # as in a task; idle threads would spin, and count as processor time
         redirect_stderr(printed),
         _measuring() as trace.driver,
     ):
