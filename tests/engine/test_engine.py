@@ -8,13 +8,14 @@ from pyspark.sql import functions as F
 from wsd_spark.engine import spark_engine
 from wsd_spark.engine.blocks import FRAGMENT_BYTES, partition_keys
 from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.local_spark import LocalSparkEngine
 from wsd_spark.engine.spark_engine import SparkEngine
 from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
 
 
-@pytest.fixture(scope="module")
-def engine(spark):
-    engine = SparkEngine(spark)
+@pytest.fixture(scope="module", params=[SparkEngine, LocalSparkEngine])
+def engine(spark, request):
+    engine = request.param(spark)
     engine.probe(lambda: None)
     return engine
 
@@ -57,6 +58,19 @@ def test_a_failure_in_a_task_comes_back_as_one_line(engine, raised, status, mess
         engine.map("test", fail, [0])
     assert caught.value.exit_status == status
     assert "\n" not in str(caught.value)
+
+
+def test_a_local_shuffle_goes_to_the_named_disk_and_leaves_nothing_there(spark, tmp_path, monkeypatch):
+    monkeypatch.setenv("SPARK_LOCAL_DIRS", f"{tmp_path},/elsewhere")
+    engine = LocalSparkEngine(spark)
+
+    def on_disk(*_):
+        return sorted(file.read_bytes() for file in tmp_path.glob("*/*"))
+
+    assert engine.shuffle("test", lambda item: [(0, item)], [b"a", b"bc"], on_disk, 1) == [[b"a", b"bc"]]
+    with pytest.raises(WsdSparkError, match="ZeroDivisionError"):
+        engine.shuffle("test", lambda item: [(0, item)], [b"a"], lambda shard, _: 1 / shard, 1)
+    assert not any(tmp_path.iterdir())
 
 
 def test_work_is_shared_evenly_and_in_order(engine):

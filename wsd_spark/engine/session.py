@@ -7,6 +7,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
+from importlib import import_module
 from pathlib import Path
 from threading import Thread
 
@@ -26,10 +27,9 @@ _LOCAL_PROPERTIES = {
     "spark.executorEnv.ARROW_DEFAULT_MEMORY_POOL": "system",
     "spark.executorEnv.GLIBC_TUNABLES": ":".join(
         f"glibc.malloc.{tunable}"
-        for tunable in ("hugetlb=1", "mmap_threshold=268435456", "trim_threshold=268435456")
+        for tunable in ("hugetlb=1", f"mmap_threshold={1 << 30}", f"trim_threshold={1 << 31}")
     ),
     "spark.python.daemon.module": "wsd_spark.engine.daemon",
-    "spark.shuffle.compress": "false",
     "spark.sql.adaptive.enabled": "false",
     "spark.sql.codegen.wholeStage": "false",
     "spark.ui.enabled": "false",
@@ -104,6 +104,8 @@ def _start(settings: SparkSettings) -> tuple[SparkSession, Path | None]:
         )
     builder = builder.appName("wsd-spark").master(master).config("spark.ui.showConsoleProgress", "false")
     log_file = jvm_files().log
+    # PySpark imports it as soon as the JVM is up, and has nothing to do until then.
+    Thread(target=import_module, args=["pandas"]).start()
     try:
         with _stderr_to(log_file):
             return builder.config(map=dict(settings.properties)).getOrCreate(), log_file

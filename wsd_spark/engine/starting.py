@@ -37,11 +37,13 @@ def start_spark(
     settings: SparkSettings, scratch: Folder | None = None, check: Check | None = None
 ) -> Iterator[Engine]:
     # Importing PySpark takes half a second, which a job with nothing to do can save.
-    from wsd_spark.engine.session import spark_session
+    from wsd_spark.engine.local_spark import LocalSparkEngine
+    from wsd_spark.engine.session import is_local, spark_session
     from wsd_spark.engine.spark_engine import SparkEngine
 
     with spark_session(settings) as (spark, log_file):
-        engine = SparkEngine(spark, scratch, log_file)
+        is_here = log_file and is_local(str(spark.sparkContext.master))
+        engine = (LocalSparkEngine if is_here else SparkEngine)(spark, scratch, log_file)
         engine.probe(check or (lambda: None), settings.executor_wait)
         logger.info("Spark is running, %d tasks at a time", engine.slots)
         yield engine
