@@ -19,18 +19,17 @@ from wsd_spark.senses.targets import Occurrences
 from wsd_spark.text.marks import token_marks
 from wsd_spark.text.tokens import Tokens
 
-CONTEXT = np.dtype(
-    [
-        ("rank", "<f8"),
-        ("target", "<i4"),
-        ("part", "<i4"),
-        ("place", "<u4", 3),  # the number of its text in the part, and its characters' start and end
-        ("document", "<u8"),  # a hash of that text
-        ("window", "<i4", 2 * REACH + 1),
-        ("marks", "u1", 2 * FRAME_REACH + 1),
-    ]
-)
+_ABOUT: list[tuple] = [
+    ("rank", "<f8"),
+    ("target", "<i4"),
+    ("part", "<i4"),
+    ("place", "<u4", 3),  # the number of its text in the part, and its characters' start and end
+    ("document", "<u8"),  # a hash of that text
+]
+CONTEXT = np.dtype([*_ABOUT, ("window", "<i4", 2 * REACH + 1), ("marks", "u1", 2 * FRAME_REACH + 1)])
+_DRAWN = np.dtype([*_ABOUT, ("start", "<i8"), ("end", "<i8")])  # in tokens
 
+_BATCH = 1 << 12  # contexts that stay in the cache
 _SPARE = 1.25  # enough that chance, and a few repeated contexts, seldom leave a sample short
 
 
@@ -117,19 +116,29 @@ def candidates(
     seed: int,
 ) -> np.ndarray:
     """The contexts that may be in their target's sample, as CONTEXT records. ``ids`` renumber ``tokens``."""
-    batches, marks = [np.empty(0, CONTEXT)], token_marks(tokens)
+    batches = [np.empty(0, _DRAWN)]
     for found in occurrences:
         is_wanted = quota.limits[found.targets] > 0
         targets, starts, ends = (column[is_wanted] for column in found)
-        windows = cut_windows(ids, starts, ends)
-        ranks = hash_ranks(windows, seed)
+        ranks = hash_ranks(cut_windows(ids, starts, ends), seed)
         drawn = np.flatnonzero(ranks < quota.limits[targets])
-        starts, ends, windows = starts[drawn].astype(np.int64), ends[drawn].astype(np.int64), windows[drawn]
-        texts, *characters = tokens.locate(starts, ends - 1)
-        batch = np.empty(len(drawn), CONTEXT)
+        batch = np.empty(len(drawn), _DRAWN)
         batch["rank"], batch["target"], batch["part"] = ranks[drawn], targets[drawn], part
+        batch["start"], batch["end"] = starts[drawn], ends[drawn]
+        texts, *characters = tokens.locate(batch["start"], batch["end"] - 1)
         batch["place"] = np.column_stack([origins.rows[texts], *(origins.offsets[texts] + characters)])
         batch["document"] = origins.documents[texts]
-        batch["window"], batch["marks"] = windows, cut_marks(marks, starts, ends, windows)
         batches.append(batch)
-    return quota.lowest(np.concatenate(batches))
+    return _with_windows(quota.lowest(np.concatenate(batches)), ids, token_marks(tokens))
+
+
+def _with_windows(drawn: np.ndarray, ids: np.ndarray, marks: np.ndarray) -> np.ndarray:
+    """Windows are most of a record, so they are cut last, and moved only once."""
+    contexts, about = np.empty(len(drawn), CONTEXT), [name for name, *_ in _ABOUT]
+    for first in range(0, len(drawn), _BATCH):
+        own, batch = drawn[first : first + _BATCH], contexts[first : first + _BATCH]
+        starts, ends = own["start"].copy(), own["end"].copy()
+        batch[about] = own[about]
+        batch["window"] = windows = cut_windows(ids, starts, ends)
+        batch["marks"] = cut_marks(marks, starts, ends, windows)
+    return contexts

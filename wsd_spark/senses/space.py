@@ -43,6 +43,11 @@ class WordSpace:
         return self.topic.shape[1] + self.first.shape[1] + self.second.shape[1]
 
     @cached_property
+    def spellings(self) -> list[str]:
+        """`words`, for picking a few at a time."""
+        return self.words.to_pylist()
+
+    @cached_property
     def common_vectors(self) -> np.ndarray:
         """For each of the commonest words its topic, first and second, end to end."""
         return np.hstack(

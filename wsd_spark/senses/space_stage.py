@@ -194,13 +194,12 @@ def _cluster(
 ) -> tuple[dict[str, DataFile], list[dict[str, Any]]]:
     space, tables = stored.load(), defaultdict(list)
     rows: list[dict[str, Any]] = []
-    words = space.words.to_pylist()
 
     def find(sample: np.ndarray) -> WordResult:
         target, frequency = chosen.targets[sample["target"][0]], chosen.counts[sample["target"][0]]
         found = finder.find(sample, target, space)
         own = {"models": model_row(target, found.senses.weights), **found.tables}
-        return WordResult(list(_sense_rows(target.name, frequency, found, sample, words)), own)
+        return WordResult(list(_sense_rows(target.name, frequency, found, sample, space.spellings)), own)
 
     for sample in samples:
         result = saved_or_found(saved, sample, find) if finder.task_words else find(sample)

@@ -1,5 +1,7 @@
 """The words that could stand in the target's place, in each group of its contexts."""
 
+from itertools import islice
+
 import numpy as np
 from numba import njit
 
@@ -23,12 +25,12 @@ def substitute_fits(groups: Groups) -> tuple[np.ndarray, np.ndarray]:
 def substitutes(groups: Groups) -> list[np.ndarray]:
     """For each sense, words that fit its frames and topic, and that are no forms of the target."""
     space, forms, found = groups.contexts.space, np.unique(groups.contexts.words[:, REACH]), []
-    spellings = space.words.take(forms[forms >= 0]).to_pylist()
+    spellings = [space.spellings[form] for form in forms[forms >= 0]]
     for wanted in _wanted(groups):
         words = _candidates(groups, wanted)
         words = words[np.argsort(-_products(space.common_vectors, words, wanted))[: 3 * _LISTED]]
-        is_other = [not _is_form_of(word, spellings) for word in space.words.take(words).to_pylist()]
-        found.append(words[np.array(is_other, bool)][:_LISTED].astype(np.int32))
+        others = (word for word in words.tolist() if not _is_form_of(space.spellings[word], spellings))
+        found.append(np.fromiter(islice(others, _LISTED), np.int32))
     return found
 
 

@@ -5,7 +5,7 @@ senses. The word is therefore judged as a whole too, and one that seems to have 
 """
 
 from collections.abc import Iterable
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 import numpy as np
 from numba import njit
@@ -37,6 +37,10 @@ class WordCues(NamedTuple):
 
 
 class _MeanOdds(Sums):
+    @classmethod
+    def of(cls, sizes: np.ndarray, odds: np.ndarray) -> Self:
+        return cls(sizes.astype(np.float64), (odds * np.outer(sizes, sizes))[None])
+
     def affinities(self) -> np.ndarray:
         return _mean_odds(self.tables[0], self.sizes)
 
@@ -76,8 +80,8 @@ def merge_usages(
     labels: np.ndarray, sizes: np.ndarray, odds: np.ndarray, *, granularity: float, min_size: float
 ) -> Clusters:
     """``odds`` are the log-odds that two usages share a sense, and so are the answer's affinities."""
-    sums = _MeanOdds(sizes.astype(np.float64), (odds * np.outer(sizes, sizes))[None])
-    return agglomerate(sums, labels, cut=(logit(granularity) - _EVEN) / _STEEPNESS, min_size=min_size)
+    cut = (logit(granularity) - _EVEN) / _STEEPNESS
+    return agglomerate(_MeanOdds.of(sizes, odds), labels, cut=cut, min_size=min_size)
 
 
 def one_meaning_odds(cues: WordCues, judge: Judge) -> float:
@@ -86,11 +90,11 @@ def one_meaning_odds(cues: WordCues, judge: Judge) -> float:
 
 
 def word_cues(cues: PairCues, sizes: np.ndarray, odds: np.ndarray, frequency: float) -> WordCues:
-    pairs = np.outer(sizes, sizes) - np.diag(sizes**2)
-    tree = merge_usages(np.arange(len(sizes)), sizes, odds, granularity=1, min_size=0)
+    pairs = (np.outer(sizes, sizes) - np.diag(sizes**2)) / (sizes.sum() ** 2 - sizes @ sizes)
+    *_, last = _MeanOdds.of(sizes, odds).merges(0)
     return WordCues(
-        np.average(odds < 0, weights=pairs),
-        _STEEPNESS * tree.affinities[2] + _EVEN,
+        np.vdot(odds < 0, pairs),
+        _STEEPNESS * last.affinity + _EVEN,
         np.log(np.clip(frequency, *_FREQUENCY_RANGE)),
-        *(np.average(getattr(cues, name), weights=pairs) for name in WordCues._fields[3:]),
+        *(np.vdot(getattr(cues, name), pairs) for name in WordCues._fields[3:]),
     )
