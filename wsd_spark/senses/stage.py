@@ -137,7 +137,8 @@ def write_senses(
     rows = [row | {"examples": list(islice(excerpts, len(row["examples"])))} for row in rows]
     file = (site.out / "senses").write_table(part_name(0), pa.Table.from_pylist(rows, schema))
     if len(models := tables.get("models", [])) > _MOST_MODEL_FILES:
-        joined = site.engine.map("join models", partial(_join, site.out / "joined_models"), [models])
+        models = site.engine.reduce("join models", partial(_join, site.scratch / "models"), models)
+        joined = site.engine.map("join models", partial(_join, site.out / "joined_models", 0), [models])
         tables = tables | {"models": joined}
         (site.out / "models").remove()
     n_targets = len({row["word"] for row in rows})
@@ -148,8 +149,8 @@ def write_senses(
     )
 
 
-def _join(out: Folder, files: list[DataFile]) -> DataFile:
-    return out.write_table(part_name(0), out.read_tables(files), use_dictionary=False)
+def _join(out: Folder, number: int, files: list[DataFile]) -> DataFile:
+    return out.write_table(part_name(number), out.read_tables(files), use_dictionary=False)
 
 
 def _fetch_excerpts(engine: Engine, locate: Locate, places: np.ndarray) -> list[str]:

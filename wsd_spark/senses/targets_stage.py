@@ -6,6 +6,7 @@ from functools import partial, reduce
 
 import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 
 from wsd_spark.annotation.stored import AnnotatedText
 from wsd_spark.counts.stored import CountSet, TokenisedCorpus
@@ -27,7 +28,6 @@ from wsd_spark.settings.targets import TargetSettings
 from wsd_spark.store.store import Snapshot
 from wsd_spark.text.scripts import without_spaces
 from wsd_spark.text.tokens import renumber
-from wsd_spark.text.word_index import MISSING
 
 _TASK_TOKENS = 1 << 25
 
@@ -109,10 +109,12 @@ def _resolve(counts: CountSet, settings: TargetSettings, *, lemmas: bool) -> tup
         chosen = [Target(without_spaces(name), forms) for name, forms in chosen]
     targets = list({target.name: target for target in chosen if target.name not in settings.known}.values())
 
-    ids = vocabulary.index.find(pa.array([form for target in targets for form in target.forms], pa.string()))
+    forms = pa.array([form for target in targets for form in target.forms], vocabulary.words.type)
+    rows = np.flatnonzero(pc.is_in(vocabulary.words, forms))  # the vocabulary is too large to be hashed
+    ids = pc.index_in(forms, vocabulary.words.take(rows)).fill_null(len(rows)).to_numpy()
     found = np.zeros(len(targets), np.int64)
     owners = np.repeat(np.arange(len(targets)), [len(target.forms) for target in targets]) if targets else ids
-    np.add.at(found, owners, np.where(ids == MISSING, 0, vocabulary.counts[ids]))
+    np.add.at(found, owners, np.append(vocabulary.counts[rows], 0)[ids])
     return targets, found
 
 
