@@ -14,7 +14,7 @@ from wsd_spark.selection import among_lowest
 from wsd_spark.sketches.schemas import EXAMPLES
 from wsd_spark.sketches.sums import PATTERN, number_senses
 
-N_CANDIDATES, N_EXAMPLES = 40, 5  # of a sense
+N_CANDIDATES, N_EXAMPLES = 24, 5  # of a sense
 _STRONG_COLLOCATES, _LEAST_COUNT = 30, 2
 _COLLOCATE_BONUS = 1.5  # for the strongest, and half as much for the last of the strong
 _LIKENESS_COST = 3.0

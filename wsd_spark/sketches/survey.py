@@ -5,10 +5,9 @@ from dataclasses import dataclass
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+from numba import njit
 
 from wsd_spark.annotation.annotations import Annotations
-from wsd_spark.arrays import run_bounds
-from wsd_spark.counts.runs import Run
 from wsd_spark.selection import lowest
 from wsd_spark.sketches.collocates import CollocateLinks, by_grammar, by_side, in_patterns
 from wsd_spark.sketches.examples import N_CANDIDATES
@@ -95,17 +94,42 @@ def _counted(links: CollocateLinks, numbers: np.ndarray, senses: pa.Table) -> Co
     """Tag i has the word and sense in row ``numbers[i]`` of ``senses``."""
     relations, collocates = links.relations, links.collocates
     n_relations = max(1, len(relations.dictionary))
-    keys = (numbers.astype(np.int64) * n_relations)[links.tags]
-    keys += relations.indices.to_numpy()
-    keys <<= 32
-    keys |= collocates.indices.to_numpy()
-    keys, counts = Run.count_keys(keys.view(np.uint64))
-    bounds = run_bounds(keys >> 32)
-    rows, kinds = np.divmod(keys[bounds[:-1]] >> 32, n_relations)
-    cells = pa.table([*senses.take(rows).columns, relations.dictionary.take(kinds)], schema=CELLS)
-    return CollocateSums.of(
-        cells, collocates.dictionary, bounds, keys.astype(np.int32), counts.astype(np.int32)
+    cells = (numbers * np.int32(n_relations)).take(links.tags)
+    cells += relations.indices.to_numpy()
+    sizes, ids, counts = _count_in_cells(
+        cells, collocates.indices.to_numpy(), len(senses) * n_relations, len(collocates.dictionary)
     )
+    filled = np.flatnonzero(sizes)
+    rows, kinds = np.divmod(filled, n_relations)
+    named = pa.table([*senses.take(rows).columns, relations.dictionary.take(kinds)], schema=CELLS)
+    return CollocateSums.of(named, collocates.dictionary, np.append(0, np.cumsum(sizes[filled])), ids, counts)
+
+
+@njit(cache=True)
+def _count_in_cells(
+    cells: np.ndarray, words: np.ndarray, n_cells: int, n_words: int
+) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """How many distinct words each cell has, and cell by cell those words and their counts."""
+    ends = np.zeros(n_cells + 1, np.uint32)
+    for cell in cells:
+        ends[np.uint32(cell + 1)] += 1
+    ends, ids = np.cumsum(ends), np.empty(len(words), np.int32)
+    for link, cell in enumerate(cells):
+        ids[ends[np.uint32(cell)]] = words[link]
+        ends[np.uint32(cell)] += 1
+
+    sizes, counts, tally = np.empty(n_cells, np.int32), np.empty_like(ids), np.zeros(n_words, np.int32)
+    start = size = np.uint64(0)
+    for cell in range(n_cells):
+        first = size
+        for at in range(start, ends[cell]):
+            ids[size] = word = np.uint32(ids[at])
+            size += np.uint64(tally[word] == 0)
+            tally[word] += 1
+        for at in range(first, size):
+            counts[at], tally[np.uint32(ids[at])] = tally[np.uint32(ids[at])], 0
+        sizes[cell], start = size - first, ends[cell]
+    return sizes, ids[:size], counts[:size]
 
 
 def _collocates_of(tags: np.ndarray, links: CollocateLinks, n_tags: int) -> pa.Array:
