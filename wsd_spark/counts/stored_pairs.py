@@ -44,7 +44,7 @@ _Spell = Callable[[np.ndarray], pa.Array]  # the words of some ids
 def write_pair_rows(folder: Folder, name: str, pairs: "PairTable", spell: _Spell) -> DataFile:
     totals = pairs.marginals.as_first, pairs.marginals.as_second, pairs.npp
     table = _rows(pairs.first, pairs.second, pairs.n11, totals, spell, ordered=pairs.ordered)
-    return folder.write_table(name, table, use_dictionary=["word2", "n11", "np1"])
+    return folder.write_table(name, table, use_dictionary=["word1", "word2", "n11", "n1p", "np1"])
 
 
 def write_pair_index(
