@@ -8,7 +8,6 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from wsd_spark.counts.stored import TokenisedCorpus
 from wsd_spark.engine.job import Job, Site
@@ -44,12 +43,12 @@ def _index(documents: list[DataFile], tokenizer: Tokenizer, site: Site) -> Outpu
 
 def _index_parts(out: Folder, tokenizer: Tokenizer, parts: NumberedParts) -> Iterator[Derived]:
     for number, part in parts:
-        texts = out.read_table(part, ["text"])["text"]
-        tokens, lengths = tokenizer.tokenize(texts), pc.utf8_length(texts).to_numpy() + 1
-        rows, starts, ends = tokens.locate(np.arange(len(tokens.ids)))
+        tokens = tokenizer.tokenize(out.read_table(part, ["text"])["text"])
         # Counted through the whole part, starts only rise, and their differences take a few bits each.
-        origins = np.cumsum(lengths) - lengths
-        places = {"start": origins[rows] + starts, "length": (ends - starts).astype(np.int32)}
+        origins, starts, ends = map(
+            tokens.characters_before, (tokens.text_offsets[:-1], tokens.starts, tokens.ends)
+        )
+        places = {"start": starts, "length": (ends - starts).astype(np.int32)}
         sizes = words_in_documents(tokens.ids, tokens.text_bounds)
         bounds = {"bounds": tokens.text_bounds, "origins": origins, "sizes": sizes}
         yield {

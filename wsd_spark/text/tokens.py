@@ -62,11 +62,12 @@ class Tokens:
         With ``lasts``, each range runs on to the end of that token.
         """
         text = count_below(self.text_bounds[1:] - 1, positions)
-        origin = self._characters_before(self.text_offsets)[text]
+        origin = self.characters_before(self.text_offsets)[text]
         starts, ends = self.starts[positions], self.ends[positions if lasts is None else lasts]
-        return text, self._characters_before(starts) - origin, self._characters_before(ends) - origin
+        return text, self.characters_before(starts) - origin, self.characters_before(ends) - origin
 
-    def _characters_before(self, offsets: np.ndarray) -> np.ndarray:
+    def characters_before(self, offsets: np.ndarray) -> np.ndarray:
+        """For places in `data`."""
         return offsets - count_below(self._continuation_bytes, offsets)
 
     @cached_property
