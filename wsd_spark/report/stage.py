@@ -45,7 +45,7 @@ from wsd_spark.trends.stored import tallied_parts
 _TASK_BYTES = 64 << 20  # of compressed files
 _TASK_FILES = 200  # of which only small columns are read
 _TASK_CHANGES = 100  # words, for which a task reads a sample of both periods' text
-_BYTES_PER_LINE = 2000  # of a task's memory, for all its copies of a line
+_BYTES_PER_LINE = 5000  # of a task's memory, for all its copies of a line
 
 _Sized = TypeVar("_Sized", DataFile, Layers)
 _Picker = Callable[[], report_rows.Picked]

@@ -14,7 +14,7 @@ from wsd_spark.report.word import N_SKETCHED, ShownSense, Word
 from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.targets import content_words
 from wsd_spark.settings.counting import DEFAULT_SET, TokenSettings
-from wsd_spark.settings.induction import is_frames
+from wsd_spark.settings.induction import TOPIC_DIMENSIONS, is_frames
 from wsd_spark.settings.targets import DEFAULT_TOP
 from wsd_spark.sketches.stored import has_sketch
 from wsd_spark.store.store import Snapshot
@@ -100,4 +100,5 @@ class ReportedStore:
             return LineComparer(Tokenizer())
         folder, tokens = self.store.folder, vectors.settings(TokenSettings, "text")
         words = read_words(folder, vectors.tables["words"]).words
-        return LineComparer(tokenizer_for(tokens), words, read_vectors(folder, vectors.tables["vectors"]))
+        topics = read_vectors(folder, vectors.tables["vectors"])[:, :TOPIC_DIMENSIONS]  # as senses read them
+        return LineComparer(tokenizer_for(tokens), words, topics)
