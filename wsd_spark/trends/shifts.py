@@ -60,10 +60,11 @@ def measure_words(tallies: pd.DataFrame, *, are_long: bool = False) -> WordMeasu
         _MIN_VOTES_OF_LONG_DOCUMENTS if are_long else _MIN_STORIES
     )
     is_measured = tallies["word"].isin(_in_both_periods(is_enough))
+    stretches = _stretches(votes[is_measured])
     return WordMeasures(
         periods["stretch"].nunique().reset_index(name="stretches"),
-        _measure_senses(votes[is_measured], _stretches(votes[is_measured])),
-        _measure_fit(_stretches(tallies[is_measured])),
+        _measure_senses(votes[is_measured], stretches),
+        _measure_fit(_stretches(tallies[is_measured]) if are_long else stretches),
     )
 
 
