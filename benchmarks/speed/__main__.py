@@ -34,8 +34,9 @@ def main(data, work, names):
     """Run the named benchmarks, or all. DATA holds wikipedia/; WORK needs 25 GB."""
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(data, work)
-    # The first run after installing compiles kernels.
-    bench.ours("run", "--sample", "--out", bench.new_store())
+    # The first runs after installing compile kernels, some of which the sample is too small to need.
+    for corpus in "--sample", bench.wikipedia[0]:
+        bench.ours("run", corpus, "--out", bench.new_store(), "--top", 20)
     for name in names or BENCHMARKS:
         print(name)
         BENCHMARKS[name](bench)
