@@ -17,8 +17,6 @@ from wsd_spark.senses.stored import StoredSenses
 from wsd_spark.senses.tags import TAGS, SenseModel, Tags
 from wsd_spark.settings.induction import TaggingSettings
 
-_DECIMALS = 4  # of a confidence; more are noise, which does not compress
-
 
 @dataclass(frozen=True)
 class StoredTagger:
@@ -53,10 +51,9 @@ class StoredTagger:
         return pa.concat_tables(tables) if tables else schema.empty_table(), sizes
 
     def _columns(self, keys: np.ndarray, tags: Tags, sizes: np.ndarray) -> list:
-        confidences = tags.confidences.round(_DECIMALS)
-        has_sense = (tags.senses >= 0) & (confidences >= self.min_confidence)
+        has_sense = (tags.senses >= 0) & (tags.confidences >= self.min_confidence)
         rows = self.first_rows[tags.targets] + tags.senses * has_sense
         sizes += np.bincount(rows[has_sense], minlength=len(sizes))
         words = pa.DictionaryArray.from_arrays(tags.targets.astype(np.int32, copy=False), self.words)
         ids = pa.array(self.ids[rows], mask=~has_sense)
-        return [keys[tags.texts], tags.starts, tags.ends, words, ids, confidences]
+        return [keys[tags.texts], tags.starts, tags.ends, words, ids, tags.confidences]

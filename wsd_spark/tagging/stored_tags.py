@@ -21,7 +21,7 @@ from wsd_spark.store.store import Snapshot
 ADDED_TAGS = "added_tags"
 
 _FORMAT = {
-    "use_dictionary": ["word", "sense", "confidence"],
+    "use_dictionary": ["word", "sense"],
     "column_encoding": dict.fromkeys(["start", "end"], "DELTA_BINARY_PACKED"),
     "write_statistics": ["word"],
 }
