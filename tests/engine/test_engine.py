@@ -8,6 +8,7 @@ from pyspark.sql import functions as F
 from wsd_spark.engine import spark_engine
 from wsd_spark.engine.blocks import FRAGMENT_BYTES, partition_keys
 from wsd_spark.engine.in_process import InProcessEngine
+from wsd_spark.engine.java import jvm_files
 from wsd_spark.engine.local_spark import LocalSparkEngine
 from wsd_spark.engine.spark_engine import SparkEngine
 from wsd_spark.errors import CredentialsError, InputError, WsdSparkError
@@ -60,17 +61,21 @@ def test_a_failure_in_a_task_comes_back_as_one_line(engine, raised, status, mess
     assert "\n" not in str(caught.value)
 
 
-def test_a_local_shuffle_goes_to_the_named_disk_and_leaves_nothing_there(spark, tmp_path, monkeypatch):
-    monkeypatch.setenv("SPARK_LOCAL_DIRS", f"{tmp_path},/elsewhere")
-    engine = LocalSparkEngine(spark)
+def test_a_local_shuffle_leaves_no_files_and_leaves_named_disks_to_spark(spark, monkeypatch):
+    engine, scratch = LocalSparkEngine(spark), jvm_files().scratch
+
+    def shuffled(receive):
+        return engine.shuffle("test", lambda item: [(0, item)], [b"a", b"bc"], receive, 1)[0]
 
     def on_disk(*_):
-        return sorted(file.read_bytes() for file in tmp_path.glob("*/*"))
+        return sorted(file.read_bytes() for file in scratch.glob("tmp*/[01]"))
 
-    assert engine.shuffle("test", lambda item: [(0, item)], [b"a", b"bc"], on_disk, 1) == [[b"a", b"bc"]]
+    assert shuffled(on_disk) == [b"a", b"bc"]
     with pytest.raises(WsdSparkError, match="ZeroDivisionError"):
-        engine.shuffle("test", lambda item: [(0, item)], [b"a"], lambda shard, _: 1 / shard, 1)
-    assert not any(tmp_path.iterdir())
+        shuffled(lambda shard, _: 1 / shard)
+    assert not on_disk()
+    monkeypatch.setenv("SPARK_LOCAL_DIRS", "/roomy")
+    assert shuffled(lambda _, blocks: ([*blocks], on_disk())) == ([b"a", b"bc"], [])
 
 
 def test_work_is_shared_evenly_and_in_order(engine):

@@ -25,9 +25,11 @@ class LocalSparkEngine(SparkEngine):
         receive: Callable[[int, Iterator[bytes]], Outcome],
         n_shards: int,
     ) -> list[Outcome]:
-        named = os.environ.get("SPARK_LOCAL_DIRS") or self._setting("local.dir", "")
-        parent = named.partition(",")[0] or jvm_files().scratch
-        with tempfile.TemporaryDirectory(prefix="shuffle-", dir=parent, ignore_cleanup_errors=True) as folder:
+        if os.environ.get("SPARK_LOCAL_DIRS") or self._setting("local.dir", ""):
+            return super().shuffle(
+                label, send, items, receive, n_shards
+            )  # only Spark looks after those disks
+        with tempfile.TemporaryDirectory(dir=jvm_files().scratch, ignore_cleanup_errors=True) as folder:
             files = [Path(folder, str(number)) for number in range(len(items))]
             sent = self.map(f"{label}, sending", partial(_write, send), list(zip(files, items, strict=True)))
             shards = [

@@ -106,10 +106,9 @@ class StoredSenses:
 
     def forms(self) -> dict[str, list[str]]:
         """The spellings that count as each target. Lemma targets have none, and are left out."""
-        parts = (
-            self.folder.read_table(file, ["word", "forms"]) for file in self.result.tables.get("models", [])
-        )
-        return {row["word"]: row["forms"] for part in parts for row in part.to_pylist() if row["forms"]}
+        files = self.result.tables.get("models")
+        rows = self.folder.read_tables(files, ["word", "forms"]).to_pylist() if files else []
+        return {row["word"]: row["forms"] for row in rows if row["forms"]}
 
     def history(self) -> pa.Table:
         """The senses that began or ended at each refresh. It also keeps their ids from being used again."""
