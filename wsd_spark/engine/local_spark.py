@@ -26,9 +26,8 @@ class LocalSparkEngine(SparkEngine):
         n_shards: int,
     ) -> list[Outcome]:
         if os.environ.get("SPARK_LOCAL_DIRS") or self._setting("local.dir", ""):
-            return super().shuffle(
-                label, send, items, receive, n_shards
-            )  # only Spark looks after those disks
+            # Only Spark looks after the disks that a user has named for it.
+            return super().shuffle(label, send, items, receive, n_shards)
         with tempfile.TemporaryDirectory(dir=jvm_files().scratch, ignore_cleanup_errors=True) as folder:
             files = [Path(folder, str(number)) for number in range(len(items))]
             sent = self.map(f"{label}, sending", partial(_write, send), list(zip(files, items, strict=True)))
