@@ -4,6 +4,7 @@ from threading import Event
 import pytest
 from pyspark.errors import AnalysisException
 from pyspark.sql import functions as F
+from threadpoolctl import ThreadpoolController, threadpool_limits
 
 from wsd_spark.engine import spark_engine
 from wsd_spark.engine.blocks import FRAGMENT_BYTES, partition_keys
@@ -129,3 +130,17 @@ def test_executors_that_come_late_are_counted(monkeypatch):
     monkeypatch.setattr(spark_engine, "_USUAL_WAIT", 0)
     monkeypatch.setattr(spark_engine.logger, "warning", lambda *_: have_come.set())
     assert spark_engine._await_executors(lambda: have_come.wait() and next(counts), 600) == 64
+
+
+def test_tasks_without_spark_multiply_on_one_thread_as_those_on_spark_do():
+    def threads(*_):
+        return max(pool["num_threads"] for pool in ThreadpoolController().select(user_api="blas").info())
+
+    def send(_):
+        yield 0, bytes([threads()])
+
+    engine = InProcessEngine()
+    with threadpool_limits(2):
+        assert engine.map("test", threads, [0]) == [1]
+        assert engine.shuffle("test", send, [0], lambda _, sent: [*next(sent), threads()], 1) == [[1, 1]]
+        assert threads() == 2
