@@ -1,6 +1,6 @@
 """Fits the default method's judges, and measures them on words that they were not fitted on.
 
-    python benchmarks/judges.py DATA WIKIPEDIA REUTERS [--cues] [--write]
+    python benchmarks/judges.py DATA WIKIPEDIA REUTERS [--cues] [--seeds N] [--write]
 
 WIKIPEDIA and REUTERS are what `wsd-spark run` made of DATA/wikipedia and DATA/reuters21578. The words are
 dealt into three folds, and those of each fold are induced and tagged with judges fitted to the other two.
@@ -94,15 +94,22 @@ def prepare(data: Path, wikipedia: Corpus, reuters: Corpus) -> tuple[list[Lesson
     return lessons, {name: [trial(*each) for each in words.items()] for name, words in tested.items()}
 
 
-def held_out_row(lessons: Sequence[Lesson], trials: dict[str, list[Trial]], without: Collection[str]) -> str:
+def held_out(lessons: Sequence[Lesson], trials: dict[str, list[Trial]], without: Collection[str]) -> list:
+    """For each set of trials, the mean score and number of senses."""
     judges = [
         fit_judges([lesson for lesson in lessons if _fold(lesson.word) != fold], without=without)
         for fold in range(_FOLDS)
     ]
-    means = (
+    return [
         np.mean([each.score(judges[_fold(each.word)]) for each in own], axis=0) for own in trials.values()
+    ]
+
+
+def row(by_seed: Sequence[list]) -> str:
+    return " | ".join(
+        f"{scores.mean():.1f} ({scores.min():.1f} to {scores.max():.1f}), {senses.mean():.1f}"
+        for scores, senses in np.transpose(np.multiply(by_seed, [100, 1]), (1, 2, 0))
     )
-    return " | ".join(f"{100 * score:.1f} ({n_senses:.1f})" for score, n_senses in means)
 
 
 def _fold(word: str) -> int:
@@ -114,14 +121,21 @@ def _fold(word: str) -> int:
 @click.argument("wikipedia")
 @click.argument("reuters")
 @click.option("--cues", is_flag=True, help="Also fit and measure without each kind of cue.")
+@click.option("--seeds", type=click.IntRange(1), default=5, help="How many samples of contexts to average.")
 @click.option("--write", is_flag=True, help="Replace the package's judges with ones fitted to all words.")
-def main(data: Path, wikipedia: str, reuters: str, cues: bool, write: bool) -> None:
-    lessons, trials = prepare(data, Corpus(wikipedia), Corpus(reuters))
-    if write:
-        JUDGES_FILE.write_text(as_json(fit_judges(lessons)), "utf-8")
+def main(data: Path, wikipedia: str, reuters: str, cues: bool, seeds: int, write: bool) -> None:
+    left_out = {"nothing": ()} | (_CUES if cues else {})
+    results: dict[str, list] = {name: [] for name in left_out}
+    for seed in range(seeds):
+        lessons, trials = prepare(data, Corpus(wikipedia, seed), Corpus(reuters, seed))
+        if write and seed == 0:
+            JUDGES_FILE.write_text(as_json(fit_judges(lessons)), "utf-8")
+        for name, without in left_out.items():
+            results[name].append(held_out(lessons, trials, without))
+    print("The mean score, its range over the seeds, and the senses of a word.\n")
     print(f"| without | {' | '.join(trials)} |\n|---|--:|--:|--:|")
-    for name, without in ({"nothing": ()} | (_CUES if cues else {})).items():
-        print(f"| {name} | {held_out_row(lessons, trials, without)} |", flush=True)
+    for name, by_seed in results.items():
+        print(f"| {name} | {row(by_seed)} |")
 
 
 def as_json(judges: Judges) -> str:

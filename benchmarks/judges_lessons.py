@@ -49,15 +49,15 @@ class GoldWord:
 class Corpus:
     """A store, as `induce` samples it."""
 
-    def __init__(self, path: str) -> None:
-        self._store = Snapshot.open(path, Opener())
+    def __init__(self, path: str, seed: int = 0) -> None:
+        self._store, self._seed = Snapshot.open(path, Opener()), seed
         self._stored = StoredSpace.open(self._store)
         self.space = self._stored.load()
         self.clusterer = InstanceClusterer(self.space, self._stored.tokenizer, InductionSettings())
 
-    def samples(self, words: Collection[str], *, seed: int = 0) -> dict[str, np.ndarray]:
+    def samples(self, words: Collection[str]) -> dict[str, np.ndarray]:
         size = self.clusterer.settings.sample_size
-        return harvest(InProcessEngine(), self._store, self._stored, words, size=size, seed=seed)
+        return harvest(InProcessEngine(), self._store, self._stored, words, size=size, seed=self._seed)
 
 
 def gold_words(data: Path, corpus: Corpus) -> dict[str, dict[str, GoldWord]]:
