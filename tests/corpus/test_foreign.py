@@ -29,6 +29,9 @@ def file(tmp_path):
         ("{'text': 'River banks'}\n", "Python objects"),
         ('<doc id="d1" title="Flood">\n<p>River banks</p>\n</doc>\n', "markup of no known format"),
         ('<DOC id="d1" type="story">\n<BODY>River banks</BODY>\n</DOC>\n', "markup of no known format"),
+        ("Flood\n" + "<item>River banks</item>" * 400, "markup of no known format"),
+        ("Flood\n" + "<p>\nRiver banks\nflooded.\n</p>\n" * 40, "is HTML"),
+        ("HTTP/1.1 200 OK\nServer: x\n\n<html><script>\n" + "let bank;\n" * 900, "is HTML"),
         ("Speech ID,Full speech,Year\n1,river,1990\n2,banks,1991\n", "a table.*--text-field"),
         ("1\tthe\t500\n2\tof\t300\n", "a table.*--text-field"),
     ],
@@ -68,12 +71,16 @@ def test_a_stray_byte_passes(file):
     [
         ("Die Bäume wachsen.", {"encoding": "cp1252"}, "look like UTF-8"),
         ("River banks<br>flooded", {}, "tags"),
+        ("River banks flooded.\n" * 9 + "It is written " + "<rb>河</rb><rt>hé</rt>" * 80, {}, "tags"),
+        ("River banks flooded.\n" * 20 + "<p>One</p>\n<p>Two</p>\n<p>Three</p>\n", {}, "tags"),
+        ("River banks flooded.\n" * 60 + "A page ends\n<body>\nlike this.\n</body>\n", {}, "tags"),
         ("River banks &amp; fields", {}, "HTML entities"),
         ('{"text": "<p>River banks</p>"}', {}, "HTML tags"),
         ("GEN1:1\tRiver banks flooded.\nGEN1:2\tThey fell.\n", {}, "look like tables"),
         ("Banks flood\nLENGTH: 3 words\nRiver banks flooded.", {}, "LexisNexis"),
         ("From: Holt\nSubject: Flood\nRiver banks flooded.", {}, "e-mail"),
     ],
+    ids=lambda value: str(value)[-20:],
 )
 def test_doubtful_text_is_read_with_a_note(file, content, settings, note):
     documents, tally = read(file, content, **settings)

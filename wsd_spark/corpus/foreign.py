@@ -58,6 +58,7 @@ _OPENINGS = [
 ]
 _OPENING = re.compile("|".join(f"({pattern})" for pattern, _, _ in _OPENINGS))
 _HTML = re.compile(r"(?im)(?:^|>)\s*<(?:!DOCTYPE html|html|head|body|div|p|h[1-6]|meta|table|span)[\s>]")
+_START_OF_PAGE = re.compile(r"(?is).{0,1000}<(?:html|body)")  # any later, the text only quotes a page
 _CORPUS_TAG = re.compile(r"(?i)(?:<\?xml[^>]*>\s*)?<(?:doc|text|corpus)\b")
 _MARKUP = re.compile(
     r"<[?!]|<(?i:html|TEI|corpus|lexelt|DOC)\b|<[\w:-]+\s+[\w:-]+\s*=|<(?!s>)([\w:-]+)>.*</\1>", re.DOTALL
@@ -65,7 +66,8 @@ _MARKUP = re.compile(
 _COLUMN_NAMES = re.compile(r'(?:"?[^\W\d][\w.]*"?)?([\t,;|])"?[^\W\d][\w.]*"?(?:\1"?[^\W\d][\w. ]*"?)*')
 _FIRST_CELL = re.compile(r"[^,;|]{0,40}([,;|])(?!\s|\d{3}\b)", re.ASCII)
 _UTF_16 = (b"\xff\xfe", b"\xfe\xff")
-_CHARACTERS_PER_TAG = 100  # text with more tags than this is markup, however it begins
+# Text with more tags than this, in more of its lines than this, is markup however it begins.
+_CHARACTERS_PER_TAG, _LINES_PER_TAGGED_LINE = 100, 5
 # What text may hold beside its words, and the signs that must all be there.
 _BOILERPLATE = [
     ("Project Gutenberg's licence", ["*** START OF"]),
@@ -140,10 +142,9 @@ def _kind_of_text(stream: Stream) -> tuple[str, str] | None:
         _, kind, advice = _OPENINGS[(opening.lastindex or 0) - 1]
         return f"{kind}, which is not read", advice
     if "<" in head:
-        n_tags = len(HTML_TAG.findall(head)) - head.count("</s>")
-        is_markup = _MARKUP.match(head) or n_tags > max(2, len(head) // _CHARACTERS_PER_TAG)
+        is_markup = _MARKUP.match(head) or _has_tags_throughout(head)
         is_named_so = stream.ending in (".html", ".htm", ".xhtml")
-        is_like_html = _HTML.search(head) and (is_markup or re.search("(?i)<(?:html|body)", head))
+        is_like_html = _HTML.search(head) and (is_markup or _START_OF_PAGE.match(head))
         if (is_named_so or is_like_html) and not _CORPUS_TAG.match(head):
             return "HTML, which is not read", f"{_EXTRACT}, as with `trafilatura`"
         if is_markup:
@@ -157,6 +158,13 @@ def _kind_of_text(stream: Stream) -> tuple[str, str] | None:
             "give --text-field that column's name, or its number if there is no header",
         )
     return None
+
+
+def _has_tags_throughout(head: str) -> bool:
+    """Prose may quote a patch of markup, or keep one that the extraction of its text missed."""
+    n_tags = [len(HTML_TAG.findall(line)) - line.count("</s>") for line in head.split("\n") if line.strip()]
+    is_dense = sum(n_tags) > max(2, len(head) // _CHARACTERS_PER_TAG)
+    return is_dense and sum(map(bool, n_tags)) * _LINES_PER_TAGGED_LINE > len(n_tags)
 
 
 def _usual_tabs(lines: list[str]) -> int:
