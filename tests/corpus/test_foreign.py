@@ -73,7 +73,7 @@ def test_a_stray_byte_passes(file):
         ("River banks<br>flooded", {}, "tags"),
         ("River banks flooded.\n" * 9 + "It is written " + "<rb>河</rb><rt>hé</rt>" * 80, {}, "tags"),
         ("River banks flooded.\n" * 20 + "<p>One</p>\n<p>Two</p>\n<p>Three</p>\n", {}, "tags"),
-        ("River banks flooded.\n" * 60 + "A page ends\n<body>\nlike this.\n</body>\n", {}, "tags"),
+        ("River banks flooded.\n" * 60 + "A page has\n<body>\nin it.\n", {}, "tags"),
         ("River banks &amp; fields", {}, "HTML entities"),
         ('{"text": "<p>River banks</p>"}', {}, "HTML tags"),
         ("GEN1:1\tRiver banks flooded.\nGEN1:2\tThey fell.\n", {}, "look like tables"),

@@ -10,7 +10,7 @@ from wsd_spark.corpus.stream import Pieces, Stream
 from wsd_spark.errors import InputError
 
 HTML_TAG = re.compile(
-    r"</[A-Za-z][\w:-]*>|<(?i:a|br|div|font|img|li|p|span|table)(?:\s++[\w-]++\s*+=[^<>]*+|\s*+/?)>"
+    r"</[A-Za-z][\w:-]*>|<(?i:a|body|br|div|font|html|img|li|p|span|table)(?:\s++[\w-]++\s*+=[^<>]*+|\s*+/?)>"
 )
 
 _NO_END_TAG = "it is cut off before its end tag"
