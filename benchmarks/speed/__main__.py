@@ -31,7 +31,7 @@ BENCHMARKS = {
 @click.argument("work", type=click.Path(file_okay=False, resolve_path=True, path_type=Path))
 @click.argument("names", nargs=-1, type=click.Choice(list(BENCHMARKS)))
 def main(data, work, names):
-    """Run the named benchmarks, or all. DATA holds wikipedia/; WORK needs 25 GB."""
+    """Run the named benchmarks, or all. DATA holds wikipedia/; WORK needs about 30 GB."""
     work.mkdir(parents=True, exist_ok=True)
     bench = Bench(data, work)
     # The first runs after installing compile kernels, some of which the sample is too small to need.
